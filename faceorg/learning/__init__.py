@@ -1,0 +1,1 @@
+"""How policies are made: simulated albums, and learning from them."""

@@ -1,0 +1,152 @@
+"""The SQLite file of a library: opening, migrating and transactions.
+
+A `Catalogue` is one connection, for one thread at a time. Other threads and processes open their own.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from faceorg.errors import FaceorgError
+from faceorg.library.schema import MIGRATIONS
+
+FILE_NAME = "library.db"
+_APPLICATION_ID = 0x46616365  # "Face"
+_PATIENCE = 60.0  # seconds to wait for another writer
+
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""SQL that tests against the list of ids made by `listed`, however long it is."""
+
+
+def listed(ids: Iterable[int]) -> str:
+    return json.dumps([int(one) for one in ids])
+
+
+class Catalogue:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.file = folder / FILE_NAME
+        with self.explained():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._db = self._connect()
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    @property
+    def writable(self) -> bool:
+        """Permission bits count even for root: whoever cleared them wants the library left alone."""
+        paths = [path for path in (self.folder, self.file) if path.exists()]
+        return all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths)
+
+    def require_writable(self) -> None:
+        if not self.writable:
+            raise FaceorgError(f"The library {self.folder} is read-only. Make it writable, or choose another.")
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        with self.explained():
+            return self._db.execute(sql, values).fetchall()
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.column(sql, *values)), None)
+
+    def run(self, sql: str, *values: object) -> int:
+        """Write, inside `transaction`. Gives the id of the row inserted, if any."""
+        return self._db.execute(sql, values).lastrowid or 0
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._db.executemany(sql, rows)
+
+    def setting(self, key: str, default: Any = None) -> Any:
+        stored = self.value("SELECT value FROM settings WHERE key = ?", key)
+        return default if stored is None else json.loads(stored)
+
+    def set_setting(self, key: str, value: object) -> None:
+        with self.transaction():
+            self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """All or nothing; with `write=False`, one consistent view. An inner transaction joins the outer."""
+        if self._db.in_transaction:
+            yield
+            return
+        if write:
+            self.require_writable()
+        with self.explained():
+            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield
+                self._db.commit()
+            except BaseException:
+                self._db.rollback()
+                raise
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the failures of the disk and of SQLite into a message that names the library."""
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise  # our own mistakes, not the user's
+        except sqlite3.DatabaseError as error:
+            raise FaceorgError(f"Cannot use the library {self.folder}: {error}.") from error
+        except FileExistsError as error:
+            raise FaceorgError(f"Cannot use the library {self.folder}: it is a file, not a folder.") from error
+        except OSError as error:
+            raise FaceorgError(f"Cannot use the library {self.folder}: {error.strerror or error}.") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self.file.exists():
+            self.require_writable()
+            self.file.touch(mode=0o600)
+        if self.writable:
+            mode = "mode=rw"
+        else:  # without a write-ahead log to read, SQLite need not create files beside the catalogue
+            mode = "mode=ro" if Path(f"{self.file}-wal").exists() else "immutable=1"
+        address = f"{self.file.absolute().as_uri()}?{mode}"
+        return sqlite3.connect(address, _PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
+
+    def _format(self) -> int:
+        with self.transaction(write=False):
+            found: int = self.value("PRAGMA user_version")
+            if self.value("PRAGMA application_id") != _APPLICATION_ID and self.value("SELECT 1 FROM sqlite_master"):
+                raise FaceorgError(f"{self.file} is another program's database, not a faceorg library.")
+        if found > len(MIGRATIONS):
+            raise FaceorgError(f"The library {self.folder} has format {found}, from a newer faceorg. Upgrade to open it.")
+        return found
+
+    def _migrate(self) -> None:
+        found = self._format()
+        self.rows("PRAGMA foreign_keys = ON")
+        if found == len(MIGRATIONS):
+            return
+        self.require_writable()
+        self.rows("PRAGMA journal_mode = WAL")
+        if found:
+            self._copy_to(self.folder / f"library-format-{found}.db")
+        with self.transaction():
+            for script in MIGRATIONS[self._format() :]:  # another process may have got here first
+                for statement in script.split(";\n"):
+                    self.run(statement)
+            self.run(f"PRAGMA application_id = {_APPLICATION_ID}")
+            self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _copy_to(self, path: Path) -> None:
+        with self.explained():
+            path.touch(mode=0o600)
+            with closing(sqlite3.connect(path)) as copy:
+                self._db.backup(copy)

@@ -1,0 +1,84 @@
+"""The catalogue's tables, as numbered migrations.
+
+Migration n takes a library from format n - 1 to n, and a new library runs them all.
+Never edit one that has been released: add the next.
+"""
+
+_FORMAT_1 = """
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- Paths are absolute, and stored as the file system's bytes because a name need not be valid text.
+CREATE TABLE folders (path BLOB PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE photos (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    content TEXT NOT NULL UNIQUE,
+    width INTEGER,  -- of the upright photo; NULL for the photos of an album file, which have no pixels
+    height INTEGER,
+    taken REAL      -- seconds since 1970, with the camera's clock read as UTC
+);
+
+CREATE TABLE files (
+    path BLOB PRIMARY KEY,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,  -- nanoseconds
+    photo INTEGER REFERENCES photos,
+    problem TEXT                -- why there is no photo
+) WITHOUT ROWID;
+CREATE INDEX files_by_photo ON files (photo);
+
+-- A person exists while it has faces. Its row stays, so that undo can bring it back and no id is used twice.
+CREATE TABLE people (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT,
+    pinned INTEGER NOT NULL DEFAULT 0  -- the user has worked on it, so the agent never merges it away
+);
+
+CREATE TABLE faces (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    photo INTEGER NOT NULL REFERENCES photos,
+    x REAL, y REAL, width REAL, height REAL,  -- pixels of the upright, full-size photo
+    score REAL,
+    person INTEGER REFERENCES people,
+    hold INTEGER NOT NULL DEFAULT 0,    -- records.Hold
+    fresh INTEGER NOT NULL DEFAULT 1,   -- the agent has yet to look at it
+    absent INTEGER NOT NULL DEFAULT 0   -- no file holds its photo any more; kept in case one comes back
+);
+CREATE INDEX faces_by_person ON faces (person, absent, hold, score);
+CREATE INDEX faces_by_photo ON faces (photo);
+
+-- Little-endian float32. Apart from `faces`, which is read far more often.
+CREATE TABLE embeddings (
+    face INTEGER PRIMARY KEY REFERENCES faces,
+    vector BLOB NOT NULL,
+    landmarks BLOB
+);
+
+CREATE TABLE refusals (
+    face INTEGER NOT NULL REFERENCES faces,
+    person INTEGER NOT NULL REFERENCES people,
+    PRIMARY KEY (person, face)
+) WITHOUT ROWID;
+
+CREATE TABLE corrections (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    cost INTEGER NOT NULL,
+    faces TEXT NOT NULL,  -- a JSON list: the faces that the user acted on
+    made REAL NOT NULL,
+    seconds REAL,         -- since the user's previous action; NULL if that is unknown
+    undone INTEGER NOT NULL DEFAULT 0
+);
+
+-- Each value that a correction replaced. journal.py lists the fields.
+CREATE TABLE changes (
+    correction INTEGER NOT NULL REFERENCES corrections ON DELETE CASCADE,
+    field TEXT NOT NULL,
+    key INTEGER NOT NULL,
+    old,
+    new
+);
+CREATE INDEX changes_by_correction ON changes (correction);
+"""
+
+MIGRATIONS = (_FORMAT_1,)

@@ -1,0 +1,1 @@
+"""Photo files on disk: walking, decoding, orientation, dates and content identity."""

@@ -1,0 +1,1 @@
+"""Model packs: fetch, prepare, detect, align and embed."""
