@@ -1,0 +1,67 @@
+"""Rewrite the published networks into a form that onnxruntime runs, and runs fast. The outputs stay the same."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+_Weights = dict[str, NDArray[np.generic]]
+
+
+def prepare(source: Path, *, any_size: bool) -> bytes:
+    """The rewritten network. With `any_size`, its input may have any height and width."""
+    model = onnx.load_model_from_string(source.read_bytes())
+    graph = model.graph
+    weights: _Weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    # A weight that is also listed as an input cannot be folded into its neighbours.
+    inputs = [value for value in graph.input if value.name not in weights]
+    nodes = [new for node in graph.node for new in _rewritten(node, weights)]
+    used = {name for node in nodes for name in node.input}
+    tensors = [numpy_helper.from_array(array, name) for name, array in weights.items() if name in used]
+    result = helper.make_graph(nodes, graph.name, inputs, graph.output, tensors)
+    if any_size:
+        height, width = result.input[0].type.tensor_type.shape.dim[2:]
+        height.dim_param, width.dim_param = "height", "width"
+        for output in result.output:
+            output.type.tensor_type.shape.dim[1].dim_param = f"{output.name}_cells"
+    rewritten = helper.make_model(result, opset_imports=model.opset_import, ir_version=model.ir_version)
+    return bytes(rewritten.SerializeToString())
+
+
+def _rewritten(node: onnx.NodeProto, weights: _Weights) -> list[onnx.NodeProto]:
+    """The nodes that replace `node`: none if its result is a weight, which is then added to `weights`."""
+    constant = all(name in weights for name in node.input)
+    if node.op_type == "DequantizeLinear" and constant:
+        weights[node.output[0]] = _dequantized(node, weights)
+        return []
+    if node.op_type == "Reshape" and constant:
+        weights[node.output[0]] = weights[node.input[0]].reshape(weights[node.input[1]].tolist())
+        return []
+    return _without_prelu(node, weights) if node.op_type == "PRelu" else [node]
+
+
+def _dequantized(node: onnx.NodeProto, weights: _Weights) -> NDArray[np.float32]:
+    settings = {attribute.name: attribute.i for attribute in node.attribute}
+    values, scales, zeros = (weights[name].astype(np.float32) for name in node.input)
+    blocks = np.arange(values.shape[settings["axis"]]) // settings["block_size"]
+    values -= zeros.take(blocks, settings["axis"])
+    values *= scales.take(blocks, settings["axis"])
+    return values
+
+
+def _without_prelu(node: onnx.NodeProto, weights: _Weights) -> list[onnx.NodeProto]:
+    """PRelu(x) = (1 − a)·Relu(x) + a·x.
+
+    The products are one-pixel convolutions of each channel, which keep onnxruntime in its fast memory layout.
+    """
+    source, out = node.input[0], node.output[0]
+    slopes = weights[node.input[1]].astype(np.float32).reshape(-1, 1, 1, 1)
+    weights[f"{out}/a"], weights[f"{out}/1-a"] = slopes, 1 - slopes
+    return [
+        helper.make_node("Relu", [source], [f"{out}/relu"]),
+        helper.make_node("Conv", [f"{out}/relu", f"{out}/1-a"], [f"{out}/bent"], group=len(slopes)),
+        helper.make_node("Conv", [source, f"{out}/a"], [f"{out}/straight"], group=len(slopes)),
+        helper.make_node("Add", [f"{out}/bent", f"{out}/straight"], [out]),
+    ]
