@@ -1,0 +1,115 @@
+"""The window's one door to the library. No other module of the GUI touches a private part of `Library`.
+
+- Every correction goes through `write`, which owns errors.
+- Views refresh from two signals: `changed`, with the journal's record of a step, and `reloaded`.
+- A read that grows with the library goes through `read`, off the main thread. The rest are by id.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from faceorg.errors import FaceorgError
+from faceorg.gui.jobs import Jobs
+from faceorg.gui.pictures import Pictures
+from faceorg.library.browse import Browser, gallery_order
+from faceorg.library.library import Library
+from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary
+
+T = TypeVar("T")
+
+
+class Gateway(QObject):
+    changed = Signal(object)
+    """A correction, undo or redo was made. Carries its `Change`; `people` is already up to date."""
+    reloaded = Signal()
+    """Anything may have changed, as after a scan."""
+    said = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, path: Path, models: Path | None = None) -> None:
+        super().__init__()
+        open_library = partial(Library, path, models=models)
+        self._library = open_library()
+        self._library._journal.listeners.append(self._follow)
+        self._revision = 0
+        self.path = self._library.path
+        self.jobs = Jobs(open_library, self)
+        self.jobs.failed.connect(self.failed)
+        self.face_pictures = Pictures(self._library._thumbnails.face, self)
+        self.people: dict[int, PersonSummary] = {}
+        """Everyone, in gallery order."""
+        self.alone = 0
+        """How many faces are on their own."""
+
+    def close(self) -> None:
+        self.jobs.close()
+        self.face_pictures.close()
+        self._library.close()
+
+    def write(self, correct: Callable[[Library], T], success: str = "") -> T | None:
+        """Make a correction. If the library refuses, the user is told why, and the result is None."""
+        try:
+            result = correct(self._library)
+        except FaceorgError as error:
+            self.failed.emit(str(error))
+            return None
+        if success:
+            self.said.emit(success)
+        return result
+
+    def read(self, key: Hashable, query: Callable[[Browser], T], done: Callable[[T], object]) -> None:
+        """Run a query as a job. If a correction overtakes it, it runs again: `done` never sees the past."""
+        revision = self._revision
+
+        def work(library: Library, _progress: object) -> T:
+            with library._catalogue.transaction(write=False):
+                return query(library._browser)
+
+        def deliver(result: T) -> None:
+            if revision == self._revision:
+                done(result)
+            else:
+                self.read(key, query, done)
+
+        self.jobs.start(key, work, deliver)
+
+    def reload(self) -> None:
+        """Call at the start, and after a job has written to the library."""
+        self.read("people", lambda browser: (browser.summaries(), browser.count(alone=True)), self._adopt)
+
+    def face(self, face: int) -> Face | None:
+        return next(iter(self._library.faces([face])), None)
+
+    def owners(self, faces: Iterable[int]) -> dict[FaceId, int | None]:
+        return self._library._browser.owners(faces)
+
+    def folders(self) -> list[Path]:
+        return self._library._browser.folders()
+
+    def next_undo(self) -> Correction | None:
+        return self._library._journal.next_undo()
+
+    def next_redo(self) -> Correction | None:
+        return self._library._journal.next_redo()
+
+    def cost(self) -> int:
+        return self._library._journal.cost()
+
+    def _adopt(self, found: tuple[list[PersonSummary], int]) -> None:
+        people, self.alone = found
+        self.people = {person.id: person for person in people}
+        self.face_pictures.retry_missing()
+        self.reloaded.emit()
+
+    def _follow(self, change: Change) -> None:
+        self._revision += 1
+        browser = self._library._browser
+        people = [person for person in self.people.values() if person.id not in change.people]
+        people += browser.summaries(change.people)
+        self.people = {person.id: person for person in sorted(people, key=gallery_order)}
+        self.alone = browser.count(alone=True)
+        self.changed.emit(change)

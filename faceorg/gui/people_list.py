@@ -1,0 +1,86 @@
+"""A list of people with their cover faces, and the field that filters it."""
+
+from PySide6.QtCore import QCoreApplication, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QFont, QKeyEvent, QPainter, QPen
+from PySide6.QtWidgets import QLineEdit, QStyle
+
+from faceorg.gui import theme, words
+from faceorg.gui.gateway import Gateway
+from faceorg.gui.id_list import IdList
+
+ALONE = 0
+"""The row of the faces on their own. Person ids start at 1."""
+ALONE_TITLE = "On their own"
+
+_COVER = 40
+
+
+class PeopleList(IdList):
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__("People", gateway.face_pictures)
+        self._gateway = gateway
+        self.empty_text = "Nobody has that name."
+
+    def matching(self, text: str) -> list[int]:
+        """Those whose name holds every word of `text`: names that start with it first."""
+        parts = words.folded(text).split()
+        if not parts:
+            return list(self._gateway.people)
+        names = {id: words.folded(words.name_of(person)) for id, person in self._gateway.people.items()}
+        found = [id for id, name in names.items() if all(part in name for part in parts)]
+        return sorted(found, key=lambda id: not names[id].startswith(" ".join(parts)))
+
+    def cell_size(self) -> QSize:
+        return QSize(100, max(_COVER, 2 * self.fontMetrics().height()) + 16)
+
+    def describe(self, id: int) -> str:
+        return ", ".join(self._lines(id))
+
+    def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
+        scheme, person = theme.colours(), self._gateway.people.get(id)
+        selected = bool(state & QStyle.StateFlag.State_Selected)
+        focused = state & QStyle.StateFlag.State_HasFocus
+        if selected or focused or state & QStyle.StateFlag.State_MouseOver:
+            painter.setPen(QPen(QColor(scheme.accent), 1) if focused else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(QColor(scheme.tint if selected else scheme.hover))
+            painter.drawRoundedRect(QRectF(cell).adjusted(8.5, 1.5, -8.5, -1.5), 9, 9)
+        cover = QRectF(cell.x() + 16, cell.y() + (cell.height() - _COVER) // 2, _COVER, _COVER)
+        self.paint_picture(painter, cover, person.cover if person else 0, _COVER / 2, icon="" if person else "alone")
+
+        title, count = self._lines(id)
+        line, font = self.fontMetrics().height(), QFont(self.font())
+        box = QRect(int(cover.right()) + 12, cell.center().y() - line + 1, cell.width() - _COVER - 44, line)
+        painter.setFont(font)
+        painter.setPen(QColor(scheme.muted))
+        painter.drawText(box.translated(0, line), Qt.AlignmentFlag.AlignVCenter, count)
+        font.setWeight(QFont.Weight.DemiBold if person and person.name else QFont.Weight.Normal)
+        painter.setFont(font)
+        painter.setPen(QColor(scheme.text))
+        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, box.width())
+        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, title)
+
+    def _lines(self, id: int) -> tuple[str, str]:
+        if person := self._gateway.people.get(id):
+            return words.name_of(person), words.counted(person.count, "face")
+        return ALONE_TITLE, words.counted(self._gateway.alone, "face")
+
+
+class FilterField(QLineEdit):
+    """Up and down move through its list while the typing goes on."""
+
+    def __init__(self, prompt: str, target: IdList) -> None:
+        super().__init__()
+        self._target = target
+        self.setPlaceholderText(prompt)
+        self.setAccessibleName(prompt)
+        theme.set_icon(find := QAction("Find", self), "find")
+        self.addAction(find, QLineEdit.ActionPosition.LeadingPosition)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            QCoreApplication.sendEvent(self._target, event)
+            event.accept()
+        elif event.key() == Qt.Key.Key_Escape and self.text():
+            self.clear()
+        else:
+            super().keyPressEvent(event)

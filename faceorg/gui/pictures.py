@@ -1,0 +1,100 @@
+"""Thumbnails, decoded off the main thread and kept in a bounded cache.
+
+A view asks while it paints, and gets None until the picture is ready. The latest request is served first and
+the oldest are forgotten, so fast scrolling never builds a backlog.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QImage, QPixmap
+
+from faceorg.errors import FaceorgError
+
+_BACKLOG = 600  # more than a large screen shows
+_ENTRY_BYTES = 1024  # so that entries without a picture count too
+
+
+class _Request(NamedTuple):
+    id: int
+    side: int
+
+
+class Pictures(QObject):
+    ready = Signal()
+    _decoded = Signal(object, QImage)
+
+    def __init__(
+        self, fetch: Callable[[int], bytes | None], parent: QObject | None = None, *, budget: int = 128 << 20
+    ) -> None:
+        """`fetch` gives the image file of an id, on any thread. `budget` is in bytes."""
+        super().__init__(parent)
+        self._fetch, self._budget = fetch, budget
+        self._cache: OrderedDict[_Request, QPixmap] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+        self._waiting: OrderedDict[_Request, None] = OrderedDict()
+        self._decoding: set[_Request] = set()
+        self._closed = False
+        self._pool = ThreadPoolExecutor(2, "faceorg pictures")
+        self._decoded.connect(self._store, Qt.ConnectionType.QueuedConnection)
+
+    def get(self, id: int, side: int) -> QPixmap | None:
+        """Scaled to cover a square of `side` device pixels. None while loading; null if there is no picture."""
+        request = _Request(id, side)
+        if request in self._cache:
+            self._cache.move_to_end(request)
+            return self._cache[request]
+        with self._lock:
+            if self._closed or request in self._decoding:
+                return None
+            before = len(self._waiting)
+            self._waiting[request] = None
+            self._waiting.move_to_end(request)
+            if len(self._waiting) > _BACKLOG:
+                self._waiting.popitem(last=False)
+            if len(self._waiting) > before:
+                self._pool.submit(self._decode_latest)
+        return None
+
+    def retry_missing(self) -> None:
+        for request in [request for request, pixmap in self._cache.items() if pixmap.isNull()]:
+            self._bytes -= _weight(self._cache.pop(request))
+
+    def close(self) -> None:
+        self._closed = True
+        self._pool.shutdown(cancel_futures=True)
+
+    def _decode_latest(self) -> None:
+        with self._lock:
+            request, _ = self._waiting.popitem()
+            self._decoding.add(request)
+        image = QImage()
+        try:
+            if (data := self._fetch(request.id)) and image.loadFromData(data):
+                cover, smooth = (
+                    Qt.AspectRatioMode.KeepAspectRatioByExpanding,
+                    Qt.TransformationMode.SmoothTransformation,
+                )
+                image = image.scaled(request.side, request.side, cover, smooth)
+        except (FaceorgError, OSError):
+            pass  # views draw a silhouette in its place
+        finally:
+            self._decoded.emit(request, image)
+
+    def _store(self, request: _Request, image: QImage) -> None:
+        with self._lock:
+            self._decoding.discard(request)
+        self._cache[request] = pixmap = QPixmap.fromImage(image)
+        self._bytes += _weight(pixmap)
+        while self._bytes > self._budget:
+            self._bytes -= _weight(self._cache.popitem(last=False)[1])
+        self.ready.emit()
+
+
+def _weight(pixmap: QPixmap) -> int:
+    return _ENTRY_BYTES + 4 * pixmap.width() * pixmap.height()

@@ -1,0 +1,19 @@
+"""What the window asks of a screen. List a new one in `window.SCREENS`."""
+
+from typing import ClassVar
+
+from PySide6.QtWidgets import QFrame
+
+from faceorg.gui.gateway import Gateway
+
+
+class Screen(QFrame):
+    """Built when first shown. Its focus proxy gets the keyboard whenever it is."""
+
+    title: ClassVar[str]
+    icon: ClassVar[str]
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__()
+        self.gateway = gateway
+        self.setAccessibleName(self.title)

@@ -1,0 +1,100 @@
+"""Colours, the style sheet and icons. Light and dark follow the system."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+from faceorg.places import bundled
+
+
+@dataclass(frozen=True)
+class Colours:
+    canvas: str
+    panel: str
+    rail: str
+    line: str
+    hover: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    tint: str
+    alarm: str
+
+
+LIGHT = Colours(
+    canvas="#ffffff", panel="#f7f7f9", rail="#eeeff3", line="#dddfe6", hover="#e7e8ee", text="#1b1d24",
+    muted="#5f6473", faint="#a5a9b6", accent="#4353d9", on_accent="#ffffff", tint="#dfe3fc", alarm="#fde8e4",
+)  # fmt: skip
+DARK = Colours(
+    canvas="#17181d", panel="#1d1f25", rail="#121317", line="#30333d", hover="#292c35", text="#ebecf1",
+    muted="#9da2b2", faint="#5b6070", accent="#93a0ff", on_accent="#11142e", tint="#2c3259", alarm="#4a2421",
+)  # fmt: skip
+
+_ICON = "iconName"  # the property by which an icon is drawn again in new colours
+
+
+def colours() -> Colours:
+    """Those in force. Ask on each paint."""
+    return DARK if QApplication.palette().color(QPalette.ColorRole.Base).lightness() < 128 else LIGHT
+
+
+def follow_system(app: QApplication) -> None:
+    def update() -> None:
+        apply(app, DARK if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
+
+    app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "faceorg.svg")))
+    app.styleHints().colorSchemeChanged.connect(update)
+    update()
+
+
+def apply(app: QApplication, scheme: Colours) -> None:
+    role, palette = QPalette.ColorRole, QPalette(QColor(scheme.panel), QColor(scheme.panel))
+    for colour, roles in (
+        (scheme.canvas, [role.Base]),
+        (scheme.text, [role.Text, role.WindowText, role.ButtonText]),
+        (scheme.muted, [role.PlaceholderText]),
+        (scheme.accent, [role.Highlight, role.Accent, role.Link]),
+        (scheme.on_accent, [role.HighlightedText]),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    app.setPalette(palette)
+    app.setStyleSheet(Template((bundled("resources") / "style.qss").read_text("utf-8")).substitute(asdict(scheme)))
+    for window in app.topLevelWidgets():
+        owners: list[QAction | QAbstractButton] = [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]
+        for owner in owners:
+            if name := owner.property(_ICON):
+                set_icon(owner, name)
+
+
+def set_icon(owner: QAction | QAbstractButton, name: str) -> None:
+    """Give it resources/icons/NAME.svg, now and after each change of theme."""
+    owner.setProperty(_ICON, name)
+    scheme, icon = colours(), QIcon()
+    for side in (18, 22, 27, 36, 44, 66):
+        icon.addPixmap(glyph(name, scheme.text, side))
+        icon.addPixmap(glyph(name, scheme.accent, side), QIcon.Mode.Normal, QIcon.State.On)
+        icon.addPixmap(glyph(name, scheme.faint, side), QIcon.Mode.Disabled)
+    owner.setIcon(icon)
+
+
+def glyph(name: str, colour: str, side: int) -> QPixmap:
+    """An icon of `side` device pixels."""
+    pixmap = QPixmap(side, side)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(_drawing(name).replace(b"currentColor", colour.encode())).render(painter)
+    return pixmap
+
+
+@cache
+def _drawing(name: str) -> bytes:
+    return (bundled("resources") / "icons" / f"{name}.svg").read_bytes()

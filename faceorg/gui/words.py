@@ -1,0 +1,31 @@
+"""How the window words counts, names and corrections."""
+
+import os
+import unicodedata
+
+from faceorg.library.records import Correction, PersonSummary
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def name_of(person: PersonSummary) -> str:
+    return person.name or f"Person {person.id}"
+
+
+def deed(correction: Correction) -> str:
+    """What follows "Undo" or "Redo"."""
+    faces = counted(len(correction.faces), "face")
+    worded = {"add": f"move of {faces}", "remove": f"removal of {faces}", "split": "new person", "rename": "naming"}
+    return worded.get(correction.kind, correction.kind.replace("_", " "))
+
+
+def folded(text: str) -> str:
+    """The form in which names are matched: without case or accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(c))
+
+
+def shown(path: str | os.PathLike[str]) -> str:
+    """A path need not be valid text."""
+    return os.fsencode(path).decode("utf-8", "replace")

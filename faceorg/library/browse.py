@@ -1,0 +1,71 @@
+"""Reading people and faces. Faces whose photo is gone from the disk are left out."""
+
+import os
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+
+from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.records import Face, FaceId, Hold, Person, PersonSummary
+
+
+class Browser:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+
+    def people(self) -> list[Person]:
+        with self._catalogue.transaction(write=False):
+            rows = self._catalogue.rows("SELECT person, id FROM faces WHERE person AND NOT absent ORDER BY person, id")
+            faces = {person: [face for _, face in run] for person, run in groupby(rows, lambda row: row[0])}
+            return [Person(person.id, person.name, faces[person.id]) for person in self.summaries()]
+
+    def summaries(self, among: Iterable[int] | None = None) -> list[PersonSummary]:
+        """Everyone, or those of `among` who still have faces, in `gallery_order`."""
+        which, values = ("IS NOT NULL", []) if among is None else (AMONG, [listed(among)])
+        # SQLite takes the bare column `id` from the row that holds the maximum.
+        sql = f"""SELECT person, name, count, cover FROM people JOIN (
+                      SELECT person, count(*) AS count, id AS cover, max(coalesce(score, 0))
+                      FROM faces WHERE person {which} AND absent = 0 GROUP BY person
+                  ) ON person = people.id"""
+        return sorted((PersonSummary(*row) for row in self._catalogue.rows(sql, *values)), key=gallery_order)
+
+    def faces_of(self, person: int | None) -> list[FaceId]:
+        """Oldest first. With None, the faces on their own."""
+        sql = """SELECT faces.id FROM faces JOIN photos ON photos.id = photo
+                 WHERE person IS ? AND absent = 0 ORDER BY taken, faces.id"""
+        return self._catalogue.column(sql, person)
+
+    def owners(self, among: Iterable[int]) -> dict[FaceId, int | None]:
+        """The person of each of these faces."""
+        return dict(
+            self._catalogue.rows(f"SELECT id, person FROM faces WHERE id {AMONG} AND NOT absent", listed(among))
+        )
+
+    def count(self, *, alone: bool = False) -> int:
+        """How many faces there are, or how many on their own."""
+        return int(self._catalogue.value(f"SELECT count(*) FROM faces WHERE absent = 0 {'AND person IS NULL' * alone}"))
+
+    def faces(self, among: Iterable[int] | None = None) -> list[Face]:
+        """By id."""
+        which, values = ("", []) if among is None else (f"AND faces.id {AMONG}", [listed(among)])
+        sql = f"""SELECT faces.id, photo, (SELECT min(path) FROM files WHERE files.photo = faces.photo),
+                         taken, person, hold, x, y, faces.width, faces.height
+                  FROM faces JOIN photos ON photos.id = photo WHERE NOT absent {which} ORDER BY faces.id"""
+        return [
+            Face(
+                face, photo, _path(path), None if box[0] is None else tuple(box), taken, person, hold == Hold.CONFIRMED
+            )
+            for face, photo, path, taken, person, hold, *box in self._catalogue.rows(sql, *values)
+        ]
+
+    def folders(self) -> list[Path]:
+        return [Path(os.fsdecode(path)) for path in self._catalogue.column("SELECT path FROM folders ORDER BY path")]
+
+
+def gallery_order(person: PersonSummary) -> tuple[bool, str, int, int]:
+    """Named people by name, then the others, largest first."""
+    return person.name is None, (person.name or "").casefold(), -person.count, person.id
+
+
+def _path(stored: bytes | None) -> Path | None:
+    return None if stored is None else Path(os.fsdecode(stored))

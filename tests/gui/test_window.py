@@ -1,0 +1,124 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QListView, QPlainTextEdit
+
+from faceorg import Library
+from faceorg.gui import theme
+
+
+def drop(window, url):
+    data = QMimeData()
+    data.setUrls([url])
+    how = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0)
+    QApplication.sendEvent(window, enter := QDragEnterEvent(QPoint(300, 300), *how))
+    if enter.isAccepted():
+        QApplication.sendEvent(window, QDropEvent(QPoint(300, 300), *how))
+    return enter.isAccepted()
+
+
+def test_open_merge_remove_undo_and_restart_on_real_photos(user, photos, models, monkeypatch, qtbot):
+    window = user.open(models)
+    assert user.screen is window.welcome
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(photos))
+    user.press("Return")
+    scanned = user.people()
+    first, second, *_ = scanned
+    assert [len(faces) for _, faces in scanned.values()] == [6, 5, 5, 4]
+    assert sorted(user.screen.pane.grid.ids) == scanned[first][1]
+    qtbot.waitUntil(lambda: bool(window.gateway.face_pictures.get(scanned[first][1][0], 112)))
+
+    user.press("N")
+    user.type("Mona")
+    user.press("Return", "Shift+Down", "M")
+    merged = user.people()
+    assert merged[first] == ("Mona", sorted(scanned[first][1] + scanned[second][1]))
+    assert second not in user.screen.people.ids
+    shown = user.screen.pane.grid.ids
+
+    user.press("Tab", "Shift+Right", "Del")
+    removed = user.people()
+    assert user.screen.pane.grid.ids == shown[2:]
+    assert removed[first][1] == sorted(shown[2:])
+    assert (window.status.undo.text(), window.status.cost.text()) == ("Undo removal of 2 faces", "Cost 13")
+    user.press("Ctrl+Z")
+    assert user.screen.pane.grid.ids == shown
+
+    window = user.open(models)
+    assert user.people() == merged
+    assert (user.screen.pane.name.text(), user.screen.pane.grid.ids) == ("Mona", shown)
+    assert (window.status.undo.text(), window.status.cost.text()) == ("Undo merge", "Cost 1")
+    user.press("Ctrl+Shift+Z")
+    assert user.people() == removed
+    user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
+    assert user.people() == scanned
+    assert not window.status.undo.isEnabled()
+
+
+def test_a_dropped_folder_is_scanned_and_skipped_files_are_explained(user, photos, models):
+    (photos / "<b>broken.jpg").write_bytes(b"not a photo")
+    window = user.open(models)
+    assert not drop(window, QUrl.fromLocalFile(photos / "photo-0.jpg"))
+    assert drop(window, QUrl.fromLocalFile(photos))
+    user.settle()
+    assert window.status.message.text() == "Found 23 faces in 10 new photos."
+    assert window.scans.text.text() == "Skipped 1 file."
+    window.scans.list_skipped.trigger()
+    listing = window.findChild(QPlainTextEdit).toPlainText()
+    assert "<b>broken.jpg" in listing
+    assert window.scans.skipped[0].reason in listing
+
+
+@pytest.fixture
+def endless_scan(monkeypatch):
+    def scan(self, *folders, progress):
+        while True:
+            progress("Finding faces", 3, 10)
+
+    monkeypatch.setattr(Library, "scan", scan)
+
+
+def test_a_scan_shows_progress_and_can_be_cancelled(user, endless_scan, tmp_path, qtbot):
+    window = user.open()
+    window.add_folders([tmp_path])
+    window.add_folders([tmp_path])
+    qtbot.waitUntil(lambda: "3 of 10" in window.scans.text.text())
+    user.press("Ctrl+.")
+    assert not window.scans.isVisible()
+    assert not window.error.isVisible()
+
+
+def test_closing_stops_a_scan(user, endless_scan, tmp_path):
+    window = user.open()
+    window.add_folders([tmp_path])
+    window.close()
+    assert window.gateway.jobs.idle
+
+
+def test_a_missing_folder_is_named(user, tmp_path):
+    window = user.open()
+    window.add_folders([tmp_path / "nowhere"])
+    user.settle()
+    assert window.error.isVisible()
+    assert "nowhere" in window.error.text.text()
+    assert user.screen is window.welcome
+
+
+def test_text_is_never_markup_and_views_have_names(family):
+    family.press("M")
+    assert {label.textFormat() for label in family.window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
+    views = [*family.window.findChildren(QListView), *family.window.findChildren(QLineEdit)]
+    assert {bool(view.accessibleName()) for view in views} == {True}
+    family.window.gateway.write(lambda library: library.rename(1, "<b>Ann"))
+    row = family.screen.people.currentIndex()
+    assert row.data(Qt.ItemDataRole.AccessibleTextRole) == "<b>Ann, 4 faces"
+    assert "&lt;b&gt;Ann" in row.data(Qt.ItemDataRole.ToolTipRole)
+
+
+def test_the_theme_changes_while_the_window_is_open(family, qapp):
+    seen = []
+    for scheme in (theme.DARK, theme.LIGHT):
+        theme.apply(qapp, scheme)
+        assert family.window.grab().toImage().pixelColor(800, 500).name() == scheme.canvas
+        seen.append(family.screen.merge.icon().pixmap(18).toImage())
+    assert seen[0] != seen[1]
