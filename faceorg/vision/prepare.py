@@ -15,10 +15,10 @@ def prepare(source: Path, *, any_size: bool) -> bytes:
     model = onnx.load_model_from_string(source.read_bytes())
     graph = model.graph
     weights: _Weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    # A weight that is also listed as an input cannot be folded into its neighbours.
-    inputs = [value for value in graph.input if value.name not in weights]
     nodes = [new for node in graph.node for new in _rewritten(node, weights)]
     used = {name for node in nodes for name in node.input}
+    # SFace lists its weights as inputs too, which would stop onnxruntime from folding them.
+    inputs = [value for value in graph.input if value.name in used and value.name not in weights]
     tensors = [numpy_helper.from_array(array, name) for name, array in weights.items() if name in used]
     result = helper.make_graph(nodes, graph.name, inputs, graph.output, tensors)
     if any_size:
