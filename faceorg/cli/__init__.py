@@ -1,0 +1,68 @@
+"""The `faceorg` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from faceorg.cli import agent, catalogue, packs
+from faceorg.cli.options import add_places
+from faceorg.errors import FaceorgError
+from faceorg.places import default_library
+
+_DESCRIPTION = """\
+Find the faces in your photos, group them into people, and correct them.
+Without a command, faceorg opens its window and adds any folders given."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+        status: int = options.run(options) or 0
+        sys.stdout.flush()
+    except FaceorgError as error:
+        print(f"faceorg: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("faceorg: Stopped. Finished work is kept.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # `faceorg people | head`, say
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return status
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "faceorg",
+        usage="faceorg [FOLDER ...] [--library DIR] [--models DIR]\n       faceorg COMMAND ...",
+        description=_DESCRIPTION,
+        epilog="`faceorg COMMAND --help` explains each command.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"faceorg {version('faceorg')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="faceorg", required=True)
+    for module in (catalogue, agent, packs):
+        module.register(commands)
+    if (arguments[:1] and arguments[0] in commands.choices) or {"-h", "--help", "--version"} & {*arguments}:
+        return parser.parse_args(arguments)
+    window = argparse.ArgumentParser("faceorg", usage=parser.usage)
+    window.add_argument("folders", nargs="*", type=Path)
+    add_places(window)
+    window.set_defaults(run=_open_window)
+    options = window.parse_intermixed_args(arguments)
+    for folder in options.folders:
+        if str(folder) in commands.choices and not folder.is_dir():
+            window.error(f"put the command first: faceorg {folder} ...")
+    return options
+
+
+def _open_window(options: argparse.Namespace) -> int:
+    from faceorg.library.scan import checked_folders
+
+    folders = checked_folders(options.folders)
+    from faceorg.gui.app import run
+
+    return run(options.library or default_library(), options.models, folders)

@@ -113,10 +113,9 @@ class Catalogue:
         if not self.file.exists():
             self.require_writable()
             self.file.touch(mode=0o600)
-        if self.writable:
-            mode = "mode=rw"
-        else:  # without a write-ahead log to read, SQLite need not create files beside the catalogue
-            mode = "mode=ro" if Path(f"{self.file}-wal").exists() else "immutable=1"
+        # With no write-ahead log to read, a reader need not create files beside the catalogue.
+        reading = "mode=ro" if Path(f"{self.file}-wal").exists() else "immutable=1"
+        mode = "mode=rw" if self.writable else reading
         address = f"{self.file.absolute().as_uri()}?{mode}"
         return sqlite3.connect(address, _PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
 
@@ -126,7 +125,9 @@ class Catalogue:
             if self.value("PRAGMA application_id") != _APPLICATION_ID and self.value("SELECT 1 FROM sqlite_master"):
                 raise FaceorgError(f"{self.file} is another program's database, not a faceorg library.")
         if found > len(MIGRATIONS):
-            raise FaceorgError(f"The library {self.folder} has format {found}, from a newer faceorg. Upgrade to open it.")
+            raise FaceorgError(
+                f"The library {self.folder} has format {found}, from a newer faceorg. Upgrade to open it."
+            )
         return found
 
     def _migrate(self) -> None:

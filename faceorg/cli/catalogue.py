@@ -1,0 +1,61 @@
+"""Commands that fill and read a library."""
+
+import argparse
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from faceorg.cli.options import Commands, add_command, check_output, counted, existing_library, progress_bars, report
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "scan", scan)
+    parser.add_argument("folders", metavar="FOLDER", nargs="*", type=Path, help="searched with all its subfolders")
+    add_command(commands, "people", people)
+    export = commands.add_parser("export", help="Write what the library knows to files.")
+    exports = export.add_subparsers(title="what to export", metavar="WHAT", required=True)
+    parser = add_command(exports, "faces", export_faces)
+    parser.add_argument("--out", metavar="FILE.csv", type=Path, required=True, help="the file to write")
+
+
+def scan(options: argparse.Namespace) -> None:
+    """Add folders, or refresh the known ones; then group the new faces.
+
+    Only new and changed photos are read. A photo that cannot be read is listed and skipped.
+    """
+    from faceorg.library import Library
+    from faceorg.library.scan import checked_folders
+
+    folders = checked_folders(options.folders)
+    library = Library(options.library, models=options.models) if folders else existing_library(options)
+    with library, progress_bars() as progress:
+        result = library.scan(*folders, progress=progress)
+        found = len(library.people())
+    for skipped in result.skipped:
+        print(f"Skipped {skipped.path}: {skipped.reason}", file=sys.stderr)
+    text = (
+        f"Read {counted(result.photos, 'photo')} and found {counted(result.faces, 'face')} "
+        f"({result.unchanged:,} unchanged, {result.missing:,} missing, {len(result.skipped):,} skipped). "
+        f"The library has {counted(found, 'person', 'people')}."
+    )
+    report(options, asdict(result) | {"people": found}, text)
+
+
+def people(options: argparse.Namespace) -> None:
+    """List the people: those with names first, then the others by size."""
+    with existing_library(options) as library:
+        everyone = library.people()
+    lines = [f"{person.id:>7} {len(person.faces):>7}  {person.name or '-'}" for person in everyone]
+    text = "\n".join([" PERSON   FACES  NAME", *lines]) if lines else "No people yet. `faceorg scan FOLDER` finds them."
+    report(options, [asdict(person) for person in everyone], text)
+
+
+def export_faces(options: argparse.Namespace) -> None:
+    """Write a CSV file with a row per face.
+
+    The columns are face, path, x, y, width, height, person, name and confirmed.
+    """
+    check_output(options.out)
+    with existing_library(options) as library:
+        count = library.export_faces(options.out)
+    report(options, {"faces": count, "out": options.out}, f"Wrote {counted(count, 'face')} to {options.out}.")

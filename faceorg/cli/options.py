@@ -1,0 +1,105 @@
+"""Options and output that the commands share."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from faceorg.errors import InputError
+from faceorg.places import default_library
+from faceorg.progress import Progress
+
+if TYPE_CHECKING:
+    from faceorg.library import Library
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], int | None], *, reports: bool = True
+) -> argparse.ArgumentParser:
+    """The docstring of `run` is the command's help. One that `reports` takes --json."""
+    text = run.__doc__ or ""
+    parser = commands.add_parser(name, help=text.splitlines()[0], description=text)
+    parser.set_defaults(run=run)
+    add_places(parser)
+    if reports:
+        parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser
+
+
+def add_places(parser: argparse.ArgumentParser) -> None:
+    places = parser.add_argument_group("places")
+    library = "the library (default: $FACEORG_LIBRARY, else your data folder)"
+    places.add_argument("--library", metavar="DIR", type=Path, help=library)
+    models = "the model pack (default: $FACEORG_MODELS, else the downloaded one)"
+    places.add_argument("--models", metavar="DIR", type=Path, help=models)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def natural(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
+def existing_library(options: argparse.Namespace) -> "Library":
+    """A command that only reads must not leave an empty library behind a mistyped path."""
+    from faceorg.library import Library
+    from faceorg.library.catalogue import FILE_NAME
+
+    folder = (options.library or default_library()).expanduser()
+    if not (folder / FILE_NAME).exists():
+        raise InputError(f"There is no library in {folder}. `faceorg scan FOLDER` makes one.")
+    return Library(folder, models=options.models)
+
+
+def check_output(out: Path, *inputs: Path) -> None:
+    """Fail before the work is done, not after."""
+    if out.is_dir():
+        raise InputError(f"Cannot write {out}: it is a folder.")
+    if not out.absolute().parent.is_dir():
+        raise InputError(f"Cannot write {out}: the folder {out.parent} does not exist.")
+    if out.exists() and any(source.exists() and out.samefile(source) for source in inputs):
+        raise InputError(f"Cannot write {out}: it is also an input.")
+
+
+def report(options: argparse.Namespace, result: object, text: str) -> None:
+    """Print the result as JSON or as text, whichever was asked for."""
+    shown = json.dumps(result, default=str) if options.json else text
+    encoding = sys.stdout.encoding or "utf-8"
+    print(shown.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar on standard error for each stage, if that is a terminal."""
+    from tqdm import tqdm
+
+    bars: dict[str, Any] = {}
+
+    def show(stage: str, done: int, total: int) -> None:
+        if stage not in bars:
+            close()
+            bars[stage] = tqdm(desc=stage, unit="", leave=False, disable=None)
+        bars[stage].total = total or None
+        bars[stage].update(done - bars[stage].n)
+
+    def close() -> None:
+        while bars:
+            bars.popitem()[1].close()
+
+    try:
+        yield show
+    finally:
+        close()

@@ -1,0 +1,34 @@
+"""How far a grouping is from the truth. In both, a negative label is a face on its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from faceorg.errors import InputError
+from faceorg.grouping.album import Ints
+from faceorg.grouping.arrays import dense
+from faceorg.grouping.cost import ADD, REMOVE
+
+
+@dataclass(frozen=True)
+class Scores:
+    cost: float
+    """The operation cost per face of the cheapest way to the truth (He et al. 2018)."""
+    precision: float
+    """BCubed (Amigó et al. 2009), averaged over the faces of known people; likewise `recall` and `f`."""
+    recall: float
+    f: float
+
+
+def scores(truth: Ints, labels: Ints) -> Scores:
+    if len(truth) != len(labels):
+        raise InputError(f"There are {len(labels)} labels for {len(truth)} faces.")
+    person, group = dense(truth), dense(labels)
+    table = sparse.csr_array((np.ones(len(person), np.int64), (group, person)))
+    removals = len(person) - table.max(axis=1).sum()
+    joins = removals + table.shape[0] - table.shape[1]
+    shared, counted = table[group, person], truth >= 0 if (truth >= 0).any() else np.ones(len(truth), bool)
+    precision, recall = (float((shared / np.bincount(side)[side])[counted].mean()) for side in (group, person))
+    cost = float(REMOVE * removals + ADD * joins) / len(person)
+    return Scores(cost, precision, recall, 2 * precision * recall / (precision + recall))

@@ -1,0 +1,25 @@
+"""The CSV file of `faceorg export faces`."""
+
+import codecs
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from faceorg.files import replacing
+
+HEADER = ("face", "path", "x", "y", "width", "height", "person", "name", "confirmed")
+_NAME = HEADER.index("name")
+
+
+def write_face_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
+    """UTF-8 with a byte-order mark, without which spreadsheets guess the encoding."""
+    with replacing(path) as file:
+        file.write(codecs.BOM_UTF8)
+        table = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
+        table.writerow(HEADER)
+        table.writerows([*row[:_NAME], _as_text(row[_NAME]), *row[_NAME + 1 :]] for row in rows)
+
+
+def _as_text(name: object) -> object:
+    """Keep a spreadsheet from running a name as a formula."""
+    return f"'{name}" if isinstance(name, str) and name.startswith(("=", "+", "-", "@", "\t", "\r")) else name

@@ -1,0 +1,79 @@
+"""A partition of the faces, with what the agent knows of each group.
+
+A group lives in one of N slots, and per-group arrays are indexed by slot. An empty slot has size 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from faceorg.grouping.album import Bools, Floats, Ints
+from faceorg.grouping.arrays import runs, unit
+from faceorg.grouping.faces import Faces
+
+
+class Pairs(NamedTuple):
+    """Pairs of groups. A guest is never larger than its host, and merging moves it into the host's slot."""
+
+    guest: Ints
+    host: Ints
+
+    def only(self, which: Ints | Bools | slice) -> "Pairs":
+        return Pairs(self.guest[which], self.host[which])
+
+
+class Groups:
+    def __init__(self, faces: Faces, labels: Ints) -> None:
+        """`labels` gives each face's slot."""
+        self.faces = faces
+        self.label = labels.astype(np.int64)
+        self.centroid = np.zeros_like(faces.vectors)
+        self._best_first = np.argsort(-faces.quality, kind="stable")
+        self._rank = np.argsort(self._best_first)
+        self._index()
+        self._describe(self.alive())
+
+    def alive(self) -> Ints:
+        return np.flatnonzero(self.size)
+
+    def members(self, groups: Ints) -> Ints:
+        """The faces of these groups, group after group, each best first."""
+        members: Ints = self._order[runs(self._start[groups], self.size[groups])]
+        return members
+
+    def best(self, groups: Ints, count: int) -> Ints:
+        """groups × count: the faces of highest quality. A short list repeats its last."""
+        best: Ints = self._order[self._start[groups, None] + np.minimum(np.arange(count), self.size[groups, None] - 1)]
+        return best
+
+    def sample(self, groups: Ints, width: int) -> tuple[Ints, Bools]:
+        """groups × width: faces spread evenly over the range of quality, and which entries are not padding."""
+        size, steps = self.size[groups, None], np.arange(width)
+        places = np.where(size > width, steps * size // width, np.minimum(steps, size - 1))
+        return self._order[self._start[groups, None] + places], steps < size
+
+    def pairs(self, one: Ints, other: Ints) -> Pairs:
+        """Decide which of each two is the guest."""
+        swap = (self.size[one] > self.size[other]) | ((self.size[one] == self.size[other]) & (one < other))
+        return Pairs(np.where(swap, other, one), np.where(swap, one, other))
+
+    def move(self, faces: Ints, slots: Ints) -> Ints:
+        """Reassign faces, and give the slots that gained or lost any."""
+        touched = np.union1d(self.label[faces], slots)
+        self.label[faces] = slots
+        self._index()
+        self._describe(touched[self.size[touched] > 0])
+        return touched
+
+    def _index(self) -> None:
+        count = len(self.label)
+        self.size: Ints = np.bincount(self.label, minlength=count)
+        self._start = np.cumsum(self.size) - self.size
+        self._order = self._best_first[np.sort(self.label * count + self._rank) % count]
+
+    def _describe(self, groups: Ints) -> None:
+        members, ends = self.members(groups), np.append(0, np.cumsum(self.size[groups]))
+        weights = sparse.csr_matrix((self.faces.weight[members], members, ends), (len(groups), len(self.label)))
+        sums: Floats = weights @ self.faces.vectors
+        self.centroid[groups] = unit(sums)

@@ -1,0 +1,67 @@
+"""What all recommenders share: from ranked candidates to a round of pairs that can be decided together."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from faceorg.grouping.album import Bools, Floats, Ints
+from faceorg.grouping.arrays import firsts, running_total
+from faceorg.grouping.groups import Pairs
+from faceorg.grouping.state import State
+
+
+class Recommender(ABC):
+    """Made for one episode. A subclass ranks pairs, and may choose the candidates too."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    @abstractmethod
+    def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:
+        """Higher is offered sooner, and -inf never. `similarity` is the cosine of each pair's centroids."""
+
+    def candidates(self) -> tuple[Pairs, Floats]:
+        """Pairs with their similarities; repeats do no harm. By default, each active group with its nearest groups."""
+        state = self.state
+        active = np.flatnonzero(state.active)
+        near, similarity = state.neighbours.of(active)
+        row, column = np.nonzero(near[:, : state.method.reach] >= 0)
+        return state.groups.pairs(active[row], near[row, column]), similarity[row, column]
+
+    def offer(self) -> Pairs:
+        """The next round, closest first; empty when the episode is over."""
+        method = self.state.method
+        pairs, similarity = self.candidates()
+        keep = np.flatnonzero(similarity >= method.limit)
+        keep = keep[self.state.open(pairs.only(keep))]
+        pairs = pairs.only(keep)
+        closeness = self.closeness(pairs, similarity[keep]) if len(keep) else similarity[keep]
+        pairs = pairs.only(np.argsort(-closeness, kind="stable")[: np.count_nonzero(closeness > -np.inf)])
+        if not method.round_share:
+            return pairs.only(slice(1))
+        pairs = pairs.only(firsts(pairs.guest))
+        # The floor keeps the last rounds from dwindling to a pair or two.
+        pairs = pairs.only(slice(1 + int(method.round_share * max(len(pairs.guest), len(self.state.owner) / 4))))
+        pairs = pairs.only(self._unchained(pairs))
+        return pairs.only(self._within_capacity(pairs))
+
+    def _unchained(self, pairs: Pairs) -> Bools:
+        """Where a group is both a guest and a host, its closer pair goes first and the other waits."""
+        turn = np.arange(len(pairs.guest))
+        as_guest, as_host = np.full((2, len(self.state.owner)), len(turn))
+        as_guest[pairs.guest] = turn
+        np.minimum.at(as_host, pairs.host, turn)
+        first: Bools = (turn < as_guest[pairs.host]) & (turn < as_host[pairs.guest])
+        return first
+
+    def _within_capacity(self, pairs: Pairs) -> Ints:
+        """Guests of one host are not compared with each other, so limit what can go unnoticed.
+
+        A host about doubles at most, takes no two guests from one photo, and takes a pinned guest only alone.
+        """
+        groups = self.state.groups
+        pinned, room = self.state.owner[pairs.guest] >= 0, groups.size[pairs.host]
+        taken = running_total(pairs.host, np.where(pinned, room, groups.size[pairs.guest]))
+        fits = np.flatnonzero(taken < np.where(pinned, 1, room))
+        photo = groups.faces.photo[groups.best(pairs.guest[fits], 1)[:, 0]]
+        return fits[firsts(pairs.host[fits] * len(groups.label) + photo)]

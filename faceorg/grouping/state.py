@@ -1,0 +1,73 @@
+"""The state of an episode: a partition, the pairs already offered, and what the user forbade.
+
+Each group carries a stamp that is renewed when it changes. A pair is known by its two stamps,
+so an unchanged pair is never offered twice.
+"""
+
+import numpy as np
+
+from faceorg.grouping.album import Bools, Ints
+from faceorg.grouping.arrays import among, dense
+from faceorg.grouping.constraints import Constraints
+from faceorg.grouping.faces import Faces
+from faceorg.grouping.groups import Groups, Pairs
+from faceorg.grouping.method import Method
+from faceorg.grouping.neighbours import Neighbours
+
+
+class State:
+    def __init__(self, faces: Faces, method: Method, constraints: Constraints | None = None) -> None:
+        count = len(faces)
+        self.method = method
+        self.constraints = rules = constraints or Constraints.none(count)
+        self.groups = Groups(faces, dense(rules.person))
+        self.neighbours = Neighbours(self.groups, method.neighbours)
+        self.owner = np.full(count, -1)
+        """For each slot, the pinned person that it holds, or -1."""
+        self.owner[self.groups.label[rules.pinned]] = rules.person[rules.pinned]
+        self.active = np.zeros(count, bool)
+        """For each slot, whether it has a fresh face or has changed."""
+        self.active[self.groups.label[rules.fresh]] = True
+        self._stamp, self._stamps_used = np.arange(count), count
+        self._stamped_size = self.groups.size.copy()
+        self._offered: Ints = np.empty(0, np.int64)
+
+    def open(self, pairs: Pairs) -> Bools:
+        """Which pairs may be offered."""
+        return ~among(self._keys(pairs), self._offered) & ~self.forbidden(pairs)
+
+    def forbidden(self, pairs: Pairs) -> Bools:
+        guest_owner, host_owner = self.owner[pairs.guest], self.owner[pairs.host]
+        face, person = self.constraints.refused.T
+        refused = np.unique(_joined(self.groups.label[face], person))
+        one_way = among(_joined(pairs.guest, host_owner), refused) | among(_joined(pairs.host, guest_owner), refused)
+        forbidden: Bools = one_way | ((guest_owner >= 0) & (host_owner >= 0))
+        return forbidden
+
+    def settle(self, pairs: Pairs, merge: Bools) -> None:
+        """Note the pairs as offered, and merge some. No group may be both a guest and a host."""
+        self._offered = np.sort(np.append(self._offered, self._keys(pairs.only(~merge))), kind="stable")
+        guests, hosts = pairs.only(merge)
+        if not len(guests):
+            return
+        touched = self.groups.move(self.groups.members(guests), np.repeat(hosts, self.groups.size[guests]))
+        heir = np.arange(len(self.owner))
+        heir[guests] = hosts
+        self.neighbours.update(touched, heir)
+        np.maximum.at(self.owner, hosts, self.owner[guests])
+        self.owner[guests], self.active[guests], self.active[hosts] = -1, False, True
+        self._restamp(np.unique(hosts[self.groups.size[hosts] > self.method.growth * self._stamped_size[hosts]]))
+
+    def _restamp(self, groups: Ints) -> None:
+        self._stamp[groups] = self._stamps_used + np.arange(len(groups))
+        self._stamps_used += len(groups)
+        self._stamped_size[groups] = self.groups.size[groups]
+
+    def _keys(self, pairs: Pairs) -> Ints:
+        one, other = self._stamp[pairs.guest], self._stamp[pairs.host]
+        return _joined(np.minimum(one, other), np.maximum(one, other))
+
+
+def _joined(high: Ints, low: Ints) -> Ints:
+    """One key for two numbers."""
+    return (high.astype(np.int64) << 32) + low + 1

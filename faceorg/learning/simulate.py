@@ -1,0 +1,112 @@
+"""Albums simulated from a bank, in every shape that a real library takes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle
+
+import numpy as np
+
+from faceorg.grouping.album import Album, Ints
+from faceorg.grouping.arrays import dense, firsts
+from faceorg.learning.bank import RUINED, Bank
+
+SHAPES = ("crowd", "family", "regulars", "few", "family", "crowd", "alike", "family", "tiny", "strangers", "solo")
+"""The shapes of album, in the order and proportion drawn."""
+
+
+class Simulator:
+    def __init__(self, bank: Bank, seed: int) -> None:
+        self._bank, self._random = bank, np.random.default_rng(seed)
+        usable = np.flatnonzero((bank.album.person >= 0) & (bank.damage < RUINED))
+        usable = usable[np.argsort(bank.album.person[usable], kind="stable")]
+        self._people, first = np.unique(bank.album.person[usable], return_index=True)
+        self._faces = np.split(usable, first[1:])
+        self._pictures = np.array([len(np.unique(bank.image[faces])) for faces in self._faces])
+        self._source, self._family = bank.source[usable[first]], bank.family[usable[first]]
+
+    def albums(self, count: int) -> Iterator[Album]:
+        for _, shape in zip(range(count), cycle(SHAPES)):
+            yield self.album(shape)
+
+    def album(self, shape: str) -> Album:
+        random = self._random
+        cast = np.unique(self._cast(shape))
+        most = {"tiny": 4, "strangers": 6, "crowd": 40, "alike": 25}.get(shape, 250)
+        damaged = random.choice([0.1, 0.3, 0.3, 0.4])
+        known = np.concatenate([self._portraits(who, random.uniform(0.5, 1), damaged)[:most] for who in cast])
+        noise = {"few": 0.25, "solo": random.choice([0, 0.3]), "strangers": 20}.get(shape, 1)
+        strangers = self._strangers(cast, known, int(len(known) * noise * random.uniform(0.05, 0.4)))
+        rows = np.array([*known, *(self._portraits(who, 1, damaged)[0] for who in strangers)])
+        junk = self._junk(rows, int(len(known) * min(noise, 3) * random.uniform(0.02, 0.2)))
+        album = self._bank.album[np.append(rows, junk)]
+        album = replace(album, person=np.where(np.arange(len(album)) < len(known), album.person, -1))
+        return self._photographed(album[random.permutation(len(album))])
+
+    def _cast(self, shape: str) -> Ints:
+        pictures, unrelated = self._pictures, self._family < 0
+        often, regular = unrelated & (pictures >= 5), unrelated & (pictures >= 40)
+        match shape:
+            case "crowd":
+                return self._some(often, 12, 60)
+            case "regulars":
+                return np.concatenate([self._some(regular, 3, 10), self._some(unrelated & (pictures > 1), 15, 60)])
+            case "few":
+                return np.append(self._some(regular, 0, 2), self._some(often, 2, 5))
+            case "family":
+                sizes = np.bincount(self._family + 1, pictures)[self._family + 1]
+                families = self._family[self._some(~unrelated & (sizes >= 15), 1, 10)]
+                relatives = np.flatnonzero(~unrelated & np.isin(self._family, families))
+                return np.append(relatives, self._of_one_source(often, 2, 6, rare=True))
+            case "alike":
+                return self._of_one_source(pictures >= 3, 2, 20)
+            case "solo":
+                return self._some(often, 1, 1)
+            case "tiny":
+                return self._some(pictures >= 2, 1, 4)
+            case _:
+                return self._some(pictures >= 2, 2, 8)
+
+    def _some(self, pool: np.ndarray, least: int, most: int) -> Ints:
+        """People from the pool, or from everyone if the bank has nobody like that."""
+        people = np.flatnonzero(pool) if pool.any() else np.arange(len(pool))
+        return self._random.permutation(people)[: self._random.integers(least, most + 1)]
+
+    def _of_one_source(self, pool: np.ndarray, least: int, most: int, *, rare: bool = False) -> Ints:
+        """People who look alike because they share a data set: all children, say. `rare` favours the small sets."""
+        faces = np.bincount(self._source, self._pictures)
+        sources = np.unique(self._source[pool] if pool.any() else self._source)
+        odds = 1 / faces[sources] if rare else np.ones(len(sources))
+        return self._some(pool & (self._source == self._random.choice(sources, p=odds / odds.sum())), least, most)
+
+    def _portraits(self, who: int, share: float, damaged: float) -> Ints:
+        """One version of each of a share of someone's pictures, in random order."""
+        faces = self._faces[who]
+        wanted = np.where(self._bank.damage[faces] > 0, self._random.random(len(faces)) < damaged, 0.5)
+        faces = faces[np.argsort(-wanted, kind="stable")]
+        faces = self._random.permutation(faces[firsts(self._bank.image[faces])])
+        return faces[: max(1, round(share * len(faces)))]
+
+    def _strangers(self, cast: Ints, known: Ints, count: int) -> Ints:
+        """They come from the cast's own data sets, so that the look of a set gives nothing away."""
+        others = np.setdiff1d(np.arange(len(self._people)), cast)
+        if not len(others):
+            return others
+        shares = np.bincount(self._bank.source[known], minlength=self._source.max() + 1) / len(known) + 0.01
+        odds = shares[self._source[others]] / np.bincount(self._source[others])[self._source[others]]
+        return self._random.choice(others, min(count, len(others) // 2), replace=False, p=odds / odds.sum())
+
+    def _junk(self, present: Ints, count: int) -> Ints:
+        """Ruined faces, none of anyone who is present and no two of one person."""
+        person = self._bank.album.person
+        absent = (person < 0) | ~np.isin(person, person[present])
+        junk = self._random.permutation(np.flatnonzero((self._bank.damage >= RUINED) & absent))
+        return junk[firsts(dense(person[junk]))][:count]
+
+    def _photographed(self, album: Album) -> Album:
+        """Keep the photos that faces really share, and gather the rest into photos of one to four people."""
+        photo, person = album.photo.copy(), dense(album.person)
+        loose = np.flatnonzero(photo < 0)
+        shared = np.repeat(np.arange(len(loose)), self._random.choice([1, 1, 2, 2, 3, 4], len(loose)))[: len(loose)]
+        once = firsts(shared * len(album) + person[loose])
+        photo[loose[once]] = photo.max() + 1 + shared[once]
+        return replace(album, photo=dense(photo))

@@ -1,0 +1,138 @@
+"""The public `Library`. Each method is a few lines on top of the module that does the work."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from faceorg.errors import InputError
+from faceorg.exchange.albums import read_album
+from faceorg.exchange.face_table import write_face_table
+from faceorg.library import corrections
+from faceorg.library.albums import store_album
+from faceorg.library.browse import Browser
+from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.journal import Journal
+from faceorg.library.records import Correction, Face, FaceId, Person, PersonId
+from faceorg.library.regroup import regroup
+from faceorg.library.scan import ScanReport, scan
+from faceorg.library.thumbnails import Thumbnails
+from faceorg.places import default_library
+from faceorg.progress import Progress, silent
+
+PathLike = str | os.PathLike[str]
+
+
+class Library:
+    """Photos, their faces, the people that these belong to, and every correction made.
+
+    `path` is the library's folder, created if missing. `models` is a folder that holds the model pack.
+    Use one `Library` per thread; several may be open on one folder. Errors are `FaceorgError`s, and change nothing.
+    """
+
+    def __init__(self, path: PathLike | None = None, *, models: PathLike | None = None) -> None:
+        self.path = (default_library() if path is None else Path(path)).expanduser().absolute()
+        self._models = None if models is None else Path(models)
+        self._catalogue = Catalogue(self.path)
+        self._thumbnails = Thumbnails(self.path)
+        self._journal = Journal(self._catalogue)
+        self._browser = Browser(self._catalogue)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._thumbnails.close()
+        self._catalogue.close()
+
+    def scan(self, *folders: PathLike, progress: Progress = silent) -> ScanReport:
+        """Add the folders, or refresh the known ones if none is given; then group."""
+        self._catalogue.require_writable()
+        report = scan(self._catalogue, self._thumbnails, [Path(f) for f in folders], self._models, progress)
+        self.group(progress=progress)
+        return report
+
+    def import_album(self, path: PathLike) -> list[FaceId]:
+        """Add the faces of an album file, and give their ids in row order. Its `person` column is not read."""
+        return store_album(self._catalogue, read_album(Path(path)), Path(path))
+
+    def group(self, *, progress: Progress = silent) -> None:
+        """Let the agent place the faces that it has not seen. It never overrules a correction."""
+        regroup(self._catalogue, progress)
+
+    def people(self) -> list[Person]:
+        """Named people by name, then the others, largest first."""
+        return self._browser.people()
+
+    def faces(self, ids: Iterable[int] | None = None) -> list[Face]:
+        """All faces, or those with these ids, in order of id."""
+        return self._browser.faces(None if ids is None else corrections.ids(ids, "face"))
+
+    def person_of(self, face: int) -> PersonId | None:
+        """None for a face on its own."""
+        rows = self._catalogue.rows(
+            f"SELECT person FROM faces WHERE id {AMONG}", listed(corrections.ids([face], "face"))
+        )
+        if not rows:
+            raise InputError(f"This library has no face {face}.")
+        return None if rows[0][0] is None else PersonId(rows[0][0])
+
+    def add(self, faces: Iterable[int], person: int) -> None:
+        """Put faces into a person, and confirm them. Costs 1 for a face on its own, 7 for another person's."""
+        with self._journal.step("add") as step:
+            corrections.add(step, faces, person)
+
+    def remove(self, faces: Iterable[int]) -> None:
+        """Leave faces on their own. The agent never puts them back. Costs 6 a face."""
+        with self._journal.step("remove") as step:
+            corrections.remove(step, faces)
+
+    def merge(self, people: Iterable[int]) -> PersonId:
+        """Join people. The first named one keeps its id and name, else the first. Costs 1 for each other."""
+        with self._journal.step("merge") as step:
+            return corrections.merge(step, people)
+
+    def split(self, faces: Iterable[int], name: str | None = None) -> PersonId:
+        """Make a new person of any faces. Costs 6 for each taken from a person, and 1 for each after the first."""
+        with self._journal.step("split") as step:
+            person = corrections.split(step, faces)
+            corrections.rename(step, person, name)
+            return person
+
+    def rename(self, person: int, name: str | None) -> None:
+        """Name a person, which also keeps its faces together. None or a blank takes the name away."""
+        with self._journal.step("rename") as step:
+            corrections.rename(step, person, name)
+
+    def undo(self) -> Correction | None:
+        """Take back the latest correction, and give it; None if there is none."""
+        return self._journal.undo()
+
+    def redo(self) -> Correction | None:
+        """Make again the correction last undone, and give it; None if there is none."""
+        return self._journal.redo()
+
+    def corrections(self) -> list[Correction]:
+        """Those in force, oldest first."""
+        return self._journal.in_force()
+
+    def export_faces(self, path: PathLike) -> int:
+        """Write a CSV file with a row per face, and give the number of faces."""
+        with self._catalogue.transaction(write=False):
+            faces, names = self.faces(), {person.id: person.name for person in self._browser.summaries()}
+        rows = (
+            (
+                f.id,
+                f.path,
+                *(map(round, f.box) if f.box else [None] * 4),
+                f.person,
+                f.person and names[f.person],
+                int(f.confirmed),
+            )
+            for f in faces
+        )
+        write_face_table(Path(path), rows)
+        return len(faces)
