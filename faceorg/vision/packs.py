@@ -20,7 +20,7 @@ from faceorg.places import bundled
 from faceorg.progress import Progress
 
 NAME = "sface"
-_PREPARATION = 2  # raise it when prepare.py changes its output, so that older copies are not used
+_PREPARATION = 3  # raise it when prepare.py changes its output, so that older copies are not used
 _TIMEOUT = 30.0
 _CHUNK = 1 << 16
 

@@ -52,16 +52,12 @@ def _dequantized(node: onnx.NodeProto, weights: _Weights) -> NDArray[np.float32]
 
 
 def _without_prelu(node: onnx.NodeProto, weights: _Weights) -> list[onnx.NodeProto]:
-    """PRelu(x) = (1 − a)·Relu(x) + a·x.
-
-    The products are one-pixel convolutions of each channel, which keep onnxruntime in its fast memory layout.
-    """
-    source, out = node.input[0], node.output[0]
-    slopes = weights[node.input[1]].astype(np.float32).reshape(-1, 1, 1, 1)
-    weights[f"{out}/a"], weights[f"{out}/1-a"] = slopes, 1 - slopes
+    """PRelu(x) = (1 − a)·Relu(x) + a·x, which onnxruntime computes much faster than its own PRelu."""
+    (source, slopes), out = node.input, node.output[0]
+    weights[f"{out}/1-a"] = 1 - weights[slopes].astype(np.float32)
     return [
         helper.make_node("Relu", [source], [f"{out}/relu"]),
-        helper.make_node("Conv", [f"{out}/relu", f"{out}/1-a"], [f"{out}/bent"], group=len(slopes)),
-        helper.make_node("Conv", [source, f"{out}/a"], [f"{out}/straight"], group=len(slopes)),
+        helper.make_node("Mul", [f"{out}/relu", f"{out}/1-a"], [f"{out}/bent"]),
+        helper.make_node("Mul", [source, slopes], [f"{out}/straight"]),
         helper.make_node("Add", [f"{out}/bent", f"{out}/straight"], [out]),
     ]
