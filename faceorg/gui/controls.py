@@ -68,7 +68,7 @@ def button(does: QAction, role: str = "") -> QToolButton:
         made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     elif not does.icon().isNull():
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        made.setIconSize(QSize(18, 18))
+        made.setIconSize(QSize(22, 18))
     return made
 
 

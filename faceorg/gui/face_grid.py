@@ -29,7 +29,10 @@ class FaceGrid(IdList):
         self.show_ids(self.ids)
 
     def cell_size(self) -> QSize:
-        return QSize(self._side + 2 * _MARGIN, self._side + 2 * _MARGIN)
+        """Near the side asked for, and stretched so that the columns fill the width."""
+        room = self.maximumViewportSize().width() - 2 * self.verticalScrollBar().sizeHint().width()
+        side = max(4 * _MARGIN, room // max(1, round(room / (self._side + 2 * _MARGIN))))
+        return QSize(side, side)
 
     def describe(self, id: int) -> str:
         face = self._gateway.face(id)

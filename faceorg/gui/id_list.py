@@ -1,5 +1,6 @@
 """The base of every big list: it holds ids, and looks a row up only when it is shown."""
 
+import math
 from collections.abc import Callable, Collection, Iterable
 from itertools import groupby
 from typing import Any
@@ -26,6 +27,7 @@ from faceorg.gui.pictures import Pictures
 
 Index = QModelIndex | QPersistentModelIndex
 _Flag = QItemSelectionModel.SelectionFlag
+_SIZE_STEP = 20  # pixels; resizing the window must not decode every picture again
 
 
 class _Rows(QStringListModel):
@@ -124,12 +126,14 @@ class IdList(QListView):
     def paint_picture(self, painter: QPainter, square: QRectF, id: int, radius: float, *, icon: str = "") -> None:
         """The picture of `id`, or else an icon."""
         ratio, scheme = self.devicePixelRatioF(), theme.colours()
-        pixmap = None if icon else self._pictures.get(id, round(square.width() * ratio))
+        side = _SIZE_STEP * math.ceil(square.width() * ratio / _SIZE_STEP)
+        pixmap = None if icon else self._pictures.get(id, side)
         brush = QBrush(QColor(scheme.line))
         if pixmap is not None and not pixmap.isNull():
-            corner = square.center() - QRectF(pixmap.rect()).center() / ratio
+            scale = square.width() / side
+            corner = square.center() - QRectF(pixmap.rect()).center() * scale
             brush = QBrush(pixmap)
-            brush.setTransform(QTransform(1 / ratio, 0, 0, 1 / ratio, corner.x(), corner.y()))
+            brush.setTransform(QTransform(scale, 0, 0, scale, corner.x(), corner.y()))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(brush)
         painter.drawRoundedRect(square, radius, radius)

@@ -22,13 +22,14 @@ class PeopleList(IdList):
         self.empty_text = "Nobody has that name."
 
     def matching(self, text: str) -> list[int]:
-        """Those whose name holds every word of `text`: names that start with it first."""
+        """Those whose name holds every word of `text`: exact names first, then those that start with it."""
         parts = words.folded(text).split()
         if not parts:
             return list(self._gateway.people)
         names = {id: words.folded(words.name_of(person)) for id, person in self._gateway.people.items()}
         found = [id for id, name in names.items() if all(part in name for part in parts)]
-        return sorted(found, key=lambda id: not names[id].startswith(" ".join(parts)))
+        whole = " ".join(parts)
+        return sorted(found, key=lambda id: (names[id] != whole, not names[id].startswith(whole)))
 
     def cell_size(self) -> QSize:
         return QSize(100, max(_COVER, 2 * self.fontMetrics().height()) + 16)

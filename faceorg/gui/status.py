@@ -1,7 +1,7 @@
 """The strips that every screen shares: an error above; the last message, undo, redo and the cost below."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from faceorg.gui.controls import Line, action, button, label, row, tooltip
 from faceorg.gui.gateway import Gateway
@@ -40,6 +40,7 @@ class StatusBar(QFrame):
         self.cost = label(role="pill")
         self.cost.setToolTip(tooltip(_COST))
         buttons = button(self.undo, "quiet"), button(self.redo, "quiet")
+        self.cost.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.setLayout(row(self.message, *buttons, self.cost, gap=8, margins=(16, 6, 16, 6)))
         gateway.said.connect(self.message.setText)
         gateway.changed.connect(self._refresh)

@@ -20,7 +20,8 @@ class Welcome(QFrame):
         logo = QSvgWidget(str(bundled("resources") / "icons" / "faceorg.svg"))
         logo.setFixedSize(96, 96)
         self.title, self._advice = label(role="title"), label(role="muted")
-        choose = button(action(self, "Choose a folder…", choose_folder, "Return", "Enter"), "primary")
+        self._choose = action(self, "Choose a folder…", choose_folder, "Return", "Enter")
+        choose = button(self._choose, "primary")
         promise = label("Your photos stay on this computer, and are never changed.", "muted")
         layout = column(None, logo, self.title, self._advice, choose, None, promise, gap=14, margins=(24, 24, 24, 24))
         layout.insertSpacing(4, 8)
@@ -33,3 +34,4 @@ class Welcome(QFrame):
         title, advice = _BUSY if scanning else _NONE if has_folders else _FIRST
         self.title.setText(title)
         self._advice.setText(advice)
+        self._choose.setIconText("Add another folder…" if has_folders else "Choose a folder…")

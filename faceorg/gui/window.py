@@ -42,6 +42,8 @@ class Window(QWidget):
         self.addActions([self.status.undo, self.status.redo, self.scans.cancel])
         action(self, "Quit", self.close, "Ctrl+Q")
         self.setLayout(row(self._rail(), column(self.error, self._stack, self.scans, self.status)))
+        for each in self.actions():  # these work even while nothing has the focus
+            each.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
         self.scans.busy_changed.connect(self._scan_changed)
         gateway.reloaded.connect(self._refresh)
         gateway.reload()

@@ -55,6 +55,7 @@ def test_open_merge_remove_undo_and_restart_on_real_photos(user, photos, models,
     assert not window.status.undo.isEnabled()
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # older Qt has only this constructor
 def test_a_dropped_folder_is_scanned_and_skipped_files_are_explained(user, photos, models):
     (photos / "<b>broken.jpg").write_bytes(b"not a photo")
     window = user.open(models)
