@@ -44,12 +44,12 @@ def merge(step: Step, people: Iterable[int]) -> PersonId:
     keeper = next((person for person, name in names.items() if name), next(iter(names)))
     others = [person for person in names if person != keeper]
     if others:
-        faces = members(step, names)
+        faces = members(step, others)
         step.cost += MERGE * len(others)
-        step.faces += members(step, others)
+        step.faces += faces
         step.place(faces, keeper)
-        step.hold(faces, Hold.KEPT)
         step.allow(faces, keeper)
+        _keep_together(step, keeper)
         for other in others:
             _inherit_refusals(step, other, keeper)
     return keeper
@@ -89,7 +89,7 @@ def _move(step: Step, owners: Owners, target: PersonId | None) -> None:
     if target is not None:
         step.allow(owners, target)
     for source in sorted({owner for owner in owners.values() if owner is not None and owner != target}):
-        if target is not None and not members(step, [source]):
+        if target is not None and not step.catalogue.value("SELECT 1 FROM faces WHERE person = ? LIMIT 1", source):
             _inherit_refusals(step, source, target)
         else:
             step.refuse([face for face, owner in owners.items() if owner == source], source)
@@ -98,7 +98,8 @@ def _move(step: Step, owners: Owners, target: PersonId | None) -> None:
 def _inherit_refusals(step: Step, gone: PersonId, heir: PersonId) -> None:
     refused = step.refused_by(gone)
     step.allow(refused, gone)
-    step.refuse({*refused} - {*members(step, [heir])}, heir)
+    sql = f"SELECT id FROM faces WHERE id {AMONG} AND person IS NOT ?"
+    step.refuse(step.catalogue.column(sql, listed(refused), heir), heir)
 
 
 def _owners(step: Step, faces: Iterable[int]) -> Owners:

@@ -11,8 +11,7 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.records import Change, Correction, FaceId, Hold, PersonId
@@ -22,13 +21,15 @@ _COLUMNS = {"person": "faces", "hold": "faces", "fresh": "faces", "name": "peopl
 
 
 class Write(NamedTuple):
+    """These rows all went from one value to another."""
+
     field: str
-    key: int
+    keys: list[int]
     old: Any
     new: Any
 
     def reversed(self) -> "Write":
-        return Write(self.field, self.key, self.new, self.old)
+        return Write(self.field, self.keys, self.new, self.old)
 
 
 class Step:
@@ -39,20 +40,17 @@ class Step:
         self.cost = 0
         self.faces: list[FaceId] = []
         self.writes: list[Write] = []
-        self.change = Change(frozenset(), frozenset())
+        self.change = Change()
 
     def set(self, column: str, keys: Iterable[int], value: object) -> None:
-        sql = f"SELECT id, {column} FROM {_COLUMNS[column]} WHERE id {AMONG} AND {column} IS NOT ?"
-        self._write([Write(column, key, old, value) for key, old in self.catalogue.rows(sql, listed(keys), value)])
+        self._overwrite(column, keys, value, f"{column} IS NOT wanted")
 
     def place(self, faces: Iterable[int], person: int | None) -> None:
         """Noted even for faces already there: a regroup may move them between an undo and its redo."""
-        rows = self.catalogue.rows(f"SELECT id, person FROM faces WHERE id {AMONG}", listed(faces))
-        self._write([Write("person", face, old, person) for face, old in rows])
+        self._overwrite("person", faces, person, "TRUE")
 
     def hold(self, faces: Iterable[int], at_least: Hold) -> None:
-        looser = self.catalogue.column(f"SELECT id FROM faces WHERE id {AMONG} AND hold < ?", listed(faces), at_least)
-        self.set("hold", looser, at_least)
+        self._overwrite("hold", faces, at_least, "hold < wanted")
 
     def new_person(self) -> PersonId:
         return PersonId(self.catalogue.run("INSERT INTO people DEFAULT VALUES"))
@@ -61,36 +59,43 @@ class Step:
         return self.catalogue.column("SELECT face FROM refusals WHERE person = ?", person)
 
     def refuse(self, faces: Iterable[int], person: int) -> None:
-        self._write([Write("refusal", face, None, person) for face in sorted({*faces} - {*self.refused_by(person)})])
+        self._write(Write("refusal", sorted({*faces} - {*self.refused_by(person)}), None, person))
 
     def allow(self, faces: Iterable[int], person: int) -> None:
-        self._write([Write("refusal", face, person, None) for face in sorted({*faces} & {*self.refused_by(person)})])
+        self._write(Write("refusal", sorted({*faces} & {*self.refused_by(person)}), person, None))
 
-    def _write(self, writes: list[Write]) -> None:
-        change = _apply(self.catalogue, writes)
-        self.writes += writes
-        self.change = Change(self.change.faces | change.faces, self.change.people | change.people)
+    def _overwrite(self, column: str, keys: Iterable[int], value: object, where: str) -> None:
+        sql = f"""SELECT {column}, json_group_array(id) FROM {_COLUMNS[column]}, (SELECT ? AS wanted)
+                  WHERE id {AMONG} AND {where} GROUP BY 1"""
+        for old, rows in self.catalogue.rows(sql, value, listed(keys)):
+            self._write(Write(column, json.loads(rows), old, value))
+
+    def _write(self, write: Write) -> None:
+        if write.keys:
+            self.change |= _apply(self.catalogue, write)
+            self.writes.append(write)
 
 
-def _apply(catalogue: Catalogue, writes: list[Write]) -> Change:
-    faces = frozenset(FaceId(write.key) for write in writes if _COLUMNS.get(write.field) != "people")
-    owners = f"SELECT DISTINCT person FROM faces WHERE id {AMONG}", listed(faces)
-    people = {*catalogue.column(*owners)}  # read, not taken from the journal: a regroup may have moved them
-    for field, run in groupby(writes, lambda write: write.field):
-        batch = list(run)
-        if field == "refusal":
-            gone, come = [(w.key, w.old) for w in batch if w.old], [(w.key, w.new) for w in batch if w.new]
-            catalogue.run_many("DELETE FROM refusals WHERE face = ? AND person = ?", gone)
-            catalogue.run_many("INSERT OR IGNORE INTO refusals (face, person) VALUES (?, ?)", come)
-            people |= {person for _, person in gone + come}
-        else:
-            catalogue.run_many(
-                f"UPDATE {_COLUMNS[field]} SET {field} = ? WHERE id = ?", [(w.new, w.key) for w in batch]
-            )
-            people |= {w.key for w in batch if _COLUMNS[field] == "people"}
-    people = (people | {*catalogue.column(*owners)}) - {None}
-    catalogue.run(f"UPDATE people SET pinned = 1 WHERE id {AMONG}", listed(people))
-    return Change(faces, frozenset(people))
+def _apply(catalogue: Catalogue, write: Write) -> Change:
+    field, keys, table = write.field, listed(write.keys), _COLUMNS.get(write.field)
+    if table == "people":
+        faces, people = [], write.keys
+    else:  # their people are read, not taken from the journal: a regroup may have moved them
+        faces, people = write.keys, catalogue.column(f"SELECT DISTINCT person FROM faces WHERE id {AMONG}", keys)
+    if table:
+        catalogue.run(
+            f"UPDATE {table} SET {field} = ? WHERE {field} IS NOT ? AND id {AMONG}", write.new, write.new, keys
+        )
+    elif write.new is None:
+        catalogue.run(f"DELETE FROM refusals WHERE person = ? AND face {AMONG}", write.old, keys)
+    else:
+        catalogue.run(
+            "INSERT OR IGNORE INTO refusals (person, face) SELECT ?, value FROM json_each(?)", write.new, keys
+        )
+    named = [write.old, write.new] if field in ("person", "refusal") else []
+    touched = frozenset(PersonId(person) for person in people + named if person is not None)
+    catalogue.run(f"UPDATE people SET pinned = 1 WHERE NOT pinned AND id {AMONG}", listed(touched))
+    return Change(frozenset(cast(list[FaceId], faces)), touched)
 
 
 class Journal:
@@ -133,15 +138,18 @@ class Journal:
         self._catalogue.run("DELETE FROM corrections WHERE undone")
         sql = "INSERT INTO corrections (kind, cost, faces, made, seconds) VALUES (?, ?, ?, ?, ?)"
         number = self._catalogue.run(sql, kind, step.cost, listed(step.faces), time.time(), seconds)
-        self._catalogue.run_many("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", [(number, *w) for w in step.writes])
+        rows = [(number, write.field, listed(write.keys), write.old, write.new) for write in step.writes]
+        self._catalogue.run_many("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", rows)
 
     def _replay(self, pick: Callable[[], Correction | None], *, undone: bool) -> Correction | None:
         with self._catalogue.transaction():
             if (correction := pick()) is None:
                 return None
-            sql = "SELECT field, key, old, new FROM changes WHERE correction = ? ORDER BY rowid"
-            writes = [Write(*row) for row in self._catalogue.rows(sql, correction.id)]
-            change = _apply(self._catalogue, [write.reversed() for write in reversed(writes)] if undone else writes)
+            sql = "SELECT field, keys, old, new FROM changes WHERE correction = ? ORDER BY rowid"
+            writes = [Write(f, json.loads(keys), *rest) for f, keys, *rest in self._catalogue.rows(sql, correction.id)]
+            change = Change()
+            for write in [write.reversed() for write in reversed(writes)] if undone else writes:
+                change |= _apply(self._catalogue, write)
             self._catalogue.run("UPDATE corrections SET undone = ? WHERE id = ?", undone, correction.id)
         self._announce(change)
         return correction

@@ -70,5 +70,8 @@ class Correction:
 class Change:
     """What a step touched. Views refresh from this alone."""
 
-    faces: frozenset[FaceId]
-    people: frozenset[PersonId]
+    faces: frozenset[FaceId] = frozenset()
+    people: frozenset[PersonId] = frozenset()
+
+    def __or__(self, other: "Change") -> "Change":
+        return Change(self.faces | other.faces, self.people | other.people)

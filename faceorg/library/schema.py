@@ -74,7 +74,7 @@ CREATE TABLE corrections (
 CREATE TABLE changes (
     correction INTEGER NOT NULL REFERENCES corrections ON DELETE CASCADE,
     field TEXT NOT NULL,
-    key INTEGER NOT NULL,
+    keys TEXT NOT NULL,  -- a JSON list of row ids
     old,
     new
 );
