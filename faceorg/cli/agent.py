@@ -15,7 +15,7 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "train", train)
     parser.add_argument("bank", metavar="BANK.npz", type=Path, help="an album file with a `person` column")
     parser.add_argument("--out", metavar="POLICY.npz", type=Path, required=True, help="the file to write")
-    parser.add_argument("--albums", metavar="N", type=positive, default=110, help="how many albums to simulate")
+    parser.add_argument("--albums", metavar="N", type=positive, default=176, help="how many albums to simulate")
     parser.add_argument("--seed", metavar="N", type=natural, default=0, help="the same seed gives the same policy")
 
 

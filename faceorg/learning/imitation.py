@@ -10,7 +10,7 @@ import numpy as np
 
 from faceorg.grouping.album import Album, Floats, Ints
 from faceorg.grouping.arrays import dense
-from faceorg.grouping.cost import merge_gain
+from faceorg.grouping.cost import REMOVE, merge_gain
 from faceorg.grouping.episode import Episode
 from faceorg.grouping.policy import Policy
 from faceorg.grouping.svm import Svm
@@ -24,28 +24,33 @@ def arbitrary_svm(features: int) -> Svm:
     return Svm(zeros, zeros + 1, np.empty((0, features), np.float32), zeros[:0], -1.0)
 
 
-def mistakes(policy: Policy, album: Album) -> tuple[Floats, Ints]:
-    """The features of each wrong decision, and what merging there gains."""
+def demonstration(policy: Policy, album: Album) -> tuple[Floats, Ints]:
+    """The features of each pair offered when every decision is right, and what merging it gains."""
     episode, truth = Episode(policy, album), dense(album.person)
     features, gains = [policy.svm.support[:0]], [np.empty(0, np.int64)]
     for offered in episode.rounds():
-        gain = merge_gain(episode.state.groups, truth, offered.pairs)
-        wrong = (policy.margins(offered.features) > 0) != (gain > 0)
-        features.append(offered.features[wrong])
-        gains.append(gain[wrong])
-        episode.settle(offered, gain > 0)
+        features.append(offered.features)
+        gains.append(merge_gain(episode.state.groups, truth, offered.pairs))
+        episode.settle(offered, gains[-1] > 0)
     return np.concatenate(features), np.concatenate(gains)
 
 
-def imitate(policy: Policy, albums: Sequence[Album], progress: Progress = silent) -> Policy:
-    """Refit after each album on all the mistakes so far, each weighed by what it costs."""
-    features, gain = policy.svm.support[:0], np.empty(0, np.int64)
+def imitate(policy: Policy, albums: Sequence[Album], keep: float = 0.1, progress: Progress = silent) -> Policy:
+    """Refit after each album on the mistakes so far, and on the share `keep` of the right decisions.
+
+    The paper keeps none of those. Its examples are then mostly lookalikes and mislabelled faces, and the SVM learns them.
+    """
+    features, gain, weight = policy.svm.support[:0], np.empty(0, np.int64), np.empty(0)
+    random = np.random.default_rng(0)
     for done, album in enumerate(albums, 1):
-        new_features, new_gain = mistakes(policy, album)
-        features, gain = np.concatenate([features, new_features]), np.append(gain, new_gain)
+        seen, gains = demonstration(policy, album)
+        wrong = (policy.margins(seen) > 0) != (gains > 0)
+        kept = wrong | (random.random(len(wrong)) < keep)
+        features, gain = np.concatenate([features, seen[kept]]), np.append(gain, gains[kept])
+        weight = np.append(weight, np.where(wrong, keep or 1, 1)[kept] * np.where(gains[kept] > 0, 1, REMOVE))
         if (gain > 0).all():  # no example against merging yet: try the opposite guess
             policy = replace(policy, svm=replace(policy.svm, bias=1.0))
-        elif len(new_gain):
-            policy = replace(policy, svm=fit_svm(features, gain > 0, np.where(gain > 0, 1.0, 6.0)))
+        elif wrong.any():
+            policy = replace(policy, svm=fit_svm(features, gain > 0, weight))
         progress("Imitating", done, len(albums))
     return policy

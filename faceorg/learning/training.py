@@ -12,4 +12,4 @@ from faceorg.progress import Progress, silent
 
 def train(bank: Bank, albums: int, seed: int = 0, progress: Progress = silent) -> Policy:
     policy = Policy(bank.album.model, Method(), fit_quality(bank), arbitrary_svm(len(NAMES)))
-    return imitate(policy, list(Simulator(bank, seed).albums(albums)), progress)
+    return imitate(policy, list(Simulator(bank, seed).albums(albums)), progress=progress)
