@@ -27,12 +27,12 @@ def cluster(options: argparse.Namespace) -> None:
     from faceorg.exchange.albums import read_album
     from faceorg.files import replacing
     from faceorg.grouping.episode import Episode, numbered
-    from faceorg.grouping.policy import read_policy
-    from faceorg.grouping.shipped import shipped_policy
+    from faceorg.grouping.policies.files import read_policy
+    from faceorg.grouping.policies.shipped import default_policy
 
     check_output(options.out, options.album)
     album = read_album(options.album)
-    policy = read_policy(options.policy) if options.policy else shipped_policy()
+    policy = read_policy(options.policy) if options.policy else default_policy(album)
     with progress_bars() as progress:
         labels = numbered(Episode(policy, album).run(progress))
     with replacing(options.out) as file:
@@ -49,8 +49,8 @@ def train(options: argparse.Namespace) -> None:
     """
     from faceorg.exchange.albums import album_from
     from faceorg.files import read_arrays
-    from faceorg.grouping.policy import write_policy
-    from faceorg.learning import training
+    from faceorg.grouping.policies.files import write_policy
+    from faceorg.learning import paper
     from faceorg.learning.bank import Bank
 
     check_output(options.out, options.bank)
@@ -58,7 +58,7 @@ def train(options: argparse.Namespace) -> None:
     album = album_from(arrays, options.bank)
     try:
         with progress_bars() as progress:
-            policy = training.train(Bank.of(album, arrays), options.albums, options.seed, progress)
+            policy = paper.train_paper(Bank.of(album, arrays), options.albums, options.seed, progress)
     except InputError as error:
         raise InputError(f"Cannot train on {options.bank}: {error}.") from error
     write_policy(policy, options.out)

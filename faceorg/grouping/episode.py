@@ -7,8 +7,9 @@ import numpy as np
 
 from faceorg.grouping.album import Album, Bools, Floats, Ints
 from faceorg.grouping.constraints import Constraints
+from faceorg.grouping.faces import Faces
 from faceorg.grouping.groups import Pairs
-from faceorg.grouping.policy import Policy
+from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.recommenders import RECOMMENDERS
 from faceorg.grouping.state import State
 from faceorg.progress import Progress, silent
@@ -20,14 +21,19 @@ class Round(NamedTuple):
 
 
 class Episode:
-    def __init__(self, policy: Policy, album: Album, constraints: Constraints | None = None) -> None:
+    def __init__(self, policy: Policy, faces: Album | Faces, constraints: Constraints | None = None) -> None:
         self.policy = policy
-        self.state = State(policy.prepare(album), policy.method, constraints)
+        self.state = State(policy.prepare(faces) if isinstance(faces, Album) else faces, policy.method, constraints)
         self.recommender = RECOMMENDERS[policy.method.recommender](self.state)
+        self._looks_left = policy.method.second_looks
 
     def next_round(self) -> Round | None:
         """None when the episode is over. Answer each round with `settle` before asking for the next."""
         pairs = self.recommender.offer()
+        while not len(pairs.guest) and self._looks_left:
+            self._looks_left -= 1
+            self.state.release(self.state.doubtful())
+            pairs = self.recommender.offer()
         return Round(pairs, self.policy.features(self.state, pairs)) if len(pairs.guest) else None
 
     def rounds(self) -> Iterator[Round]:

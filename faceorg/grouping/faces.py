@@ -1,19 +1,40 @@
 """An album made ready for an episode."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-from faceorg.grouping.album import Floats, Ints
+import numpy as np
+
+from faceorg.grouping.album import Album, Floats, Ints
+from faceorg.grouping.arrays import dense, unit
 
 
 @dataclass(frozen=True, eq=False)
 class Faces:
+    """A row per face."""
+
     vectors: Floats
-    """N × D, of length 1."""
+    """What is compared: the embeddings as the policy sees them, of length 1."""
     quality: Floats
     """From 0 to 1."""
     weight: Floats
     """The face's share in its group's centroid."""
     photo: Ints
+    traits: Floats
+    """Numbers that are averaged over a group, and shown to the policy."""
+    look: Floats
+    """What the face shares with others of its kind, whoever they are: age, pose and blur, say."""
 
     def __len__(self) -> int:
         return len(self.vectors)
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(
+            self, **{name: column[rows] for name, column in vars(self).items()} | {"photo": dense(self.photo[rows])}
+        )
+
+    @classmethod
+    def plain(cls, album: Album) -> Self:
+        """The embeddings as they are, with every face as good as any other."""
+        ones, nothing = np.ones(len(album), np.float32), np.empty((len(album), 0), np.float32)
+        return cls(unit(album.embedding), ones, ones, dense(album.photo), nothing, nothing)

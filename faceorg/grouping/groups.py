@@ -29,6 +29,9 @@ class Groups:
         self.faces = faces
         self.label = labels.astype(np.int64)
         self.centroid = np.zeros_like(faces.vectors)
+        self.weight, self.tightness = np.zeros((2, len(faces)), np.float32)
+        """The sum of the faces' weights, and their mean cosine with the centroid."""
+        self.traits, self.look = np.zeros_like(faces.traits), np.zeros_like(faces.look)
         self._best_first = np.argsort(-faces.quality, kind="stable")
         self._rank = np.argsort(self._best_first)
         self._index()
@@ -58,6 +61,13 @@ class Groups:
         swap = (self.size[one] > self.size[other]) | ((self.size[one] == self.size[other]) & (one < other))
         return Pairs(np.where(swap, other, one), np.where(swap, one, other))
 
+    def fit(self, faces: Ints) -> Floats:
+        """The cosine of each face with the centroid of the rest of its group."""
+        slot, vectors = self.label[faces], self.faces.vectors[faces]
+        sums = self.centroid[slot] * (self.weight * self.tightness)[slot, None]
+        cosines: Floats = np.einsum("nd,nd->n", vectors, unit(sums - vectors * self.faces.weight[faces, None]))
+        return cosines
+
     def move(self, faces: Ints, slots: Ints) -> Ints:
         """Reassign faces, and give the slots that gained or lost any."""
         touched = np.union1d(self.label[faces], slots)
@@ -76,4 +86,8 @@ class Groups:
         members, ends = self.members(groups), np.append(0, np.cumsum(self.size[groups]))
         weights = sparse.csr_matrix((self.faces.weight[members], members, ends), (len(groups), len(self.label)))
         sums: Floats = weights @ self.faces.vectors
-        self.centroid[groups] = unit(sums)
+        total = np.add.reduceat(weights.data, ends[:-1])
+        self.centroid[groups], self.weight[groups] = unit(sums), total
+        self.tightness[groups] = np.linalg.norm(sums, axis=1) / total
+        self.traits[groups] = weights @ self.faces.traits / total[:, None]
+        self.look[groups] = weights @ self.faces.look / total[:, None]

@@ -18,3 +18,7 @@ class Method:
     """A group counts as changed, and is offered its neighbours again, once it has grown by more than this factor."""
     sample: int = 16
     """The most faces that stand for a group; 0 for all of them."""
+    second_looks: int = 0
+    """How many times, when no pair is left, doubtful faces are taken out of their groups and offered again."""
+    doubt: float = 0.55
+    """A face is doubtful if its cosine with the rest of its group is below this."""

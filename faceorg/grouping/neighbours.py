@@ -8,14 +8,14 @@ import numpy as np
 
 from faceorg.grouping.album import Floats, Ints
 from faceorg.grouping.arrays import dots
+from faceorg.grouping.graph import Graph
 from faceorg.grouping.groups import Groups
-from faceorg.grouping.search import NOWHERE, Search
+from faceorg.grouping.search import NOWHERE
 
 
 class Neighbours:
-    def __init__(self, groups: Groups, count: int) -> None:
-        self._groups = groups
-        self._search = Search()
+    def __init__(self, groups: Groups, graph: Graph, count: int) -> None:
+        self._groups, self._graph = groups, graph
         self._near = np.full((len(groups.label), count), -1)
         self._similarity = np.full(self._near.shape, NOWHERE, np.float32)
         self._known = np.zeros(len(self._near), bool)
@@ -24,10 +24,7 @@ class Neighbours:
         """Slots and similarities, each groups × count, nearest first, padded with -1 and `NOWHERE`."""
         unknown = np.unique(groups[~self._known[groups]])
         if len(unknown):
-            alive, centroid = self._groups.alive(), self._groups.centroid
-            similarity, rows = self._search.nearest(centroid[unknown], centroid[alive], self._near.shape[1] + 1)
-            near = np.where(rows < 0, -1, alive[rows])
-            self._keep(unknown, np.where(near == unknown[:, None], -1, near), similarity)
+            self._keep(unknown, *self._search(unknown))
             self._known[unknown] = True
         return self._near[groups], self._similarity[groups]
 
@@ -46,6 +43,14 @@ class Neighbours:
         similarity[row, column] = dots(self._groups.centroid, rows[row], near[row, column])
         self._keep(rows, near, similarity)
         self._known[rows[(near >= 0).sum(axis=1) < self._near.shape[1] // 2]] = False
+
+    def _search(self, groups: Ints) -> tuple[Ints, Floats]:
+        alive, centroid = self._groups.alive(), self._groups.centroid
+        if len(alive) == len(centroid):  # every face is alone, so one search serves faces and groups
+            faces, similarity = self._graph.of(self._groups.members(groups))
+            return np.where(faces < 0, -1, self._groups.label[faces]), similarity
+        similarity, rows = self._graph.search.nearest(centroid[groups], centroid[alive], self._near.shape[1] + 1)
+        return np.where((rows < 0) | (alive[rows] == groups[:, None]), -1, alive[rows]), similarity
 
     def _keep(self, rows: Ints, near: Ints, similarity: Floats) -> None:
         similarity = np.where(near < 0, np.float32(NOWHERE), similarity)

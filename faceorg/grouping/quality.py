@@ -11,6 +11,7 @@ from faceorg.grouping.album import Album, Floats
 from faceorg.grouping.arrays import unit
 
 MEASURES = ("score", "doubt", "width", "smallness", "yaw", "pitch", "eye span")
+_TYPICAL = np.array([0.9, -2.3, 4.3, 0.2, 0.15, 0.1, 0.85], np.float32)  # a fair, nearly frontal face
 
 
 def measures(album: Album) -> Floats:
@@ -28,25 +29,33 @@ def measures(album: Album) -> Floats:
     return np.column_stack([score, np.log(1 - score), np.log(width), 16 / width, *shape]).astype(np.float32)
 
 
+def detector_traits(album: Album) -> Floats:
+    """N × (1 + `MEASURES`): the share of the measures that are known, then each, or its typical value."""
+    known = measures(album)
+    return np.column_stack(
+        [np.isfinite(known).mean(axis=1, dtype=np.float32), np.where(np.isnan(known), _TYPICAL, known)]
+    )
+
+
 def network_output(album: Album) -> Floats:
     """N × (D + 1): the embedding's direction, and the logarithm of its length."""
     return np.column_stack([unit(album.embedding), np.log(np.linalg.norm(album.embedding, axis=1))])
 
 
 @dataclass(frozen=True, eq=False)
-class Quality:
-    """Two sets of weights, each ending with its bias: one for faces with detector measures, one for those without."""
+class Linear:
+    """Linear functions of a face. Each set of weights is (inputs + 1) × outputs; the last row is the bias."""
 
-    typical: Floats
-    """Stands in for a measure that is missing while others are known."""
     measured: Floats
+    """On the detector's measures, the network's output, and any further inputs."""
     unmeasured: Floats
+    """Without the measures, for faces that have none."""
 
-    def logits(self, album: Album) -> Floats:
-        known, output = measures(album), network_output(album)
-        inputs = np.column_stack([np.where(np.isnan(known), self.typical, known), output])
-        with_measures = inputs @ self.measured[:-1] + self.measured[-1]
-        logits: Floats = np.where(
-            np.isnan(known).all(axis=1), output @ self.unmeasured[:-1] + self.unmeasured[-1], with_measures
-        )
-        return logits
+    def __call__(self, album: Album, further: Floats | None = None) -> Floats:
+        """N × outputs."""
+        detector, output = detector_traits(album), network_output(album)
+        output = output if further is None else np.hstack([output, further])
+        split = len(MEASURES)
+        with_measures = detector[:, 1:] @ self.measured[:split] + output @ self.measured[split:-1] + self.measured[-1]
+        values: Floats = np.where(detector[:, :1], with_measures, output @ self.unmeasured[:-1] + self.unmeasured[-1])
+        return values

@@ -7,9 +7,10 @@ so an unchanged pair is never offered twice.
 import numpy as np
 
 from faceorg.grouping.album import Bools, Ints
-from faceorg.grouping.arrays import among, dense
+from faceorg.grouping.arrays import among, dense, firsts, running_total
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.faces import Faces
+from faceorg.grouping.graph import Graph
 from faceorg.grouping.groups import Groups, Pairs
 from faceorg.grouping.method import Method
 from faceorg.grouping.neighbours import Neighbours
@@ -21,7 +22,8 @@ class State:
         self.method = method
         self.constraints = rules = constraints or Constraints.none(count)
         self.groups = Groups(faces, dense(rules.person))
-        self.neighbours = Neighbours(self.groups, method.neighbours)
+        self.graph = Graph(faces, method.neighbours)
+        self.neighbours = Neighbours(self.groups, self.graph, method.neighbours)
         self.owner = np.full(count, -1)
         """For each slot, the pinned person that it holds, or -1."""
         self.owner[self.groups.label[rules.pinned]] = rules.person[rules.pinned]
@@ -57,6 +59,26 @@ class State:
         np.maximum.at(self.owner, hosts, self.owner[guests])
         self.owner[guests], self.active[guests], self.active[hosts] = -1, False, True
         self._restamp(np.unique(hosts[self.groups.size[hosts] > self.method.growth * self._stamped_size[hosts]]))
+
+    def doubtful(self) -> Ints:
+        """Faces that may no longer belong: those that fit their group worst, or share a photo with a better one."""
+        groups = self.groups
+        faces = np.flatnonzero((groups.size[groups.label] > 2) & self.active[groups.label] & ~self.constraints.held)
+        fit = groups.fit(faces)
+        faces, fit = faces[np.argsort(-fit, kind="stable")], np.sort(fit)[::-1]
+        twin = np.ones(len(faces), bool)
+        twin[firsts(groups.label[faces] * len(self.owner) + groups.faces.photo[faces])] = False
+        worst_first = faces[twin | (fit < self.method.doubt)][::-1]
+        slot = groups.label[worst_first]
+        return worst_first[running_total(slot, np.ones_like(slot)) < groups.size[slot] // 3]
+
+    def release(self, faces: Ints) -> None:
+        """The third action: leave these faces on their own, to be offered afresh. Their groups must keep others."""
+        slots = np.flatnonzero(self.groups.size == 0)[: len(faces)]
+        touched = self.groups.move(faces, slots)
+        self.neighbours.update(touched, np.arange(len(self.owner)))
+        self.active[touched] = True
+        self._restamp(touched)
 
     def _restamp(self, groups: Ints) -> None:
         self._stamp[groups] = self._stamps_used + np.arange(len(groups))

@@ -1,14 +1,35 @@
 """Fitting with scikit-learn, and taking the result out as plain arrays."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import SVC
 
 from faceorg.errors import InputError
-from faceorg.grouping.album import Bools, Floats
-from faceorg.grouping.quality import Quality, measures, network_output
+from faceorg.grouping.album import Album, Bools, Floats
+from faceorg.grouping.perceptron import Perceptron
+from faceorg.grouping.quality import Linear, detector_traits, network_output
 from faceorg.grouping.svm import Svm
 from faceorg.learning.bank import RUINED, Bank
+
+
+class Target(NamedTuple):
+    values: NDArray[Any]
+    rows: Bools
+    """The faces whose value is known."""
+
+
+class Shape(NamedTuple):
+    """How big a `Perceptron` is, and how it is trained."""
+
+    hidden: tuple[int, int] = (96, 48)
+    members: int = 1
+    epochs: int = 10
+    decay: float = 0.05
 
 
 def fit_svm(features: Floats, merge: Bools, weight: Floats, *, penalty: float = 1, gamma: float = 0.5) -> Svm:
@@ -22,21 +43,47 @@ def fit_svm(features: Floats, merge: Bools, weight: Floats, *, penalty: float = 
     return Svm(centre, scale, features[fitted.support_], coefficients, float(fitted.intercept_[0]))
 
 
-def fit_linear(inputs: Floats, wanted: Bools, penalty: float = 0.01) -> Floats:
-    """The weights of a logistic regression, then its bias. With one class alone, no opinion."""
-    if wanted.all() or not wanted.any():
+def fit_linear(album: Album, targets: Sequence[Target], further: Floats | None = None) -> Linear:
+    """A logistic regression for each target of booleans, and a ridge regression for each of numbers."""
+    output = network_output(album) if further is None else np.hstack([network_output(album), further])
+    inputs = np.hstack([detector_traits(album)[:, 1:], output])
+    return Linear(
+        *(np.column_stack([_weights(x[t.rows], t.values[t.rows]) for t in targets]) for x in (inputs, output))
+    )
+
+
+def _weights(inputs: Floats, wanted: NDArray[Any]) -> Floats:
+    if len(np.unique(wanted)) < 2:  # nothing to tell apart
         return np.zeros(inputs.shape[1] + 1, np.float32)
-    centre, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 1e-4)
-    fitted = LogisticRegression(C=penalty, max_iter=500).fit((inputs - centre) / spread, wanted)
-    weights = fitted.coef_[0] / spread
-    return np.append(weights, fitted.intercept_[0] - weights @ centre).astype(np.float32)
+    centre, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 1e-3)
+    model = LogisticRegression(C=0.003, max_iter=500) if wanted.dtype == bool else Ridge(alpha=1000)
+    model.fit((inputs - centre) / spread, wanted)
+    weights = np.ravel(model.coef_) / spread
+    return np.append(weights, model.intercept_ - weights @ centre).astype(np.float32)
 
 
-def fit_quality(bank: Bank) -> Quality:
+def quality_target(bank: Bank) -> Target:
     """Clear frontal faces against profiles and junk. Lightly damaged faces are neither, and are left out."""
     clear = (bank.damage == 0) & ~bank.profile
-    rows = clear | bank.profile | (bank.damage >= RUINED)
-    known, output = measures(bank.album[rows]), network_output(bank.album[rows])
-    typical = np.ma.masked_invalid(known).mean(axis=0).filled(0).astype(np.float32)
-    inputs = np.column_stack([np.where(np.isnan(known), typical, known), output])
-    return Quality(typical, fit_linear(inputs, clear[rows]), fit_linear(output, clear[rows]))
+    return Target(clear, clear | bank.profile | (bank.damage >= RUINED))
+
+
+def fit_perceptron(inputs: Floats, wanted: NDArray[Any], shape: Shape, weight: Floats | None = None) -> Perceptron:
+    """A classifier that gives a logit if `wanted` is boolean, else a regression."""
+    low, high = inputs.min(axis=0), inputs.max(axis=0)
+    centre, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 1e-3)
+    standard = ((inputs - centre) / spread).astype(np.float32)
+    kind, members = MLPClassifier if wanted.dtype == bool else MLPRegressor, []
+    for seed in range(shape.members):
+        batch = min(512, 1 + len(inputs) // 50)
+        model = kind(shape.hidden, alpha=shape.decay, batch_size=batch, random_state=np.random.RandomState(seed))
+        classes = {"classes": [False, True]} if wanted.dtype == bool else {}
+        for epoch in range(shape.epochs):
+            model.partial_fit(standard, wanted, sample_weight=weight, **classes)
+            # scikit-learn offers no schedule for Adam, and a falling rate matters more than more epochs.
+            model._optimizer.learning_rate_init = 3e-3 * (1 - (epoch + 1) / shape.epochs) + 1e-5
+        layers = [np.vstack(layer) for layer in zip(model.coefs_, model.intercepts_, strict=True)]
+        layers[0][:-1] /= spread[:, None]
+        layers[0][-1] -= centre @ layers[0][:-1]
+        members.append(layers)
+    return Perceptron(low, high, *(np.array(layer, np.float32) for layer in zip(*members, strict=True)))

@@ -12,7 +12,7 @@ from faceorg.grouping.album import Album, Floats, Ints
 from faceorg.grouping.arrays import dense
 from faceorg.grouping.cost import REMOVE, merge_gain
 from faceorg.grouping.episode import Episode
-from faceorg.grouping.policy import Policy
+from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.grouping.svm import Svm
 from faceorg.learning.fitting import fit_svm
 from faceorg.progress import Progress, silent
@@ -24,7 +24,7 @@ def arbitrary_svm(features: int) -> Svm:
     return Svm(zeros, zeros + 1, np.empty((0, features), np.float32), zeros[:0], -1.0)
 
 
-def demonstration(policy: Policy, album: Album) -> tuple[Floats, Ints]:
+def demonstration(policy: PaperPolicy, album: Album) -> tuple[Floats, Ints]:
     """The features of each pair offered when every decision is right, and what merging it gains."""
     episode, truth = Episode(policy, album), dense(album.person)
     features, gains = [policy.svm.support[:0]], [np.empty(0, np.int64)]
@@ -35,7 +35,9 @@ def demonstration(policy: Policy, album: Album) -> tuple[Floats, Ints]:
     return np.concatenate(features), np.concatenate(gains)
 
 
-def imitate(policy: Policy, albums: Sequence[Album], keep: float = 0.1, progress: Progress = silent) -> Policy:
+def imitate(
+    policy: PaperPolicy, albums: Sequence[Album], keep: float = 0.1, progress: Progress = silent
+) -> PaperPolicy:
     """Refit after each album on the mistakes so far, and on the share `keep` of the right decisions.
 
     The paper keeps none of those. Its examples are then mostly lookalikes and mislabelled faces, and the SVM learns them.

@@ -12,7 +12,7 @@ import numpy as np
 from faceorg.grouping.album import Bools, Ints
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.episode import Episode
-from faceorg.grouping.shipped import shipped_policy
+from faceorg.grouping.policies.shipped import default_policy
 from faceorg.library.albums import load_album
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.records import Hold
@@ -61,7 +61,7 @@ def regroup(catalogue: Catalogue, progress: Progress) -> None:
             return
         ids, album = load_album(catalogue)
         before = Snapshot.read(catalogue, ids)
-    labels = Episode(shipped_policy(), album, before.constraints()).run(progress)
+    labels = Episode(default_policy(album), album, before.constraints()).run(progress)
     with catalogue.transaction():
         outdated = before.outdated_by(Snapshot.read(catalogue, ids))
         _store(catalogue, before, labels, ~np.isin(labels, labels[outdated]))

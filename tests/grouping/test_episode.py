@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,15 +6,14 @@ from faceorg.grouping import search
 from faceorg.grouping.arrays import unit
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.episode import Episode, numbered
+from faceorg.grouping.policies.shipped import shipped
 from faceorg.grouping.recommenders import RECOMMENDERS
-from faceorg.grouping.shipped import shipped_policy
 from tests import synthetic
 
 
 @pytest.fixture(params=RECOMMENDERS)
 def policy(request):
-    shipped = shipped_policy()
-    return replace(shipped, method=replace(shipped.method, recommender=request.param))
+    return shipped("paper").using(recommender=request.param)
 
 
 def merge_everything(episode):
@@ -59,8 +57,7 @@ def test_even_a_policy_that_always_merges_obeys_the_user(policy, seed):
 
 
 def test_rounds_of_one_pair_merge_in_the_order_of_agglomerative_clustering():
-    shipped = shipped_policy()
-    policy = replace(shipped, method=replace(shipped.method, round_share=0, growth=1, limit=-1))
+    policy = shipped("paper").using(round_share=0, growth=1, limit=-1)
     episode = Episode(policy, synthetic.album([8, 6, 4], 3, noise=1))
     groups = episode.state.groups
     for offered in episode.rounds():

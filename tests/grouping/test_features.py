@@ -1,10 +1,12 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pytest
 
 from faceorg.evaluation.scores import scores
-from faceorg.grouping.arrays import dense, unit
+from faceorg.grouping.album import Album
+from faceorg.grouping.arrays import dense
 from faceorg.grouping.cost import merge_gain
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.features import paper_features
@@ -17,7 +19,7 @@ def some_groups(seed):
     random = np.random.default_rng(seed)
     labels = random.permutation(np.repeat(np.arange(len(SIZES)), SIZES))
     count = len(labels)
-    faces = Faces(unit(random.normal(size=(count, 8))), random.random(count), np.ones(count), np.arange(count))
+    faces = replace(Faces.plain(Album.of(random.normal(size=(count, 8)))), quality=random.random(count))
     groups = Groups(faces, labels)
     return groups, groups.pairs(*np.array(list(combinations(range(len(SIZES)), 2))).T)
 

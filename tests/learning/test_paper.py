@@ -6,9 +6,9 @@ from faceorg.evaluation.scores import scores
 from faceorg.grouping.album import Album
 from faceorg.grouping.episode import Episode
 from faceorg.learning.bank import Bank
-from faceorg.learning.fitting import fit_quality, fit_svm
+from faceorg.learning.fitting import fit_linear, fit_svm, quality_target
+from faceorg.learning.paper import train_paper
 from faceorg.learning.simulate import SHAPES, Simulator
-from faceorg.learning.training import train
 from tests import synthetic
 
 
@@ -31,7 +31,7 @@ def test_the_svm_as_arrays_decides_as_scikit_learn_does():
 
 
 def test_quality_ranks_junk_last(bank):
-    logits = fit_quality(bank).logits(bank.album)
+    logits = fit_linear(bank.album, [quality_target(bank)])(bank.album)[:, 0]
     assert logits[bank.album.person < 0].max() < logits[bank.album.person >= 0].min()
 
 
@@ -49,7 +49,7 @@ def test_folds_share_no_person_and_no_family(bank):
 
 
 def test_a_trained_policy_groups_other_people_and_the_seed_fixes_it(bank):
-    policy, again = train(bank, 8), train(bank, 8)
+    policy, again = train_paper(bank, 8), train_paper(bank, 8)
     np.testing.assert_array_equal(policy.svm.coefficients, again.svm.coefficients)
     album = synthetic.album([10] * 10, 10, dimensions=24, model="tiny", seed=1)
     assert scores(album.person, Episode(policy, album).run()).f > 0.9
