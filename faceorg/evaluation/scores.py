@@ -19,11 +19,17 @@ class Scores:
     """BCubed (Amigó et al. 2009), averaged over the faces of known people; likewise `recall` and `f`."""
     recall: float
     f: float
+    pairwise_precision: float
+    """Over all pairs of faces, so a stranger in a group counts against it; likewise the next two. 1 with no pairs."""
+    pairwise_recall: float
+    pairwise_f: float
 
 
 def scores(truth: Ints, labels: Ints) -> Scores:
     if len(truth) != len(labels):
         raise InputError(f"There are {len(labels)} labels for {len(truth)} faces.")
+    if not len(truth):
+        raise InputError("There are no faces to score.")
     person, group = dense(truth), dense(labels)
     table = sparse.csr_array((np.ones(len(person), np.int64), (group, person)))
     removals = len(person) - table.max(axis=1).sum()
@@ -31,4 +37,14 @@ def scores(truth: Ints, labels: Ints) -> Scores:
     shared, counted = table[group, person], truth >= 0 if (truth >= 0).any() else np.ones(len(truth), bool)
     precision, recall = (float((shared / np.bincount(side)[side])[counted].mean()) for side in (group, person))
     cost = float(REMOVE * removals + ADD * joins) / len(person)
-    return Scores(cost, precision, recall, 2 * precision * recall / (precision + recall))
+    right, made, due = (_pairs(sizes) for sizes in (table.data, np.bincount(group), np.bincount(person)))
+    pairwise = (right / made if made else 1.0), (right / due if due else 1.0)
+    return Scores(cost, precision, recall, _harmonic(precision, recall), *pairwise, _harmonic(*pairwise))
+
+
+def _pairs(sizes: Ints) -> int:
+    return int((sizes * (sizes - 1)).sum()) // 2
+
+
+def _harmonic(one: float, other: float) -> float:
+    return 2 * one * other / (one + other) if one + other else 0.0

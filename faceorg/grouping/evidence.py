@@ -24,6 +24,10 @@ _RIVALS = (
 )
 _LINKS = ("closest link", "mean closest link", "share of links", "best neighbour", "last neighbour")
 _PHOTOS = ("photos shared", "share of photos shared", "company in common", "has company")
+VERSION = 1
+"""Raise it when a feature changes its meaning or its place."""
+GUEST_SIZE = len((*PAPER_NAMES, *_LIKENESS, *_PHOTOS))
+"""The column of the logarithm of the smaller group's size."""
 _RIVALS_COMPARED = 5
 _FACES_LINKED = 6
 _FLOOR = 0.1  # stands in for the likeness of a rival or link that is not there
@@ -59,7 +63,8 @@ def _rivals(state: State, own: Ints, other: Ints, likeness: Floats) -> list[Floa
     near, similarity = state.neighbours.of(own)
     real = (near >= 0) & (near != other[:, None])
     order = np.argsort(~real, axis=1, kind="stable")[:, :_RIVALS_COMPARED]
-    near, real, similarity = (np.take_along_axis(table, order, 1) for table in (near, real, similarity))
+    rows = np.arange(len(own))[:, None]
+    near, real, similarity = near[rows, order], real[rows, order], similarity[rows, order]
     similarity, size = np.where(real, np.maximum(similarity, _FLOOR), _FLOOR), np.where(real, groups.size[near], 1)
     across = real * dots(groups.centroid, near.ravel(), np.repeat(other, near.shape[1])).reshape(near.shape)
     return [

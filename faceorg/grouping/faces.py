@@ -29,9 +29,9 @@ class Faces:
         return len(self.vectors)
 
     def __getitem__(self, rows: Ints) -> Self:
-        return replace(
-            self, **{name: column[rows] for name, column in vars(self).items()} | {"photo": dense(self.photo[rows])}
-        )
+        columns = {name: column[rows] for name, column in vars(self).items()}
+        columns["photo"] = dense(columns["photo"])
+        return replace(self, **columns)
 
     @classmethod
     def plain(cls, album: Album) -> Self:

@@ -35,9 +35,12 @@ class Graph:
 
     @cached_property
     def companions(self) -> Ints:
-        """N × `COMPANIONS`: other faces of the same photo, padded with -1."""
-        photo = self._faces.photo
-        order, sizes = np.argsort(photo, kind="stable"), np.bincount(photo)
-        start, size, steps = (np.cumsum(sizes) - sizes)[photo, None], sizes[photo, None], np.arange(1, COMPANIONS + 1)
-        place = np.argsort(order)[:, None] - start
-        return np.where(steps < size, order[start + (place + steps) % size], -1)
+        return companions(self._faces.photo)
+
+
+def companions(photo: Ints) -> Ints:
+    """N × `COMPANIONS`: other faces of the same photo, padded with -1."""
+    order, sizes = np.argsort(photo, kind="stable"), np.bincount(photo)
+    start, size, steps = (np.cumsum(sizes) - sizes)[photo, None], sizes[photo, None], np.arange(1, COMPANIONS + 1)
+    place = np.argsort(order)[:, None] - start
+    return np.where(steps < size, order[start + (place + steps) % size], -1)

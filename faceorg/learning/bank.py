@@ -1,13 +1,17 @@
 """A bank: labelled faces of many people, from which albums are simulated."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from faceorg.errors import InputError
 from faceorg.files import Arrays
-from faceorg.grouping.album import Album, Bools, Ints
+from faceorg.grouping.album import COLUMNS, Album, Bools, Ints
+from faceorg.grouping.arrays import firsts
 
 RUINED = 2
 """From this level of damage on, a face is junk: nobody could name it."""
@@ -48,9 +52,45 @@ class Bank:
         columns["profile"] = columns["profile"] > 0
         return cls(album, **columns)
 
+    @classmethod
+    def pooled(cls, parts: Sequence[tuple[Album, Arrays]]) -> Self:
+        """One bank of several albums of one network.
+
+        Each album numbers its own people. Two are taken for one only if they have the very same face.
+        """
+        networks = {(album.model, album.embedding.shape[1]) for album, _ in parts}
+        if len(networks) > 1:
+            raise InputError(f"the embeddings come from different networks: {sorted(networks)}")
+        banks = [cls.of(*part) for part in parts]
+        if len(banks) == 1:
+            return banks[0]
+        part = np.repeat(np.arange(len(banks)), [len(bank.album) for bank in banks])
+        faces = {name: np.concatenate([getattr(bank.album, name) for bank in banks]) for name in COLUMNS}
+        extra = {
+            name: np.concatenate([getattr(bank, name) for bank in banks]) for name in vars(banks[0]) if name != "album"
+        }
+        faces["photo"], extra["family"] = (_apart(ids, part) for ids in (faces["photo"], extra["family"]))
+        _, copies = np.unique(faces["embedding"], axis=0, return_inverse=True)
+        faces["person"], extra["image"] = (
+            _joined_by(_apart(faces["person"], part), copies),
+            _apart(extra["image"], part),
+        )
+        return cls(Album(model=banks[0].album.model, **faces), **extra)[firsts(copies)]
+
     def folds(self, count: int) -> Ints:
         """Deal the faces into parts that share no person and no family, each with its share of every source."""
         person = self.album.person
         kin = np.where(self.family >= 0, -1 - self.family, np.where(person < 0, person.max() + 1 + self.image, person))
         _, first, which, sizes = np.unique(kin, return_index=True, return_inverse=True, return_counts=True)
         return (np.argsort(np.lexsort((sizes, self.source[first]))) % count)[which]
+
+
+def _apart(ids: Ints, part: Ints) -> Ints:
+    """Renumber, so that no two parts share an id. Negative ids stay -1."""
+    return np.where(ids < 0, -1, np.unique(np.column_stack([part, ids]), axis=0, return_inverse=True)[1])
+
+
+def _joined_by(person: Ints, copies: Ints) -> Ints:
+    known = person >= 0
+    holds = sparse.csr_matrix((np.ones(known.sum()), (person[known], copies[known])))
+    return np.where(known, connected_components(holds @ holds.T, directed=False)[1][person], -1)

@@ -32,24 +32,36 @@ class Shape(NamedTuple):
     decay: float = 0.05
 
 
-def fit_svm(features: Floats, merge: Bools, weight: Floats, *, penalty: float = 1, gamma: float = 0.5) -> Svm:
-    """`gamma` is per feature, after each is scaled to unit variance."""
+def fit_svm(
+    features: Floats,
+    merge: Bools,
+    weight: Floats,
+    *,
+    penalty: float = 1,
+    gamma: float = 0.5,
+    emphasis: Floats | float = 1,
+    like: Svm | None = None,
+) -> Svm:
+    """`gamma` is per feature, after each is scaled to unit variance times its `emphasis`; or the kernel is `like`'s."""
     if merge.all() or not merge.any():
         raise InputError("The examples are all of one kind: training needs pairs to merge and pairs to keep apart.")
-    centre = features.mean(axis=0)
-    scale = (np.sqrt(gamma / features.shape[1]) / np.maximum(features.std(axis=0), 1e-3)).astype(np.float32)
+    width = np.maximum(features.std(axis=0), 1e-3) / emphasis / np.sqrt(gamma / features.shape[1])
+    centre, scale = (like.centre, like.scale) if like else (features.mean(axis=0), (1 / width).astype(np.float32))
     fitted = SVC(C=penalty, gamma=1.0, cache_size=500).fit((features - centre) * scale, merge, sample_weight=weight)
     coefficients = fitted.dual_coef_[0].astype(np.float32)
     return Svm(centre, scale, features[fitted.support_], coefficients, float(fitted.intercept_[0]))
 
 
 def fit_linear(album: Album, targets: Sequence[Target], further: Floats | None = None) -> Linear:
-    """A logistic regression for each target of booleans, and a ridge regression for each of numbers."""
+    """Predict each target from a face, with and without what the detector measured."""
     output = network_output(album) if further is None else np.hstack([network_output(album), further])
     inputs = np.hstack([detector_traits(album)[:, 1:], output])
-    return Linear(
-        *(np.column_stack([_weights(x[t.rows], t.values[t.rows]) for t in targets]) for x in (inputs, output))
-    )
+    return Linear(fit_weights(inputs, targets), fit_weights(output, targets))
+
+
+def fit_weights(inputs: Floats, targets: Sequence[Target]) -> Floats:
+    """(inputs + 1) × targets: a logistic regression for each target of booleans, a ridge regression for the others."""
+    return np.column_stack([_weights(inputs[target.rows], target.values[target.rows]) for target in targets])
 
 
 def _weights(inputs: Floats, wanted: NDArray[Any]) -> Floats:
@@ -76,7 +88,12 @@ def fit_perceptron(inputs: Floats, wanted: NDArray[Any], shape: Shape, weight: F
     kind, members = MLPClassifier if wanted.dtype == bool else MLPRegressor, []
     for seed in range(shape.members):
         batch = min(512, 1 + len(inputs) // 50)
-        model = kind(shape.hidden, alpha=shape.decay, batch_size=batch, random_state=np.random.RandomState(seed))
+        model = kind(
+            hidden_layer_sizes=shape.hidden,
+            alpha=shape.decay,
+            batch_size=batch,
+            random_state=np.random.RandomState(seed),
+        )
         classes = {"classes": [False, True]} if wanted.dtype == bool else {}
         for epoch in range(shape.epochs):
             model.partial_fit(standard, wanted, sample_weight=weight, **classes)

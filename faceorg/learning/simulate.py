@@ -24,9 +24,14 @@ class Simulator:
         self._pictures = np.array([len(np.unique(bank.image[faces])) for faces in self._faces])
         self._source, self._family = bank.source[usable[first]], bank.family[usable[first]]
 
-    def albums(self, count: int) -> Iterator[Album]:
+    def albums(self, count: int, *, sparse: bool = False) -> Iterator[Album]:
+        """With `sparse`, some lack their photos, or all but their embeddings, as album files may."""
         for _, shape in zip(range(count), cycle(SHAPES)):
-            yield self.album(shape)
+            album, luck = self.album(shape), self._random.random() if sparse else 1
+            if luck < 0.13:
+                yield Album.of(album.embedding, album.model, person=album.person)
+            else:
+                yield replace(album, photo=np.arange(len(album))) if luck < 0.22 else album
 
     def album(self, shape: str) -> Album:
         random = self._random

@@ -36,14 +36,15 @@ def fit_space(bank: Bank) -> Space:
         min_points_per_centroid=1,
     )
     means.train(directions)
-    shares = memberships(directions, means.centroids)
+    cells = np.asarray(means.centroids)
+    shares = memberships(directions, cells)
     offsets = np.linalg.solve(shares.T @ shares + _RIDGE * np.eye(shares.shape[1]), shares.T @ directions).astype(
         np.float32
     )
     axes = np.linalg.svd(np.cov((shares @ offsets).T))[0][:, :_LOOKS].astype(np.float32)
     whitening = within_whitening(directions - shares @ offsets, person, _SHRINK)
     untrained = Linear(offsets, offsets)
-    space = Space(means.centroids, offsets, offsets @ axes, whitening, untrained)
+    space = Space(cells, offsets, offsets @ axes, whitening, untrained)
 
     vectors, everyone = space.project(album)[0], np.ones(len(album), bool)
     targets = [
@@ -57,7 +58,7 @@ def fit_space(bank: Bank) -> Space:
 
 def within_whitening(vectors: Floats, person: Ints, shrink: float) -> Floats:
     """D × D: it shrinks the directions in which one person's faces differ. A larger `shrink` does less."""
-    residuals = vectors - (_sums(vectors, person) / np.bincount(person)[:, None])[person]
+    residuals = vectors - (sums_by(vectors, person) / np.bincount(person)[:, None])[person]
     variances, axes = np.linalg.eigh(residuals.T @ residuals)
     return np.asarray(axes / np.sqrt(variances / max(variances.mean(), 1e-12) + shrink), np.float32)
 
@@ -66,7 +67,9 @@ def reliability_target(bank: Bank, vectors: Floats) -> Target:
     """Each face's cosine with its person's other pictures, junk included."""
     person = dense(bank.album.person)
     picture, usable = dense(person * (bank.image.max() + 1) + bank.image), (bank.damage < RUINED)[:, None]
-    others, count = (_sums(x * usable, person)[person] - _sums(x * usable, picture)[picture] for x in (vectors, 1.0))
+    others, count = (
+        sums_by(x * usable, person)[person] - sums_by(x * usable, picture)[picture] for x in (vectors, 1.0)
+    )
     return Target(np.einsum("nd,nd->n", vectors, unit(others)), count[:, 0] >= 4)
 
 
@@ -80,6 +83,6 @@ def _commonness(vectors: Floats, person: Ints) -> Floats:
     return commonness
 
 
-def _sums(vectors: Floats, group: Ints) -> Floats:
+def sums_by(vectors: Floats, group: Ints) -> Floats:
     sums: Floats = sparse.csr_matrix((np.ones(len(group), np.float32), (group, np.arange(len(group))))) @ vectors
     return sums

@@ -5,11 +5,12 @@ from pathlib import Path
 from faceorg.errors import InputError
 from faceorg.files import read_arrays, write_arrays
 from faceorg.grouping.policies.base import Policy
+from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.grouping.policies.storage import flatten, restore
 
 FORMAT = 1
-_KINDS: dict[str, type[Policy]] = {"paper": PaperPolicy}
+_KINDS: dict[str, type[Policy]] = {"default": DefaultPolicy, "paper": PaperPolicy}
 
 
 def write_policy(policy: Policy, path: Path) -> None:

@@ -1,20 +1,34 @@
-"""The policy of He et al. (2018): an RBF SVM on 22 features."""
+"""The policy of He et al. (2018): an RBF SVM on 22 features, and a random forest that values each action."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
-from faceorg.grouping.album import Album, Floats
+import numpy as np
+
+from faceorg.grouping.album import Album, Bools, Floats
 from faceorg.grouping.arrays import sigmoid
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.features import paper_features
+from faceorg.grouping.features import NAMES, paper_features
+from faceorg.grouping.forest import Forest
 from faceorg.grouping.groups import Pairs
+from faceorg.grouping.method import Method
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.quality import Linear
 from faceorg.grouping.state import State
+
+EXACT: dict[str, Any] = {"round_share": 0.0, "sample": 0, "growth": 1.0, "reach": Method.neighbours}
+"""For `Policy.using`: the method as printed, one pair at a time with every face counted. It is far slower."""
 
 
 @dataclass(frozen=True, eq=False)
 class PaperPolicy(Policy):
     quality: Linear
+    forest: Forest | None = None
+    """Q(features, the SVM's decision value, action). Without it, the SVM decides alone."""
+
+    def __post_init__(self) -> None:
+        if self.forest is not None and self.forest.column.max() > len(NAMES) + 1:
+            raise ValueError("the forest reads a feature that does not exist")
 
     def prepare(self, album: Album) -> Faces:
         self._require_dimensions(album, len(self.quality.unmeasured) - 2)
@@ -24,4 +38,22 @@ class PaperPolicy(Policy):
         return paper_features(state.groups, pairs, self.method.sample)
 
     def margins(self, features: Floats) -> Floats:
-        return self.svm.decision(features)
+        if self.forest is None:
+            return self.svm.decision(features)
+        apart, merged = action_values(self.forest, self.observed(features))
+        margins: Floats = merged - apart
+        return margins
+
+    def observed(self, features: Floats) -> Floats:
+        """What the forest sees of each pair: the features, then the SVM's decision value."""
+        return np.column_stack([features, self.svm.decision(features)])
+
+
+def with_action(observed: Floats, merge: Bools | bool) -> Floats:
+    """The forest's inputs."""
+    return np.column_stack([observed, np.broadcast_to(merge, len(observed))])
+
+
+def action_values(forest: Forest, observed: Floats) -> Floats:
+    """2 × pairs: Q of keeping apart, and of merging."""
+    return forest.predict(np.vstack([with_action(observed, False), with_action(observed, True)])).reshape(2, -1)

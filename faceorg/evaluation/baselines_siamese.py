@@ -1,0 +1,64 @@
+"""The Siamese baseline: a 256-64-64 network on the embeddings, trained with the contrastive loss (Hadsell 2006)."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from faceorg.grouping.album import Bools, Floats, Ints
+from faceorg.grouping.arrays import unit
+
+_WIDTHS = (256, 64, 64)
+_MARGIN = 1.4  # outputs have length 1, so this is about a right angle
+_PEOPLE, _RATE = 64, 2e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Siamese:
+    layers: list[Floats]
+    """Each is (inputs + 1) × outputs; the last row is the bias. ReLU follows all but the last."""
+
+    def __call__(self, vectors: Floats) -> Floats:
+        return unit(self._activations(vectors)[-1])
+
+    def loss(self, vectors: Floats, same: Bools) -> tuple[float, list[Floats]]:
+        """The contrastive loss over every pair of rows, and its gradient. Both kinds of pair weigh the same in all."""
+        *inputs, output = self._activations(vectors)
+        length = np.linalg.norm(output, axis=1, keepdims=True) + 1e-12
+        points, others = output / length, ~np.eye(len(same), dtype=bool)
+        distance = np.sqrt(np.maximum(2 - 2 * points @ points.T, 1e-6))
+        excess = np.where(same, distance, np.minimum(distance - _MARGIN, 0)) * others
+        weight = np.where(same, 1 / max((same & others).sum(), 1), 1 / max((~same).sum(), 1))
+        back = (-4 * weight * excess / distance).astype(points.dtype) @ points
+        back = (back - points * (back * points).sum(axis=1, keepdims=True)) / length
+        gradients = []
+        for layer, seen in zip(self.layers[::-1], inputs[::-1], strict=True):
+            gradients.append(np.vstack([seen.T @ back, back.sum(axis=0)]))
+            back = back @ layer[:-1].T * (seen > 0)
+        return float((weight * excess**2).sum()), gradients[::-1]
+
+    def _activations(self, vectors: Floats) -> list[Floats]:
+        values = [vectors]
+        for layer in self.layers:
+            summed = values[-1] @ layer[:-1] + layer[-1]
+            values.append(summed if layer is self.layers[-1] else np.maximum(summed, 0))
+        return values
+
+
+def fit_siamese(vectors: Floats, person: Ints, seed: int = 0) -> Siamese:
+    """Adam, on batches of two faces each of some people. `person` numbers them from 0."""
+    random = np.random.default_rng(seed)
+    shapes = pairwise((vectors.shape[1], *_WIDTHS))
+    net = Siamese([random.normal(0, 0.5 / np.sqrt(wide), (wide + 1, out)).astype(np.float32) for wide, out in shapes])
+    means, squares = ([np.zeros_like(layer) for layer in net.layers] for _ in range(2))
+    order, sizes = np.argsort(person, kind="stable"), np.bincount(person)
+    starts, steps = np.cumsum(sizes) - sizes, min(2000, 100 + len(vectors) // 5)
+    for step in range(1, steps + 1):
+        who = np.repeat(random.permutation(np.flatnonzero(sizes > 1))[:_PEOPLE], 2)
+        _, gradients = net.loss(vectors[order[starts[who] + random.integers(sizes[who])]], who[:, None] == who)
+        rate = _RATE * (1 - step / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+        for layer, gradient, mean, square in zip(net.layers, gradients, means, squares, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.001 * (gradient**2 + 1e-20 - square)
+            layer -= rate * mean / (np.sqrt(square) + 1e-8)
+    return net

@@ -1,0 +1,129 @@
+"""Adapting to an embedding network that training never saw.
+
+Cosines mean different things for different networks: strangers may lie at 0.05 or at 0.85. A small regression, trained
+on many simulated networks and shapes of album, reads the levels off the album's own distances. The embeddings are
+then shifted so that strangers lie at 0, and the policy is told the other levels.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from faceorg.grouping.album import Album, Floats, Ints
+from faceorg.grouping.arrays import dense, sigmoid, unit
+from faceorg.grouping.faces import Faces
+from faceorg.grouping.graph import companions
+from faceorg.grouping.perceptron import Perceptron
+from faceorg.grouping.quality import MEASURES, detector_traits
+from faceorg.grouping.space import weight_for
+
+TRAITS = ("likeness of one person", "spread of strangers", "distinctness", "measured", *MEASURES)
+_PROBES = 400
+_GALLERY = 4000
+_COPY = 1e-4  # faces nearer than this are copies, and say nothing about the network
+
+
+class Levels(NamedTuple):
+    apart: float
+    """The usual distance, 1 - cosine, between strangers."""
+    alike: float
+    """The usual cosine between two faces of one person, once strangers lie at 0."""
+    spread: float
+    """The standard deviation of strangers' cosines, likewise."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """How one network's embeddings are brought to the common scale."""
+
+    centre: Floats
+    lift: float
+    """A last coordinate, equal for all faces. With few people, centring removes identity too; this gives it back."""
+    apart: float
+    alike: float
+    spread: float
+
+    def shift(self, album: Album) -> Floats:
+        shifted = np.full((len(album), len(self.centre) + 1), self.lift, np.float32)
+        shifted[:, :-1] = (unit(album.embedding) - self.centre) / np.sqrt(self.apart)
+        return shifted
+
+
+@dataclass(frozen=True, eq=False)
+class Gauge:
+    reader: Perceptron
+    """From `summary` to the logarithms of the `Levels`, `apart` being relative to the album's median distance."""
+    detector: Floats
+    """Weights, then a bias, from the detector's traits to quality and reliability."""
+    learned: Frame | None = None
+    """What a corrected library has shown of its network. It stands in for any guess."""
+
+    def frame(self, album: Album) -> Frame:
+        if self.learned and len(self.learned.centre) == album.embedding.shape[1]:
+            return self.learned
+        inputs = summary(album)
+        relative, alike, spread = np.exp(self.reader(inputs[None])[0]).tolist()
+        return frame_for(album, Levels(min(relative * float(np.exp(inputs[0])), 1), alike, spread))
+
+    def faces(self, album: Album) -> Faces:
+        frame, detector = self.frame(album), detector_traits(album)
+        shifted = frame.shift(album)
+        quality, reliability = (detector @ self.detector[:-1] + self.detector[-1]).T
+        levels = np.broadcast_to(np.array([frame.alike, frame.spread], np.float32), (len(album), 2))
+        traits = np.column_stack([levels, np.linalg.norm(shifted, axis=1), detector])
+        return Faces(
+            unit(shifted), sigmoid(quality), weight_for(reliability), dense(album.photo), traits, traits[:, :0]
+        )
+
+
+def frame_for(album: Album, levels: Levels) -> Frame:
+    sample = unit(album.embedding[_spaced(len(album), 1500)])
+    # A person of many faces must not drag the mean to itself, so a face counts less the more faces are like it.
+    like = 1 - sample @ sample.T < levels.apart * (1 - max(0.7 * levels.alike, 2.5 * levels.spread))
+    mean = np.average(sample, axis=0, weights=1 / np.maximum(like.sum(axis=1), 1)).astype(np.float32)
+    length = max(float(mean @ mean), 1e-9)
+    common = min((1 - levels.apart) / length, 1)  # the share of the mean that any stranger would have too
+    return Frame(common * mean, float(np.sqrt(length * common * (1 - common) / levels.apart)), *levels)
+
+
+def summary(album: Album) -> Floats:
+    """The logarithm of the album's median distance, then the shape of its distances in units of that."""
+    gallery = unit(album.embedding[_spaced(len(album), _GALLERY)])
+    distance = np.sort(1 - gallery[_spaced(len(gallery), _PROBES)] @ gallery.T)
+    copies, rows = (distance < _COPY).sum(axis=1), np.arange(len(distance))
+    if (copies == len(gallery)).all():  # one face, however many times
+        distance, copies = distance + 0.5, 0 * copies
+    rest = len(gallery) - 1 - copies
+    ladder = distance[
+        rows[:, None], copies[:, None] + (rest[:, None] * np.linspace(0, 1, 41)).astype(int) - (rest < 0)[:, None]
+    ]
+    median = max(float(np.median(ladder)), _COPY)
+    ladder = np.log(np.maximum(ladder, _COPY) / median)
+    variances = np.linalg.svd(gallery[_spaced(len(gallery), 600)] - gallery.mean(axis=0), compute_uv=False) ** 2
+    shares = np.cumsum(variances) / max(variances.sum(), 1e-9)
+    parts: list[ArrayLike] = [
+        [np.log(median), np.log(len(gallery))],
+        np.quantile(ladder[:, 1:-1], [0.01, 0.05, 0.15, 0.3, 0.7, 0.85, 0.97]),
+        np.quantile(ladder[:, [0, 2, 20, 36]], [0.1, 0.3, 0.6, 0.9], axis=0).ravel(),
+        shares.take([0, 1, 3, 7, 15, 31], mode="clip"),
+        _photo_mates(album, median),
+    ]
+    return np.concatenate(parts).astype(np.float32)
+
+
+def _photo_mates(album: Album, median: float) -> list[float]:
+    """Faces of one photo are nearly always strangers to each other."""
+    mate = companions(dense(album.photo))[:, 0]
+    faces = np.flatnonzero(mate >= 0)
+    faces = faces[_spaced(len(faces), _GALLERY)]
+    distance = 1 - (unit(album.embedding[faces]) * unit(album.embedding[mate[faces]])).sum(axis=1)
+    distance = np.log(distance[distance > _COPY] / median)
+    if not len(distance):
+        return [0, 0, 0, 0]
+    return [1, np.log(len(distance)), float(np.median(distance)), float(distance.std())]
+
+
+def _spaced(count: int, most: int) -> Ints:
+    return np.arange(min(count, most)) * count // max(min(count, most), 1)

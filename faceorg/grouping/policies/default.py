@@ -1,0 +1,93 @@
+"""The default policy: a perceptron and an SVM share each decision.
+
+The perceptron gives the odds that a pair is one person, having learned from far more decisions than an SVM can hold.
+The SVM sees the same evidence and the perceptron's opinion, and is the part that is refitted from corrections.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faceorg.grouping import evidence, gauge, space
+from faceorg.grouping.album import Album, Floats
+from faceorg.grouping.arrays import sigmoid
+from faceorg.grouping.cost import REMOVE
+from faceorg.grouping.examples import Examples
+from faceorg.grouping.faces import Faces
+from faceorg.grouping.gauge import Gauge
+from faceorg.grouping.groups import Pairs
+from faceorg.grouping.perceptron import Perceptron
+from faceorg.grouping.policies.base import Policy
+from faceorg.grouping.space import Space
+from faceorg.grouping.state import State
+
+_SVM_SHARE = 0.35
+_SVM_TO_LOGIT = 1.6
+_CLOSE_CALL = 4
+_STAKES = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class DefaultPolicy(Policy):
+    perceptron: Perceptron
+    examples: Examples
+    """What training fitted the SVM on."""
+    space: Space | None = None
+    """For a network that training knew. Otherwise there is a `gauge`."""
+    gauge: Gauge | None = None
+    evidence_version: int = evidence.VERSION
+    caution: float = 0
+    """Added to the log odds that a merge needs."""
+
+    def __post_init__(self) -> None:
+        if self.evidence_version != evidence.VERSION:
+            raise ValueError(f"its features are of version {self.evidence_version}, not {evidence.VERSION}")
+        if not {len(self.names)} == {len(self.perceptron.low), len(self.svm.centre) - 1}:
+            raise ValueError("its parts do not fit each other")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the features."""
+        return evidence.names(space.TRAITS if self.space else gauge.TRAITS)
+
+    def prepare(self, album: Album) -> Faces:
+        if self.space:
+            self._require_dimensions(album, len(self.space.whitening))
+            return self.space.faces(album)
+        assert self.gauge
+        return self.gauge.faces(album)
+
+    def features(self, state: State, pairs: Pairs) -> Floats:
+        return evidence.evidence(state, pairs)
+
+    def margins(self, features: Floats) -> Floats:
+        """The log odds that the pair is one person, less those at which merging pays."""
+        first = opinion(self.perceptron, features)
+        second = _SVM_TO_LOGIT * self.svm.decision(svm_inputs(first, features))
+        # The SVM's values level off near ±2, so it has its share only of the part of the opinion in that range.
+        margins: Floats = first + _SVM_SHARE * (second - np.clip(first, -_CLOSE_CALL, _CLOSE_CALL)) - self.caution
+        return margins
+
+    def chances(self, features: Floats) -> Floats:
+        """That each pair is one person."""
+        return sigmoid(self.margins(features) + self.caution + np.log(stakes(features)))
+
+
+def opinion(perceptron: Perceptron, features: Floats) -> Floats:
+    """The perceptron's own margins."""
+    margins: Floats = perceptron(features)[:, 0] - np.log(stakes(features))
+    return margins
+
+
+def svm_inputs(opinions: Floats, features: Floats) -> Floats:
+    return np.column_stack([np.clip(opinions, -_CLOSE_CALL, _CLOSE_CALL), features])
+
+
+def stakes(features: Floats) -> Floats:
+    """How many right merges one wrong merge of each pair is worth.
+
+    By the operation cost alone it would be 7m - 1 for m faces. That cost hardly minds a person cut into big pieces,
+    and users do, so the stakes grow more slowly.
+    """
+    odds: Floats = REMOVE * np.exp(_STAKES * features[:, evidence.GUEST_SIZE])
+    return odds

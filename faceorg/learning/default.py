@@ -1,0 +1,134 @@
+"""From a bank to the default policy, by imitation with data aggregation (Ross et al. 2011).
+
+The first albums are played with the right actions. Later ones are played by the policy so far, so that it learns the
+states that its own mistakes lead to. Every decision is kept, with its right action.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from faceorg.errors import InputError
+from faceorg.grouping.album import Album, Floats
+from faceorg.grouping.arrays import dense, sigmoid
+from faceorg.grouping.cost import merge_gain
+from faceorg.grouping.episode import Episode
+from faceorg.grouping.evidence import evidence
+from faceorg.grouping.examples import Examples
+from faceorg.grouping.faces import Faces
+from faceorg.grouping.groups import Pairs
+from faceorg.grouping.method import Method
+from faceorg.grouping.perceptron import Perceptron
+from faceorg.grouping.policies.base import Policy
+from faceorg.grouping.policies.default import DefaultPolicy, opinion, stakes, svm_inputs
+from faceorg.grouping.state import State
+from faceorg.grouping.svm import Svm
+from faceorg.learning.bank import Bank
+from faceorg.learning.fitting import Shape, fit_perceptron, fit_svm
+from faceorg.learning.imitation import arbitrary_svm
+from faceorg.learning.networks import Networks, fit_gauge
+from faceorg.learning.simulate import Simulator
+from faceorg.learning.spaces import fit_space
+from faceorg.progress import Progress, silent
+
+ALBUMS = 1200
+METHOD = Method(limit=0.22, second_looks=1)
+_PASSES = (0.05, 0.25, 0.7)  # each one's share of the albums
+_FOLDS = 3
+_SVM_EXAMPLES = 3000
+
+
+class _Observer(Policy):
+    """Sees the evidence, and leaves the deciding to the trainer."""
+
+    def prepare(self, album: Album) -> Faces:
+        return Faces.plain(album)
+
+    def features(self, state: State, pairs: Pairs) -> Floats:
+        return evidence(state, pairs)
+
+    def margins(self, features: Floats) -> Floats:
+        return self.svm.decision(features)
+
+
+_OBSERVER = _Observer("", METHOD, arbitrary_svm(1))
+
+Source = Callable[[int], Iterator[tuple[Faces, Album]]]
+"""Gives that many simulated albums, each also as the policy will see it."""
+
+
+def train_for_network(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent) -> DefaultPolicy:
+    """A policy for the bank's own network."""
+    _require_people(bank)
+    # A space flatters the people that it was fitted on, so each album is seen through one fitted on other people.
+    fold = bank.folds(_FOLDS)
+    parts = [(Simulator(bank[fold == k], seed + k), fit_space(bank[fold != k])) for k in range(_FOLDS)]
+
+    def source(count: int) -> Iterator[tuple[Faces, Album]]:
+        for simulator, space in parts:
+            yield from ((space.faces(album), album) for album in simulator.albums(-(-count // _FOLDS), sparse=True))
+
+    perceptron, examples = _imitate(source, albums, progress)
+    return DefaultPolicy(bank.album.model, METHOD, refit(perceptron, examples), perceptron, examples, fit_space(bank))
+
+
+def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent) -> DefaultPolicy:
+    """A policy that adapts to any network."""
+    _require_people(bank)
+    simulator, networks = Simulator(bank, seed), Networks(bank, seed)
+    progress("Learning to gauge networks", 0, 0)
+    gauge = fit_gauge(bank, map(networks.embed, simulator.albums(3 * albums, sparse=True)))
+
+    def source(count: int) -> Iterator[tuple[Faces, Album]]:
+        return ((gauge.faces(networks.embed(album)[0]), album) for album in simulator.albums(count, sparse=True))
+
+    perceptron, examples = _imitate(source, albums, progress)
+    return DefaultPolicy("", METHOD, refit(perceptron, examples), perceptron, examples, gauge=gauge)
+
+
+def refit(perceptron: Perceptron, examples: Examples, like: Svm | None = None) -> Svm:
+    """The SVM for these examples. With `like`, it keeps that one's kernel."""
+    inputs = svm_inputs(opinion(perceptron, examples.features), examples.features)
+    emphasis = np.append(np.sqrt(inputs.shape[1]) * 0.6, np.ones(inputs.shape[1] - 1))  # most on the opinion
+    return fit_svm(inputs, examples.merge, examples.weight, penalty=0.1, gamma=0.3, emphasis=emphasis, like=like)
+
+
+def _require_people(bank: Bank) -> None:
+    if (count := int((np.bincount(dense(bank.album.person)) > 1).sum())) < 4 * _FOLDS:
+        raise InputError(f"it needs at least {4 * _FOLDS} people with several faces each, and there are {count}")
+
+
+def _imitate(source: Source, albums: int, progress: Progress) -> tuple[Perceptron, Examples]:
+    played: list[Examples] = []
+    perceptron, done = None, 0
+    for share in _PASSES:
+        for faces, album in source(max(round(share * albums), 3)):
+            played += _play(perceptron, faces, album)
+            progress("Imitating", done := min(done + 1, albums), albums)
+        played = [seen := Examples.joined(played)]
+        if seen.merge.all() or not seen.merge.any():
+            raise InputError("no two of its people look at all alike, so there is no hard decision to learn from")
+        shape = Shape(members=3, epochs=12) if share == _PASSES[-1] else Shape()
+        perceptron = fit_perceptron(seen.features, seen.merge, shape, seen.weight)
+    assert perceptron
+    return perceptron, _close_calls(perceptron, seen)
+
+
+def _play(perceptron: Perceptron | None, faces: Faces, album: Album) -> Iterator[Examples]:
+    """With no perceptron yet, play the right actions."""
+    episode, truth = Episode(_OBSERVER, faces), dense(album.person)
+    for offered in episode.rounds():
+        right = merge_gain(episode.state.groups, truth, offered.pairs) > 0
+        yield Examples(offered.features, right, np.ones(len(right), np.float32))
+        episode.settle(offered, right if perceptron is None else opinion(perceptron, offered.features) > 0)
+
+
+def _close_calls(perceptron: Perceptron, seen: Examples) -> Examples:
+    """A sample for the SVM, thickest where the decision is close, and weighed by what a mistake costs."""
+    closeness: Floats = sigmoid(2 - np.abs(opinion(perceptron, seen.features))).astype(np.float64) + 0.01
+    cost = np.where(seen.merge, 1, stakes(seen.features))
+    # Costly examples are drawn more often and weighed less, which leaves the same balance with less noise.
+    odds = closeness * np.sqrt(cost)
+    rows = np.random.default_rng(0).choice(len(seen), min(len(seen), _SVM_EXAMPLES), replace=False, p=odds / odds.sum())
+    return replace(seen, weight=np.sqrt(cost).astype(np.float32))[rows]

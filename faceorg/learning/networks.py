@@ -1,0 +1,74 @@
+"""Simulated embedding networks, made by distorting a real one, and the `Gauge` that learns to read them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from faceorg.grouping.album import Album, Floats, Ints
+from faceorg.grouping.arrays import dense, unit
+from faceorg.grouping.gauge import Gauge, Levels, summary
+from faceorg.grouping.quality import detector_traits
+from faceorg.learning.bank import RUINED, Bank
+from faceorg.learning.fitting import Shape, fit_perceptron, fit_weights, quality_target
+from faceorg.learning.spaces import reliability_target, sums_by
+
+
+class Networks:
+    """Each call of `embed` invents a network: stronger or weaker, of lower rank, and with strangers far or near."""
+
+    def __init__(self, bank: Bank, seed: int) -> None:
+        self._random = np.random.default_rng(seed)
+        directions = unit(bank.album.embedding)
+        self._axes = np.linalg.eigh(np.cov(directions.T))[1][:, ::-1]
+        self._same = self._pairs_of_one_person(bank, directions)
+
+    def embed(self, album: Album) -> tuple[Album, Levels]:
+        """The album as the new network sees it, and that network's true levels."""
+        random, size = self._random, len(self._axes)
+        vectors = np.vstack([unit(album.embedding), *self._same])
+        probes = np.tile(album.person.max() + 1 + np.arange(len(self._same[0])), 3)
+        if random.random() < 0.3:  # stronger: each person's faces draw together
+            person = dense(np.append(album.person, probes))
+            centres = sums_by(vectors, person) / np.bincount(person)[:, None]
+            vectors = unit(vectors + random.uniform(0, 1) * centres[person])
+        if random.random() < 0.6:  # of lower rank, along the axes of age and pose or along any
+            axes = self._axes if random.random() < 0.6 else np.linalg.qr(random.normal(size=(size, size)))[0]
+            vectors = unit(vectors @ (axes * np.exp(-random.uniform(0, 4) * np.arange(size) / size)))
+        if random.random() < 0.3:  # noisier, in more dimensions
+            noise = random.uniform(0, 0.7) * unit(random.normal(size=(len(vectors), size)))
+            vectors = unit(np.hstack([vectors, noise]))
+        if random.random() < 0.5:  # every face shares a direction
+            shared = random.uniform(0, 0.93)
+            lengths = np.sqrt(1 - shared) * random.lognormal(0, random.uniform(0, 0.1), (len(vectors), 1))
+            vectors = unit(lengths * vectors + np.sqrt(shared) * unit(random.normal(size=vectors.shape[1])))
+        first, second, _ = np.split(vectors[len(album) :], 3)
+        return replace(album, embedding=vectors[: len(album)], model=""), _levels(first @ second.T)
+
+    def _pairs_of_one_person(self, bank: Bank, directions: Floats) -> list[Floats]:
+        """Three arrays whose equal rows are different pictures of one person: a ruler to measure networks by."""
+        usable = np.flatnonzero((bank.damage < RUINED) & (bank.album.person >= 0))
+        rows: Ints = self._random.permutation(usable)
+        rows = rows[
+            np.unique(bank.album.person[rows] * (bank.image.max() + 1) + bank.image[rows], return_index=True)[1]
+        ]
+        _, first, counts = np.unique(bank.album.person[rows], return_index=True, return_counts=True)
+        chosen = self._random.permutation(np.argsort(-counts, kind="stable")[:300])[:200]
+        return [directions[rows[first[chosen] + step % counts[chosen]]] for step in range(3)]
+
+
+def _levels(cosines: Floats) -> Levels:
+    strangers = cosines[~np.eye(len(cosines), dtype=bool)]
+    apart = 1 - float(strangers.mean())
+    return Levels(
+        apart, max(1 - (1 - float(np.median(cosines.diagonal()))) / apart, 0.05), float(strangers.std()) / apart
+    )
+
+
+def fit_gauge(bank: Bank, albums: Iterable[tuple[Album, Levels]]) -> Gauge:
+    inputs, levels = (np.array(column) for column in zip(*((summary(a), truth) for a, truth in albums), strict=True))
+    wanted = np.log(levels)
+    wanted[:, 0] -= inputs[:, 0]
+    reader = fit_perceptron(inputs, wanted, Shape((64, 64), members=3, epochs=120, decay=0.001))
+    targets = quality_target(bank), reliability_target(bank, unit(bank.album.embedding))
+    return Gauge(reader, fit_weights(detector_traits(bank.album), targets))

@@ -1,0 +1,117 @@
+"""Stage 2 of He et al. (2018): ε-greedy Q-learning with a random forest.
+
+A step is one decision, and the next step is the next pair offered. The SVM stays as stage 1 left it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.ensemble import RandomForestRegressor
+
+from faceorg.grouping.album import Album, Bools, Floats, Ints
+from faceorg.grouping.arrays import dense
+from faceorg.grouping.cost import merge_gain
+from faceorg.grouping.episode import Episode
+from faceorg.grouping.forest import Forest
+from faceorg.grouping.policies.paper import PaperPolicy, action_values, with_action
+from faceorg.learning.imitation import Checkpoint
+from faceorg.progress import Progress, silent
+
+_REFITS = 4
+_FIRST_EPSILON = 0.2
+_TREES, _LEAF, _ROWS_PER_TREE = 24, 10, 12_000
+
+
+@dataclass(frozen=True)
+class Reward:
+    """R = R_short + β·R_long, discounted by γ."""
+
+    beta: float = 0.8
+    gamma: float = 0.9
+    steps: int = 1
+    """K: R_long is the fall in operation cost over this many steps, the present one included."""
+    unit_short: bool = False
+    """An ablation: R_short is +1 for the right action and -1 for the wrong one, and not the SVM's value."""
+
+    def of(self, decision: Floats, gain: Ints, merge: Bools) -> Floats:
+        """For each step of one episode, from the SVM's value, what merging would gain, and the action taken."""
+        short = np.where(merge, 1, -1) * (np.sign(gain) if self.unit_short else decision)
+        fall = np.cumsum(gain * merge)
+        rewards: Floats = short + self.beta * (fall - np.append(np.zeros(self.steps), fall)[: len(fall)])
+        return rewards
+
+
+class Experience(NamedTuple):
+    """A row per step, in the order played."""
+
+    observed: Floats
+    merge: Bools
+    reward: Floats
+    last: Bools
+    """Whether the step ends its episode."""
+
+    def targets(self, forest: Forest, gamma: float) -> Floats:
+        """The reward, plus the discounted value of the best action at the next step."""
+        following = np.roll(action_values(forest, self.observed).max(axis=0), -1)
+        return self.reward + gamma * np.where(self.last, 0, following)
+
+
+def q_learn(
+    policy: PaperPolicy, albums: Sequence[Album], reward: Reward, seed: int = 0, progress: Progress = silent
+) -> Iterator[Checkpoint]:
+    """The policy after each refit on all the experience so far. The last is the result."""
+    random, played = np.random.default_rng(seed), []
+    batches = np.array_split(np.arange(len(albums)), min(_REFITS, len(albums)))
+    for batch, epsilon in zip(batches, np.linspace(_FIRST_EPSILON, 0, len(batches)), strict=True):
+        for number in batch:
+            played.append(play(policy, albums[number], reward, epsilon, random))
+            progress("Q-learning", len(played), len(albums))
+        stored = Experience(*(np.concatenate(column) for column in zip(*played, strict=True)))
+        if len(stored.merge):
+            targets = stored.targets(policy.forest or _stage_one_values(stored.observed, seed), reward.gamma)
+            policy = replace(policy, forest=fit_forest(with_action(stored.observed, stored.merge), targets, seed))
+        yield Checkpoint(len(played), policy)
+
+
+def play(policy: PaperPolicy, album: Album, reward: Reward, epsilon: float, random: np.random.Generator) -> Experience:
+    """One episode, in which a share `epsilon` of the actions are drawn at random."""
+    episode, truth = Episode(policy, album), dense(album.person)
+    steps = [(policy.observed(policy.svm.support[:0]), np.empty(0, np.int64), np.empty(0, bool))]
+    for offered in episode.rounds():
+        seen = policy.observed(offered.features)
+        greedy = seen[:, -1] > 0 if policy.forest is None else action_values(policy.forest, seen).argmax(axis=0) > 0
+        explore, coin = random.random((2, len(seen)))
+        action = np.where(explore < epsilon, coin < 0.5, greedy)
+        steps.append((seen, merge_gain(episode.state.groups, truth, offered.pairs).astype(np.int64), action))
+        episode.settle(offered, action)
+    observed, gain, merge = (np.concatenate(column) for column in zip(*steps, strict=True))
+    return Experience(observed, merge, reward.of(observed[:, -1], gain, merge), np.arange(len(merge)) == len(merge) - 1)
+
+
+def _stage_one_values(observed: Floats, seed: int) -> Forest:
+    """Where Q starts: the SVM's value for merging, and its negative for not."""
+    inputs = np.vstack([with_action(observed, False), with_action(observed, True)])
+    return fit_forest(inputs, np.append(-observed[:, -1], observed[:, -1]), seed)
+
+
+def fit_forest(inputs: Floats, wanted: Floats, seed: int) -> Forest:
+    rows = min(len(inputs), _ROWS_PER_TREE)
+    forest = RandomForestRegressor(_TREES, min_samples_leaf=_LEAF, max_features=0.5, max_samples=rows)
+    return as_arrays(forest.set_params(random_state=seed % 2**32).fit(inputs, wanted))
+
+
+def as_arrays(fitted: RandomForestRegressor) -> Forest:
+    trees = [estimator.tree_ for estimator in fitted.estimators_]
+    sizes = np.array([tree.node_count for tree in trees])
+    roots = np.cumsum(sizes) - sizes
+    children = np.vstack([np.column_stack([tree.children_left, tree.children_right]) for tree in trees])
+    children = np.where(children < 0, np.arange(len(children))[:, None], children + np.repeat(roots, sizes)[:, None])
+    column = np.concatenate([tree.feature for tree in trees]).clip(0)
+    exact = np.concatenate([tree.threshold for tree in trees])
+    # Inputs are float32, so a threshold that is rounded down, never up, sends each the same way as before.
+    rounded = exact.astype(np.float32)
+    threshold = np.where(rounded > exact, np.nextafter(rounded, np.float32(-np.inf)), rounded)
+    value = np.concatenate([tree.value.ravel() for tree in trees]).astype(np.float32)
+    return Forest(roots.astype(np.int32), children.astype(np.int32), column.astype(np.int16), threshold, value)
