@@ -23,13 +23,13 @@ _TABLE_CELLS = 2**20
 
 def ndde(vectors: ArrayLike, *, k: int = _NDDE_K, sigma: float = _NDDE_SIGMA, full: bool = False) -> Floats:
     """Each row's density: after one step of diffusion or, with `full`, once it settles. The mean is 1."""
-    near, similarity = _neighbours(vectors, k)
+    near, similarity = _neighbours(_checked(vectors), k)
     return _density(near, _transitions(near, similarity, sigma), full)
 
 
 def tpdi(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[Ints, Floats]:
     """Each row's neighbours by cosine, and its distance to them from 0 to 1. Both are N × min(k, N)."""
-    near, similarity = _neighbours(vectors, k)
+    near, similarity = _neighbours(_checked(vectors), k)
     return near, _distances(near, _transitions(near, similarity, sigma))
 
 
@@ -39,15 +39,15 @@ def density_peaks(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_
 
     if not 0 <= tau <= 1:
         raise InputError(f"tau must be from 0 to 1, not {tau!r}")
-    parent, length = links(vectors, k, sigma)
+    parent, length = links(_checked(vectors), k, sigma)
     child = np.flatnonzero(length < tau)
     forest = sparse.coo_array((np.ones(len(child)), (child, parent[child])), (len(parent), len(parent)))
     return numbered(connected_components(forest, directed=False)[1])
 
 
-def links(vectors: ArrayLike, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[Ints, Floats]:
+def links(faces: Faces, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[Ints, Floats]:
     """Each row's nearest denser neighbour by TPDi, and that distance. A peak has itself, at infinity."""
-    near, similarity = _neighbours(vectors, k)
+    near, similarity = _neighbours(faces, k)
     few = near[:, :_NDDE_K]
     density = _density(few, _transitions(few, similarity[:, :_NDDE_K], _NDDE_SIGMA), full=False)
     # Of two equal densities the earlier counts as greater, or duplicates and pairs would never be linked.
@@ -58,10 +58,13 @@ def links(vectors: ArrayLike, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> t
     return near[rows, nearest], distance[rows, nearest]
 
 
-def _neighbours(vectors: ArrayLike, k: int) -> tuple[Ints, Floats]:
+def _checked(vectors: ArrayLike) -> Faces:
+    return Faces.plain(Album.of(vectors))
+
+
+def _neighbours(faces: Faces, k: int) -> tuple[Ints, Floats]:
     if not isinstance(k, Integral) or k < 1:
         raise InputError(f"k must be a whole number from 1 up, not {k!r}")
-    faces = Faces.plain(Album.of(vectors))
     rows = np.arange(len(faces))
     near, similarity = Graph(faces, min(int(k), len(rows)) - 1).of(rows)
     return np.column_stack([rows, near]), np.column_stack([np.ones(len(rows), np.float32), similarity])

@@ -1,0 +1,40 @@
+"""The links of density-peak clustering (Chen et al. 2022), found once: one link a face."""
+
+from functools import cached_property
+
+import numpy as np
+
+from faceorg.grouping.album import Floats, Ints
+from faceorg.grouping.arrays import dots
+from faceorg.grouping.density import links
+from faceorg.grouping.groups import Pairs
+from faceorg.grouping.recommenders.base import Recommender
+
+
+class DensityPeaks(Recommender):
+    """The two groups at the ends of the shortest link. The policy takes the place of the threshold τ."""
+
+    _keys: Ints
+    _lengths: Floats
+
+    @cached_property
+    def _links(self) -> tuple[Ints, Ints, Floats]:
+        """Children, parents and lengths, shortest first."""
+        parent, length = links(self.state.groups.faces)
+        child = np.argsort(length, kind="stable")[: np.isfinite(length).sum()]
+        return child, parent[child], length[child]
+
+    def candidates(self) -> tuple[Pairs, Floats]:
+        groups, active = self.state.groups, self.state.active
+        child, parent, length = self._links
+        pairs = groups.pairs(groups.label[child], groups.label[parent])
+        crossing = np.flatnonzero((pairs.guest != pairs.host) & (active[pairs.guest] | active[pairs.host]))
+        self._keys, shortest = np.unique(self._key(pairs.only(crossing)), return_index=True)
+        pairs, self._lengths = pairs.only(crossing[shortest]), length[crossing[shortest]]
+        return pairs, dots(groups.centroid, *pairs)
+
+    def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:
+        return -self._lengths[np.searchsorted(self._keys, self._key(pairs))]
+
+    def _key(self, pairs: Pairs) -> Ints:
+        return pairs.guest * len(self.state.groups.label) + pairs.host

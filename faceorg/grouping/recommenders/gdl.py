@@ -1,0 +1,58 @@
+"""Graph degree linkage (Zhang et al. 2012). A round takes O(N·k) time and memory."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from faceorg.grouping.album import Floats, Ints
+from faceorg.grouping.arrays import dots
+from faceorg.grouping.groups import Pairs
+from faceorg.grouping.recommenders.base import Recommender
+
+_SCALE_NEIGHBOURS = 3
+
+
+class Gdl(Recommender):
+    """The pair with the highest affinity. Near groups with none come last, nearest first."""
+
+    _affinity: sparse.csr_array
+
+    @cached_property
+    def _weights(self) -> sparse.csr_array:
+        return edge_weights(*self.state.graph.of(np.arange(len(self.state.groups.label))))
+
+    def candidates(self) -> tuple[Pairs, Floats]:
+        groups, active = self.state.groups, self.state.active
+        self._affinity = affinities(self._weights, groups.label)
+        one, other = self._affinity.nonzero()
+        linked = groups.pairs(one, other).only((one < other) & (active[one] | active[other]))
+        # A face on no other face's list has no affinity with any group, and would stay alone for ever.
+        near, similarity = super().candidates()
+        return Pairs(*np.hstack([linked, near])), np.append(dots(groups.centroid, *linked), similarity)
+
+    def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:
+        affinity = self._affinity[pairs.guest, pairs.host]
+        return np.where(affinity > 0, affinity, similarity - 2)
+
+
+def edge_weights(near: Ints, similarity: Floats) -> sparse.csr_array:
+    """W, from each face's neighbours: exp(-d² / σ²), where σ² is the mean d² to the three nearest."""
+    squared = np.maximum(1 - similarity.astype(np.float64), 0)
+    row, column = np.nonzero(near >= 0)
+    nearest = squared[row, column][column < _SCALE_NEIGHBOURS]
+    scale = max(nearest.mean() if len(nearest) else 0, 1e-6)
+    return sparse.csr_array((np.exp(-squared[row, column] / scale), (row, near[row, column])), (len(near), len(near)))
+
+
+def affinities(weights: sparse.csr_array, label: Ints) -> sparse.csr_array:
+    """Slots × slots: A(a→b) + A(b→a), where A(a→b) = 1ᵀ W[a,b] W[b,a] 1 / |a|²."""
+    count = len(label)
+    member = sparse.csr_array((np.ones(count), label, np.arange(count + 1)), (count, count))
+    # Faces × slots: the weight that reaches the face from the group, times the weight that goes back.
+    both_ways = (weights.T @ member).multiply(weights @ member)
+    directed = (member.T @ both_ways).tocsr()
+    directed.data /= np.bincount(label)[directed.indices] ** 2
+    total = (directed + directed.T).tocsr()
+    total.sort_indices()
+    return total
