@@ -3,6 +3,7 @@
 The ids come from a list in the album's folder, or from the names of the folders that hold the pictures.
 """
 
+import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -15,6 +16,7 @@ from faceorg.grouping.album import Floats, Ints
 
 _PASSER_BY, _JUNK = 1, 2
 _RUINED = 2  # a bank's level of damage for junk
+_ID = re.compile(r"[1-9][0-9]{0,8}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +48,12 @@ def gfw_folders(root: Path) -> list[tuple[str, tuple[Path, ...], Ints]]:
         if files_in(album, *PICTURES):
             return []
         faces = [(picture, folder.name) for folder in folders_in(album) for picture in pictures_under(folder)]
-        if not all(name.isdecimal() and len(name) < 10 and int(name) >= _PASSER_BY for _, name in faces):
+        if not all(_ID.fullmatch(name) for _, name in faces):
             return []
         if faces:
             albums.append((album.name, tuple(path for path, _ in faces), np.array([int(name) for _, name in faces])))
-    return albums
+    # Ids count from 1, and people from 3. Without that, NAME/2020/ is a person's folder, sorted by year.
+    return albums if any(ids.min() <= _JUNK + 1 for _, _, ids in albums) else []
 
 
 def read_gfw_list(path: Path) -> GfwList:

@@ -1,6 +1,8 @@
 """What a data set's folders and text files hold. Hidden entries are left out."""
 
 import codecs
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
 from faceorg.errors import InputError
@@ -39,11 +41,13 @@ def read_lines(path: Path, limit: int = -1) -> list[Line]:
 
 
 def whole_number(line: Line, path: Path) -> int:
+    """In any spelling: `numpy.savetxt` writes 7 as 7.000000000000000000e+00."""
     number, text = line
-    digits = text.removeprefix("-")
-    if not digits.isdecimal() or len(digits) > 18:
-        raise InputError(f"Cannot read {path}: line {number} should be a whole number, but is {text[:40]!r}.")
-    return int(text)
+    with suppress(InvalidOperation):
+        value = Decimal(text)
+        if value.copy_abs() < 2**63 and value == int(value):
+            return int(value)
+    raise InputError(f"Cannot read {path}: line {number} should be a whole number, but is {text[:40]!r}.")
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -40,6 +40,19 @@ def test_bin_and_meta(tmp_path, given, encoding):
     assert found.album.person.tolist() == [7, 7, -1]
 
 
+def test_labels_written_by_numpy(tmp_path):
+    ROWS.tofile(tmp_path / "x.bin")
+    np.savetxt(tmp_path / "x.meta", [0, 1203, -1])
+    assert read_labelled(tmp_path)[0].album.person.tolist() == [0, 1203, -1]
+
+
+@pytest.mark.parametrize("label", ["1.5", "1,203", "nan", "inf", "1e999999999", "9" * 19, "1 2"])
+def test_a_label_that_is_no_whole_number_is_refused(tmp_path, label):
+    write(tmp_path, {"x.bin": b"1234", "x.meta": label})
+    with pytest.raises(InputError, match="line 1 should be a whole number"):
+        read_labelled(tmp_path)
+
+
 def test_bin_and_meta_in_the_published_folders(tmp_path):
     write(tmp_path, {"features/x.bin": ROWS.tobytes(), "labels/x.meta": "0\n1\n2"})
     assert read_labelled(tmp_path / "features/x.bin")[0].album.person.tolist() == [0, 1, 2]
@@ -89,6 +102,13 @@ def test_a_folder_per_person(tmp_path):
     write(tmp_path, dict.fromkeys(["1/x.JPG", "1/2020/y.jpg", "1/._x.jpg", "2/x.jpg", "3/notes.txt"], ""))
     (album,) = photo_layout(tmp_path)
     assert ([path.name for path in album.paths], album.person.tolist()) == (["x.JPG", "y.jpg", "x.jpg"], [0, 0, 1])
+
+
+@pytest.mark.parametrize("one, other", [("2019", "2020"), ("01", "02")], ids=["years", "months"])
+def test_a_person_sorted_by_date_is_not_a_gfw_album(tmp_path, one, other):
+    write(tmp_path, dict.fromkeys([f"Ada/{one}/x.jpg", f"Ada/{other}/x.jpg", f"Bo/{other}/x.jpg"], ""))
+    (album,) = photo_layout(tmp_path)
+    assert album.person.tolist() == [0, 0, 1]
 
 
 def test_pictures_are_what_a_scan_takes_for_photos():
