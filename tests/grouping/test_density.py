@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from faceorg import density_peaks, ndde, tpdi
 from faceorg.errors import InputError
 from faceorg.grouping import density
 from faceorg.grouping.arrays import unit
-from faceorg.grouping.density import density_peaks, ndde, tpdi
 from tests import synthetic
 
 
