@@ -10,9 +10,12 @@ import faiss
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse.csgraph import connected_components
 
-from faceorg.grouping.album import Floats, Ints
+from faceorg.grouping.album import Album, Floats, Ints
 from faceorg.grouping.arrays import dense
+from faceorg.grouping.density import links
+from faceorg.grouping.faces import Faces
 from faceorg.grouping.search import Search
 
 _BLOCK = 8000  # faces; their distances take 0.5 GB
@@ -60,7 +63,7 @@ def gdl(vectors: Floats, affinities: Floats) -> Iterator[Ints]:
 
     Groups that are each other's best merge together in one pass.
     """
-    labels = np.arange(len(vectors))
+    labels: Ints = np.arange(len(vectors))
     weights = _gdl_weights(vectors)
     for least in affinities:
         while (affinity := degree_linkage(weights, labels)).max() > least:
@@ -126,3 +129,12 @@ def _exemplars(similarity: Floats, near: Ints) -> np.ndarray:
         availability += (1 - _DAMPING) * (fresh - availability)
     exemplar: np.ndarray = responsibility[:, 0] + availability[:, 0] > 0
     return exemplar
+
+
+def density_peaks(vectors: Floats, taus: Floats) -> Iterator[Ints]:
+    """NDDe and TPDi (Chen et al. 2022). The links are found once, and cut at each τ."""
+    parent, length = links(Faces.plain(Album.of(vectors)))
+    for tau in taus:
+        child = np.flatnonzero(length < tau)
+        forest = sparse.coo_array((np.ones(len(child)), (child, parent[child])), (len(parent), len(parent)))
+        yield connected_components(forest, directed=False)[1]

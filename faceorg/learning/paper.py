@@ -24,7 +24,7 @@ def untrained(bank: Bank) -> PaperPolicy:
 def train_paper(
     bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent, *, exact: bool = False
 ) -> PaperPolicy:
-    """Imitation, then Q-learning, each on `albums` simulated albums of its own. `exact` imitates from mistakes alone."""
+    """Imitation, then Q-learning, each on `albums` simulated albums. `exact` imitates from mistakes alone."""
     simulator = Simulator(bank, seed)
     *_, imitated = imitate(untrained(bank), list(simulator.albums(albums)), exact=exact, progress=progress)
     *_, learned = q_learn(imitated.policy, list(simulator.albums(albums)), Reward(), seed, progress)

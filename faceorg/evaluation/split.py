@@ -1,0 +1,70 @@
+"""Keep the people who are trained on apart from the people who are scored.
+
+Each album numbers its own people, so two are known to be one only if they have the very same face.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from faceorg.errors import InputError
+from faceorg.exchange.labelled import Labelled
+from faceorg.grouping.album import Album, Bools
+from faceorg.learning.bank import RUINED, Bank
+
+_LEAST_PEOPLE = 4
+
+
+class Split(NamedTuple):
+    bank: Bank
+    scored: list[tuple[str, Album]]
+
+
+def split(scored: Sequence[Labelled], training: Sequence[Labelled]) -> Split:
+    """Train on `training`, less anyone who is scored. Without it, train on half of the people and score the rest."""
+    _require_one_network([*scored, *training])
+    for part in scored:
+        if (part.album.person < 0).all():
+            raise InputError(f"no face of the album {part.name} has a 'person'")
+    bank = Bank.pooled([(part.album, part.arrays) for part in training or scored])
+    if training:
+        albums = [(part.name, part.album) for part in scored]
+        bank = bank[_unseen(bank.album, _faces(*(part.album for part in scored)))]
+    else:
+        bank = bank[bank.folds(2) == 0]
+        seen = _faces(bank.album)
+        albums = [(part.name, part.album[_unseen(part.album, seen)]) for part in scored]
+    if (count := people_to_learn_from(bank)) < _LEAST_PEOPLE:
+        raise InputError(
+            f"training needs at least {_LEAST_PEOPLE} people who have several faces and are not scored, "
+            f"and there are {count}"
+        )
+    albums = [(name, album) for name, album in albums if (album.person >= 0).any()]
+    if not albums:
+        raise InputError("nobody is left to score once the people for training are set aside")
+    return Split(bank, albums)
+
+
+def people_to_learn_from(bank: Bank) -> int:
+    person = bank.album.person[(bank.album.person >= 0) & (bank.damage < RUINED)]
+    return int((np.unique(person, return_counts=True)[1] > 1).sum())
+
+
+def _require_one_network(parts: Sequence[Labelled]) -> None:
+    names = {part.album.model for part in parts} - {""}
+    sizes = {part.album.embedding.shape[1] for part in parts}
+    if len(names) > 1:
+        raise InputError(f"the embeddings come from different networks: {', '.join(sorted(names))}")
+    if len(sizes) > 1:
+        raise InputError(f"the embeddings differ in their dimensions: {', '.join(map(str, sorted(sizes)))}")
+
+
+def _faces(*albums: Album) -> set[bytes]:
+    return {face.tobytes() for album in albums for face in album.embedding}
+
+
+def _unseen(album: Album, seen: set[bytes]) -> Bools:
+    """The rows that are not among the faces `seen`, and whose person has no face there."""
+    shared = np.array([face.tobytes() in seen for face in album.embedding], bool)
+    return ~shared & ~np.isin(album.person, album.person[shared & (album.person >= 0)])

@@ -1,0 +1,67 @@
+"""Each baseline, with its one setting tuned for the lowest cost on training albums."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from faceorg.evaluation import baselines
+from faceorg.evaluation.baselines_siamese import fit_siamese
+from faceorg.evaluation.baselines_svm import fit_once, with_thresholds
+from faceorg.evaluation.scores import scores
+from faceorg.evaluation.split import people_to_learn_from
+from faceorg.grouping.album import Album, Floats, Ints
+from faceorg.grouping.arrays import dense, unit
+from faceorg.grouping.policies.paper import PaperPolicy
+from faceorg.learning.bank import RUINED, Bank
+from faceorg.learning.simulate import SHAPES, Simulator
+
+Sweep = Callable[[Album, Floats], Iterator[Ints]]
+"""A labelling for each value of the setting."""
+
+_COSINES = 1 - np.geomspace(0.005, 0.95, 80)  # some networks put even strangers above 0.9
+_TUNING_ALBUMS = 2 * len(SHAPES)
+
+
+class Tuned(NamedTuple):
+    name: str
+    sweep: Sweep
+    setting: str
+    value: float
+
+    def group(self, album: Album) -> Ints:
+        return next(self.sweep(album, np.array([self.value])))
+
+
+def tuned_baselines(bank: Bank, start: PaperPolicy, training: Sequence[Album], seed: int) -> Iterator[Tuned]:
+    albums = list(Simulator(bank, seed + 1).albums(min(len(training), _TUNING_ALBUMS)))
+    yield tune("k-means", _on_vectors(baselines.k_means), "k/N", np.linspace(0.1, 0.9, 9), albums)
+    yield tune("GDL", _on_vectors(baselines.gdl), "affinity", np.geomspace(2, 1e-4, 25), albums)
+    yield tune("hierarchical", _on_vectors(baselines.hierarchical), "cosine", _COSINES, albums)
+    propagation = _on_vectors(baselines.affinity_propagation)
+    yield tune("affinity propagation", propagation, "preference", _COSINES[::-5], albums)
+    yield tune("density peaks", _on_vectors(baselines.density_peaks), "tau", np.linspace(0.02, 1, 50), albums)
+    svm = partial(with_thresholds, fit_once(start, training, seed))
+    yield tune("SVM, fitted once", svm, "threshold", np.linspace(-0.5, 1.25, 8), albums)
+    yield _siamese(bank, len(albums), seed)
+
+
+def tune(name: str, sweep: Sweep, setting: str, values: Floats, albums: Sequence[Album]) -> Tuned:
+    costs = [[scores(album.person, labels).cost for labels in sweep(album, values)] for album in albums]
+    return Tuned(name, sweep, setting, float(values[np.mean(costs, axis=0).argmin()]))
+
+
+def _on_vectors(method: Callable[[Floats, Floats], Iterator[Ints]]) -> Sweep:
+    return lambda album, values: method(unit(album.embedding), values)
+
+
+def _siamese(bank: Bank, albums: int, seed: int) -> Tuned:
+    """The net draws the people that it was fitted on too close, so its cut is tuned on others, if there are enough."""
+    held = bank.folds(4) == 0
+    parts = bank[~held], bank[held]
+    fitted, others = parts if min(map(people_to_learn_from, parts)) > 1 else (bank, bank)
+    faces = fitted.album[(fitted.album.person >= 0) & (fitted.damage < RUINED)]
+    net = fit_siamese(unit(faces.embedding), dense(faces.person), seed)
+    sweep = _on_vectors(lambda vectors, cosines: baselines.hierarchical(net(vectors), cosines))
+    return tune("Siamese net", sweep, "cosine", _COSINES, list(Simulator(others, seed + 1).albums(albums)))

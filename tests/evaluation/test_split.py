@@ -1,0 +1,30 @@
+import numpy as np
+
+from faceorg.evaluation.split import split
+from faceorg.exchange.labelled import Labelled
+from tests import synthetic
+
+EVERYONE = synthetic.album([6] * 20, 10)
+
+
+def people(*albums):
+    """Who they really are, whatever number an album gives them."""
+    owner = {face.tobytes(): who for face, who in zip(EVERYONE.embedding, EVERYONE.person, strict=True)}
+    return {owner[face.tobytes()] for album in albums for face in album.embedding} - {-1}
+
+
+def part(start, stop):
+    return Labelled(f"from {start}", EVERYONE[np.arange(start, stop)], {})
+
+
+def test_without_training_albums_the_people_are_halved():
+    bank, scored = split([part(0, 70), part(50, 130)], [])
+    trained, tested = people(bank.album), people(*(album for _, album in scored))
+    assert len(trained) == len(tested) == 10
+    assert not trained & tested
+
+
+def test_someone_who_is_scored_is_taken_out_of_the_training_albums():
+    bank, ((_, album),) = split([part(0, 62)], [part(61, 130)])
+    assert len(album) == 62
+    assert people(bank.album) == set(range(11, 20))
