@@ -1,10 +1,16 @@
 """Commands that run and train the agent on album files."""
 
 import argparse
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from faceorg.cli.options import Commands, add_command, check_output, counted, natural, positive, progress_bars, report
 from faceorg.errors import InputError
+
+if TYPE_CHECKING:
+    from faceorg.grouping.album import Album
+    from faceorg.grouping.policies.base import Policy
 
 
 def register(commands: Commands) -> None:
@@ -12,10 +18,18 @@ def register(commands: Commands) -> None:
     parser.add_argument("album", metavar="ALBUM.npz", type=Path, help="embeddings, a row per face")
     parser.add_argument("--out", metavar="LABELS.txt", type=Path, required=True, help="the file to write")
     parser.add_argument("--policy", metavar="FILE", type=Path, help="a policy made by `faceorg train`")
+    methods = "paper: that of He et al. (2018), in rounds; exact: the same, one pair at a time, which is far slower"
+    parser.add_argument("--method", choices=("default", "paper", "exact"), default="default", help=methods)
+    names = "hierarchical (the default), gdl, k-means, rank-order, density-peaks or random"
+    parser.add_argument("--recommender", metavar="NAME", help=names)
+
     parser = add_command(commands, "train", train)
-    parser.add_argument("bank", metavar="BANK.npz", type=Path, help="an album file with a `person` column")
+    sources = "album files with a `person` column, a folder per person, the GFW layout, or .bin with .meta"
+    parser.add_argument("sources", metavar="LABELLED", type=Path, nargs="+", help=sources)
     parser.add_argument("--out", metavar="POLICY.npz", type=Path, required=True, help="the file to write")
-    parser.add_argument("--albums", metavar="N", type=positive, default=176, help="how many albums to simulate")
+    methods = "default: for this network; any: adapts to any network; paper: He et al. (2018); exact: as printed there"
+    parser.add_argument("--method", choices=("default", "any", "paper", "exact"), default="default", help=methods)
+    parser.add_argument("--albums", metavar="N", type=positive, help="how many albums to simulate")
     parser.add_argument("--seed", metavar="N", type=natural, default=0, help="the same seed gives the same policy")
 
 
@@ -27,14 +41,15 @@ def cluster(options: argparse.Namespace) -> None:
     from faceorg.exchange.albums import read_album
     from faceorg.files import replacing
     from faceorg.grouping.episode import Episode, numbered
-    from faceorg.grouping.policies.files import read_policy
-    from faceorg.grouping.policies.shipped import default_policy
 
     check_output(options.out, options.album)
     album = read_album(options.album)
-    policy = read_policy(options.policy) if options.policy else default_policy(album)
+    try:
+        episode = Episode(_chosen_policy(options, album), album)
+    except InputError as error:
+        raise InputError(f"Cannot group {options.album}. {error}") from error
     with progress_bars() as progress:
-        labels = numbered(Episode(policy, album).run(progress))
+        labels = numbered(episode.run(progress))
     with replacing(options.out) as file:
         file.write("".join(f"{label}\n" for label in labels.tolist()).encode())
     people, alone = int(labels.max()) + 1, int((labels < 0).sum())
@@ -42,25 +57,47 @@ def cluster(options: argparse.Namespace) -> None:
     report(options, {"faces": len(labels), "people": people, "alone": alone}, text)
 
 
+def _chosen_policy(options: argparse.Namespace, album: "Album") -> "Policy":
+    from faceorg.grouping.policies.files import read_policy
+    from faceorg.grouping.policies.paper import EXACT
+    from faceorg.grouping.policies.shipped import default_policy, shipped
+    from faceorg.grouping.recommenders import RECOMMENDERS
+
+    if options.policy:
+        policy = read_policy(options.policy)
+    else:
+        policy = default_policy(album) if options.method == "default" else shipped("paper")
+    if policy.model and album.model and policy.model != album.model:
+        raise InputError(f"The policy is for the network {policy.model}, and these faces are from {album.model}.")
+    if options.recommender and options.recommender not in RECOMMENDERS:
+        raise InputError(f"There is no recommender {options.recommender!r}. Choose from {', '.join(RECOMMENDERS)}.")
+    policy = policy.using(recommender=options.recommender or policy.method.recommender)
+    return policy.using(**EXACT) if options.method == "exact" else policy
+
+
 def train(options: argparse.Namespace) -> None:
     """Train a merge policy on labelled faces.
 
-    It simulates albums from the faces, and learns by imitation.
+    It simulates albums from the faces, and learns by playing them.
     """
-    from faceorg.exchange.albums import album_from
-    from faceorg.files import read_arrays
     from faceorg.grouping.policies.files import write_policy
-    from faceorg.learning import paper
+    from faceorg.learning import default, paper
     from faceorg.learning.bank import Bank
+    from faceorg.library.datasets import load_labelled
 
-    check_output(options.out, options.bank)
-    arrays = read_arrays(options.bank, "album")
-    album = album_from(arrays, options.bank)
-    try:
-        with progress_bars() as progress:
-            policy = paper.train_paper(Bank.of(album, arrays), options.albums, options.seed, progress)
-    except InputError as error:
-        raise InputError(f"Cannot train on {options.bank}: {error}.") from error
+    check_output(options.out, *options.sources)
+    trainers = {
+        "default": partial(default.train_for_network, albums=options.albums or default.ALBUMS),
+        "any": partial(default.train_for_any, albums=options.albums or default.ALBUMS),
+        "paper": partial(paper.train_paper, albums=options.albums or paper.ALBUMS),
+        "exact": partial(paper.train_paper, albums=options.albums or paper.ALBUMS, exact=True),
+    }
+    with progress_bars() as progress:
+        parts = [(part.album, part.arrays) for part in load_labelled(options.sources, options.models, progress)]
+        try:
+            policy = trainers[options.method](Bank.pooled(parts), seed=options.seed, progress=progress)
+        except InputError as error:
+            raise InputError(f"Cannot train on {', '.join(map(str, options.sources))}: {error}.") from error
     write_policy(policy, options.out)
     count = len(policy.svm.support)
     report(options, {"out": options.out, "support": count}, f"Wrote {options.out}, with {count:,} support vectors.")

@@ -115,3 +115,16 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "cluster" in done.stdout
     assert not [name for name in ("numpy", "PySide6", "PIL", "onnx") if name in done.stderr]
+
+
+@pytest.mark.parametrize("options", [("--method", "paper"), ("--method", "exact"), ("--recommender", "gdl")])
+def test_cluster_offers_other_methods(run, tmp_path, options):
+    album = synthetic.save(tmp_path / "a.npz", synthetic.arrays([6, 8], noise=0.3))
+    run("cluster", album, "--out", tmp_path / "labels.txt", *options)
+    assert np.loadtxt(tmp_path / "labels.txt").tolist() == [1] * 6 + [0] * 8
+
+
+def test_cluster_refuses_a_policy_for_another_network_and_an_unknown_recommender(fails, tmp_path):
+    album = synthetic.save(tmp_path / "a.npz", synthetic.arrays([3], model="other"))
+    assert "for the network sface" in fails("cluster", album, "--out", tmp_path / "out", "--method", "paper")
+    assert "Choose from hierarchical" in fails("cluster", album, "--out", tmp_path / "out", "--recommender", "best")
