@@ -11,8 +11,8 @@ from faceorg.learning.simulate import Simulator
 from faceorg.progress import Progress, silent
 
 ALBUMS = 176
-LIMIT = 0.3
-"""The distance limit. Like `Reward.steps`, it was chosen on people held out of the training bank."""
+LIMIT = 0.4
+"""The distance limit: of 0.2, 0.3 and 0.4, the cheapest on people held out of the training bank, and the fastest."""
 
 
 def untrained(bank: Bank) -> PaperPolicy:
