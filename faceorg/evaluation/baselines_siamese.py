@@ -9,7 +9,8 @@ from faceorg.grouping.album import Bools, Floats, Ints
 from faceorg.grouping.arrays import unit
 
 _WIDTHS = (256, 64, 64)
-_MARGIN = 1.4  # outputs have length 1, so this is about a right angle
+_MARGIN = 1.3  # outputs have length 1, so this is a little under a right angle
+_PUSH = 100  # how much more pairs of different people weigh in all; at 1, the outputs collapse to a few dimensions
 _PEOPLE, _RATE = 64, 2e-3
 
 
@@ -22,13 +23,13 @@ class Siamese:
         return unit(self._activations(vectors)[-1])
 
     def loss(self, vectors: Floats, same: Bools) -> tuple[float, list[Floats]]:
-        """The contrastive loss over every pair of rows, and its gradient. Both kinds of pair weigh the same in all."""
+        """The contrastive loss over every pair of rows, and its gradient."""
         *inputs, output = self._activations(vectors)
         length = np.linalg.norm(output, axis=1, keepdims=True) + 1e-12
         points, others = output / length, ~np.eye(len(same), dtype=bool)
         distance = np.sqrt(np.maximum(2 - 2 * points @ points.T, 1e-6))
         excess = np.where(same, distance, np.minimum(distance - _MARGIN, 0)) * others
-        weight = np.where(same, 1 / max((same & others).sum(), 1), 1 / max((~same).sum(), 1))
+        weight = np.where(same, 1 / max((same & others).sum(), 1), _PUSH / max((~same).sum(), 1))
         back = (-4 * weight * excess / distance).astype(points.dtype) @ points
         back = (back - points * (back * points).sum(axis=1, keepdims=True)) / length
         gradients = []

@@ -9,7 +9,7 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2329; background: #fff; max-width: 1000px; margin: 2em auto;
   padding: 0 1em }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: 2px 10px; text-align: right; border-bottom: 1px solid #e3e6ea }
+th, td { padding: 2px 6px; font-size: 14px; white-space: nowrap; text-align: right; border-bottom: 1px solid #e3e6ea }
 tbody th { text-align: left; font-weight: normal }
 th[scope=rowgroup] { font-weight: bold; background: #f2f4f6 }
 figure { display: inline-block; width: 480px; max-width: 100%; margin: 1em 15px 0 0 }

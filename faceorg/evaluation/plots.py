@@ -13,13 +13,13 @@ _DASHES = ("none", "none", "7 4", "2 4")
 
 
 def bars(title: str, rows: Sequence[Row], value: Callable[[Row], float]) -> str:
-    scale, parts = (_WIDTH - 200) / (max(map(value, rows)) or 1), []
+    scale, parts = (_WIDTH - 220) / (max(map(value, rows)) or 1), []
     for number, row in enumerate(rows):
         y, length = number * _BAR, scale * value(row)
         parts += [
-            _text(142, y + 15, row.name, "end"),
-            f'<rect class="{row.section}" x="150" y="{y + 3}" width="{length:.1f}" height="{_BAR - 6}"/>',
-            _text(156 + length, y + 15, f"{value(row):.3f}", "start"),
+            _text(158, y + 15, row.name, "end"),
+            f'<rect class="{row.section}" x="166" y="{y + 3}" width="{length:.1f}" height="{_BAR - 6}"/>',
+            _text(172 + length, y + 15, f"{value(row):.3f}", "start"),
         ]
     return _figure(title, len(rows) * _BAR, parts)
 

@@ -41,7 +41,7 @@ def tuned_baselines(bank: Bank, start: PaperPolicy, training: Sequence[Album], s
     yield tune("hierarchical", _on_vectors(baselines.hierarchical), "cosine", _COSINES, albums)
     propagation = _on_vectors(baselines.affinity_propagation)
     yield tune("affinity propagation", propagation, "preference", _COSINES[::-5], albums)
-    yield tune("density peaks", _on_vectors(baselines.density_peaks), "tau", np.linspace(0.02, 1, 50), albums)
+    yield tune("density peaks", _on_vectors(baselines.density_peaks), "tau", 1 - np.geomspace(0.98, 1e-3, 60), albums)
     svm = partial(with_thresholds, fit_once(start, training, seed))
     yield tune("SVM, fitted once", svm, "threshold", np.linspace(-0.5, 1.25, 8), albums)
     yield _siamese(bank, len(albums), seed)
