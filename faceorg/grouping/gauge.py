@@ -5,7 +5,7 @@ on many simulated networks and shapes of album, reads the levels off the album's
 then shifted so that strangers lie at 0, and the policy is told the other levels.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,10 @@ from faceorg.grouping.perceptron import Perceptron
 from faceorg.grouping.quality import MEASURES, detector_traits
 from faceorg.grouping.space import weight_for
 
-TRAITS = ("likeness of one person", "spread of strangers", "distinctness", "measured", *MEASURES)
+TRAITS = ("likeness of one person", "spread of strangers", "doubt", "distinctness", "measured", *MEASURES)
+_HANDFUL = 12
+_CRAMPED = 0.6
+_STRANGERS_AT = 1.15  # times the median distance
 _PROBES = 400
 _GALLERY = 4000
 _COPY = 1e-4  # faces nearer than this are copies, and say nothing about the network
@@ -44,6 +47,8 @@ class Frame:
     apart: float
     alike: float
     spread: float
+    doubt: float = 0
+    """The likely error of the logarithm of `apart`. Ten faces may be one person, or strangers in another network."""
 
     def shift(self, album: Album) -> Floats:
         shifted = np.full((len(album), len(self.centre) + 1), self.lift, np.float32)
@@ -55,6 +60,8 @@ class Frame:
 class Gauge:
     reader: Perceptron
     """From `summary` to the logarithms of the `Levels`, `apart` being relative to the album's median distance."""
+    doubter: Perceptron
+    """From `summary` to the `Frame`'s doubt."""
     detector: Floats
     """Weights, then a bias, from the detector's traits to quality and reliability."""
     learned: Frame | None = None
@@ -65,13 +72,18 @@ class Gauge:
             return self.learned
         inputs = summary(album)
         relative, alike, spread = np.exp(self.reader(inputs[None])[0]).tolist()
-        return frame_for(album, Levels(min(relative * float(np.exp(inputs[0])), 1), alike, spread))
+        doubt = max(float(self.doubter(inputs[None])[0, 0]), 0)
+        apart = min(relative * float(np.exp(inputs[0])), 1)
+        if len(album) <= _HANDFUL and apart < _CRAMPED:
+            # One person, or strangers in a network that crowds them? Guessing strangers costs a sixth as much.
+            apart = min(apart, _STRANGERS_AT * float(np.exp(inputs[0])))
+        return replace(frame_for(album, Levels(apart, alike, spread)), doubt=doubt)
 
     def faces(self, album: Album) -> Faces:
         frame, detector = self.frame(album), detector_traits(album)
         shifted = frame.shift(album)
         quality, reliability = (detector @ self.detector[:-1] + self.detector[-1]).T
-        levels = np.broadcast_to(np.array([frame.alike, frame.spread], np.float32), (len(album), 2))
+        levels = np.broadcast_to(np.array([frame.alike, frame.spread, frame.doubt], np.float32), (len(album), 3))
         traits = np.column_stack([levels, np.linalg.norm(shifted, axis=1), detector])
         return Faces(
             unit(shifted), sigmoid(quality), weight_for(reliability), dense(album.photo), traits, traits[:, :0]

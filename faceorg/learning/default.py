@@ -17,6 +17,7 @@ from faceorg.grouping.episode import Episode
 from faceorg.grouping.evidence import evidence
 from faceorg.grouping.examples import Examples
 from faceorg.grouping.faces import Faces
+from faceorg.grouping.gauge import Levels
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.method import Method
 from faceorg.grouping.perceptron import Perceptron
@@ -33,7 +34,7 @@ from faceorg.learning.spaces import fit_space
 from faceorg.progress import Progress, silent
 
 ALBUMS = 1200
-METHOD = Method(limit=0.22, second_looks=1)
+METHOD = Method(limit=0.22, reach=2, second_looks=1)
 _PASSES = (0.05, 0.25, 0.7)  # each one's share of the albums
 _FOLDS = 3
 _SVM_EXAMPLES = 3000
@@ -78,10 +79,15 @@ def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Pro
     _require_people(bank)
     simulator, networks = Simulator(bank, seed), Networks(bank, seed)
     progress("Learning to gauge networks", 0, 0)
-    gauge = fit_gauge(bank, map(networks.embed, simulator.albums(3 * albums, sparse=True)))
+
+    def embedded(count: int) -> Iterator[tuple[Album, Levels]]:
+        for album, levels in map(networks.embed, simulator.albums(count, sparse=True)):
+            yield from ((part, levels) for part in (album, *simulator.excerpts(album)))
+
+    gauge = fit_gauge(bank, embedded(3 * albums))
 
     def source(count: int) -> Iterator[tuple[Faces, Album]]:
-        return ((gauge.faces(networks.embed(album)[0]), album) for album in simulator.albums(count, sparse=True))
+        return ((gauge.faces(album), album) for album, _ in embedded(count))
 
     perceptron, examples = _imitate(source, albums, progress)
     return DefaultPolicy("", METHOD, refit(perceptron, examples), perceptron, examples, gauge=gauge)
@@ -101,15 +107,15 @@ def _require_people(bank: Bank) -> None:
 
 def _imitate(source: Source, albums: int, progress: Progress) -> tuple[Perceptron, Examples]:
     played: list[Examples] = []
-    perceptron, done = None, 0
-    for share in _PASSES:
-        for faces, album in source(max(round(share * albums), 3)):
+    perceptron = None
+    for number, share in enumerate(_PASSES, 1):
+        for done, (faces, album) in enumerate(source(max(round(share * albums), 3)), 1):
             played += _play(perceptron, faces, album)
-            progress("Imitating", done := min(done + 1, albums), albums)
+            progress(f"Imitating, pass {number} of {len(_PASSES)}", done, 0)
         played = [seen := Examples.joined(played)]
         if seen.merge.all() or not seen.merge.any():
             raise InputError("no two of its people look at all alike, so there is no hard decision to learn from")
-        shape = Shape(members=3, epochs=12) if share == _PASSES[-1] else Shape()
+        shape = Shape(members=4, epochs=12) if share == _PASSES[-1] else Shape()
         perceptron = fit_perceptron(seen.features, seen.merge, shape, seen.weight)
     assert perceptron
     return perceptron, _close_calls(perceptron, seen)

@@ -28,13 +28,13 @@ class Networks:
         random, size = self._random, len(self._axes)
         vectors = np.vstack([unit(album.embedding), *self._same])
         probes = np.tile(album.person.max() + 1 + np.arange(len(self._same[0])), 3)
-        if random.random() < 0.3:  # stronger: each person's faces draw together
+        if random.random() < 0.5:  # stronger: each person's faces draw together
             person = dense(np.append(album.person, probes))
             centres = sums_by(vectors, person) / np.bincount(person)[:, None]
             vectors = unit(vectors + random.uniform(0, 1) * centres[person])
         if random.random() < 0.6:  # of lower rank, along the axes of age and pose or along any
             axes = self._axes if random.random() < 0.6 else np.linalg.qr(random.normal(size=(size, size)))[0]
-            vectors = unit(vectors @ (axes * np.exp(-random.uniform(0, 4) * np.arange(size) / size)))
+            vectors = unit(vectors @ (axes * np.exp(-random.uniform(0, 7) * np.arange(size) / size)))
         if random.random() < 0.3:  # noisier, in more dimensions
             noise = random.uniform(0, 0.7) * unit(random.normal(size=(len(vectors), size)))
             vectors = unit(np.hstack([vectors, noise]))
@@ -69,6 +69,12 @@ def fit_gauge(bank: Bank, albums: Iterable[tuple[Album, Levels]]) -> Gauge:
     inputs, levels = (np.array(column) for column in zip(*((summary(a), truth) for a, truth in albums), strict=True))
     wanted = np.log(levels)
     wanted[:, 0] -= inputs[:, 0]
-    reader = fit_perceptron(inputs, wanted, Shape((64, 64), members=3, epochs=120, decay=0.001))
+    shape, half = Shape((64, 64), members=3, epochs=80, decay=0.001), len(inputs) // 2
+    trial = fit_perceptron(inputs[:half], wanted[:half], shape._replace(members=1))
+    errors = np.abs(trial(inputs[half:]) - wanted[half:])[:, 0]
+    reader, doubter = (
+        fit_perceptron(inputs, wanted, shape),
+        fit_perceptron(inputs[half:], errors, Shape((32, 32), 3, 20)),
+    )
     targets = quality_target(bank), reliability_target(bank, unit(bank.album.embedding))
-    return Gauge(reader, fit_weights(detector_traits(bank.album), targets))
+    return Gauge(reader, doubter, fit_weights(detector_traits(bank.album), targets))

@@ -12,6 +12,7 @@ from faceorg.learning.bank import RUINED, Bank
 
 SHAPES = ("crowd", "family", "regulars", "few", "family", "crowd", "alike", "family", "tiny", "strangers", "solo")
 """The shapes of album, in the order and proportion drawn."""
+_EXCERPT_SIZES = (2, 200)
 
 
 class Simulator:
@@ -32,6 +33,14 @@ class Simulator:
                 yield Album.of(album.embedding, album.model, person=album.person)
             else:
                 yield replace(album, photo=np.arange(len(album))) if luck < 0.22 else album
+
+    def excerpts(self, album: Album) -> list[Album]:
+        """Small albums cut from a whole one: some faces at random, some of a few people, and one face of each."""
+        random, person = self._random, dense(album.person)
+        few = np.isin(person, random.choice(person, random.integers(1, 4)))
+        singles = np.isin(np.arange(len(album)), firsts(person)) | (few & (random.random(len(album)) < 0.1))
+        sizes = np.exp(random.uniform(*np.log(_EXCERPT_SIZES), 3)).astype(int)
+        return [album[: sizes[0]], album[few][: sizes[1]], album[singles][: 2 * sizes[2]]]
 
     def album(self, shape: str) -> Album:
         random = self._random

@@ -11,7 +11,7 @@ import numpy as np
 from faceorg.grouping import evidence, gauge, space
 from faceorg.grouping.album import Album, Floats
 from faceorg.grouping.arrays import sigmoid
-from faceorg.grouping.cost import REMOVE
+from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.grouping.examples import Examples
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.gauge import Gauge
@@ -21,10 +21,11 @@ from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.space import Space
 from faceorg.grouping.state import State
 
-_SVM_SHARE = 0.35
+_SVM_SHARE = 0.25
 _SVM_TO_LOGIT = 1.6
 _CLOSE_CALL = 4
-_STAKES = 0.5
+_MOST_AT_STAKE = 16  # faces
+_WARINESS = 7  # real networks mislead the gauge more than simulated ones do
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,8 @@ class DefaultPolicy(Policy):
         second = _SVM_TO_LOGIT * self.svm.decision(svm_inputs(first, features))
         # The SVM's values level off near ±2, so it has its share only of the part of the opinion in that range.
         margins: Floats = first + _SVM_SHARE * (second - np.clip(first, -_CLOSE_CALL, _CLOSE_CALL)) - self.caution
+        if self.gauge:
+            margins -= _WARINESS * features[:, self.names.index("doubt of the smaller group")]
         return margins
 
     def chances(self, features: Floats) -> Floats:
@@ -86,8 +89,7 @@ def svm_inputs(opinions: Floats, features: Floats) -> Floats:
 def stakes(features: Floats) -> Floats:
     """How many right merges one wrong merge of each pair is worth.
 
-    By the operation cost alone it would be 7m - 1 for m faces. That cost hardly minds a person cut into big pieces,
-    and users do, so the stakes grow more slowly.
+    The operation cost hardly minds a person cut into big pieces, and users do, so the stakes stop growing.
     """
-    odds: Floats = REMOVE * np.exp(_STAKES * features[:, evidence.GUEST_SIZE])
+    odds: Floats = (REMOVE + ADD) * np.minimum(np.exp(features[:, evidence.GUEST_SIZE]), _MOST_AT_STAKE) - MERGE
     return odds

@@ -1,0 +1,81 @@
+"""The agent on odd albums, beside a tuned threshold: edges.py ALBUMS_DIR
+
+The odd albums are cut from the labelled album files in the folder. The threshold is average linkage with a filter on
+the detector's score, tuned on the whole albums.
+"""
+
+import sys
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist
+
+from faceorg.evaluation.scores import scores
+from faceorg.exchange.albums import read_album
+from faceorg.grouping.album import Album
+from faceorg.grouping.episode import Episode
+from faceorg.grouping.policies.shipped import default_policy
+
+
+def thresholder(album, least_score):
+    good = ~(album.score < least_score)
+    tree = linkage(pdist(album.embedding[good], "cosine"), "average") if good.sum() > 1 else None
+
+    def cut(distance):
+        labels = np.full(len(album), -1)
+        if tree is not None:
+            labels[good] = fcluster(tree, distance, "distance")
+        return labels
+
+    return cut
+
+
+def tuned(albums):
+    distances = np.median(pdist(albums[0].embedding[:500], "cosine")) * np.linspace(0.2, 0.8, 25)
+    costs = dict.fromkeys(product((0, 0.7, 0.8, 0.85), distances), 0)
+    for album, least in product(albums, (0, 0.7, 0.8, 0.85)):
+        cut = thresholder(album, least)
+        for distance in distances:
+            costs[least, distance] += scores(album.person, cut(distance)).cost
+    return min(costs, key=costs.get)
+
+
+def odd(album, random):
+    people, sizes = np.unique(album.person[album.person >= 0], return_counts=True)
+    largest = people[np.argsort(-sizes)]
+    one_each = np.unique(np.where(album.person < 0, -1 - np.arange(len(album)), album.person), return_index=True)[1]
+    few = np.flatnonzero(np.isin(album.person, largest[:3]))
+    twice = album[np.tile(np.arange(len(album)), 2)]
+    twice = replace(twice, photo=twice.photo + np.repeat([0, twice.photo.max() + 1], len(album)))
+    copies = np.where(twice.person < 0, twice.person.max() + 1 + np.tile(np.arange(len(album)), 2), twice.person)
+    turn = np.linalg.qr(random.normal(size=(300, album.embedding.shape[1])))[0].T.astype(np.float32)
+    return {
+        "one person": album[album.person == largest[0]],
+        "two people": album[np.isin(album.person, largest[:2])],
+        "ten faces": album[random.permutation(few)[:10]],
+        "ten faces at random": album[random.permutation(len(album))[:10]],
+        "nearly all strangers": album[np.union1d(one_each, np.flatnonzero(album.person == largest[0])[:5])],
+        "exact duplicates": replace(twice, person=copies),
+        "embeddings alone": Album.of(album.embedding, person=album.person),
+        "300 dimensions, no name": replace(album, embedding=album.embedding @ turn, model="unheard-of"),
+    }
+
+
+def main(folder):
+    albums = [read_album(path) for path in sorted(folder.glob("*.npz"))]
+    least, distance = tuned(albums)
+    costs = {}
+    for album in albums:
+        for name, part in odd(album, np.random.default_rng(0)).items():
+            found = Episode(default_policy(part), part).run(), thresholder(part, least)(distance)
+            costs.setdefault(name, []).append([scores(part.person, labels).cost for labels in found])
+    print(f"{'Cost per face':26}{'faceorg':>9}{'threshold':>11}")
+    for name, rows in costs.items():
+        print("{:26}{:9.3f}{:11.3f}".format(name, *np.mean(rows, axis=0)))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
