@@ -25,7 +25,7 @@ _SVM_SHARE = 0.25
 _SVM_TO_LOGIT = 1.6
 _CLOSE_CALL = 4
 _MOST_AT_STAKE = 16  # faces
-_WARINESS = 7  # real networks mislead the gauge more than simulated ones do
+_WARINESS = 3  # real networks mislead the gauge more than simulated ones do
 
 
 @dataclass(frozen=True, eq=False)
