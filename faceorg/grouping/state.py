@@ -63,14 +63,14 @@ class State:
     def doubtful(self) -> Ints:
         """Faces that may no longer belong: those that fit their group worst, or share a photo with a better one."""
         groups = self.groups
-        faces = np.flatnonzero((groups.size[groups.label] > 2) & self.active[groups.label] & ~self.constraints.held)
+        faces = np.flatnonzero((groups.size[groups.label] > 1) & self.active[groups.label] & ~self.constraints.held)
         fit = groups.fit(faces)
         faces, fit = faces[np.argsort(-fit, kind="stable")], np.sort(fit)[::-1]
         twin = np.ones(len(faces), bool)
         twin[firsts(groups.label[faces] * len(self.owner) + groups.faces.photo[faces])] = False
         worst_first = faces[twin | (fit < self.method.doubt)][::-1]
         slot = groups.label[worst_first]
-        return worst_first[running_total(slot, np.ones_like(slot)) < groups.size[slot] // 3]
+        return worst_first[running_total(slot, np.ones_like(slot)) < np.maximum(groups.size[slot] // 3, 1)]
 
     def release(self, faces: Ints) -> None:
         """The third action: leave these faces on their own, to be offered afresh. Their groups must keep others."""

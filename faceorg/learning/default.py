@@ -34,9 +34,12 @@ from faceorg.learning.spaces import fit_space
 from faceorg.progress import Progress, silent
 
 ALBUMS = 1200
-METHOD = Method(limit=0.22, reach=2, second_looks=1)
+METHOD = Method(limit=0.22, reach=2, second_looks=1, doubt=0.62)
 _PASSES = (0.05, 0.25, 0.7)  # each one's share of the albums
 _FOLDS = 3
+_FOREIGN_EVERY = 23
+_THRONG_EVERY = 45
+_CAUTION = 0.25
 _SVM_EXAMPLES = 3000
 
 
@@ -68,10 +71,15 @@ def train_for_network(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress:
 
     def source(count: int) -> Iterator[tuple[Faces, Album]]:
         for simulator, space in parts:
-            yield from ((space.faces(album), album) for album in simulator.albums(-(-count // _FOLDS), sparse=True))
+            for number, album in enumerate(simulator.albums(-(-count // _FOLDS), sparse=True), 1):
+                yield space.faces(simulator.foreign(album) if number % _FOREIGN_EVERY == 0 else album), album
+                if number % _THRONG_EVERY == 0:
+                    throng = simulator.album("throng")
+                    yield space.faces(simulator.foreign(throng) if number // _THRONG_EVERY % 2 else throng), throng
 
     perceptron, examples = _imitate(source, albums, progress)
-    return DefaultPolicy(bank.album.model, METHOD, refit(perceptron, examples), perceptron, examples, fit_space(bank))
+    svm = refit(perceptron, examples)
+    return DefaultPolicy(bank.album.model, METHOD, svm, perceptron, examples, fit_space(bank), caution=_CAUTION)
 
 
 def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent) -> DefaultPolicy:

@@ -34,6 +34,12 @@ class Simulator:
             else:
                 yield replace(album, photo=np.arange(len(album))) if luck < 0.22 else album
 
+    def foreign(self, album: Album) -> Album:
+        """The same distances in other directions: faces of a kind that the bank lacks."""
+        size = album.embedding.shape[1]
+        turn = np.linalg.qr(self._random.normal(size=(size, size)))[0].astype(np.float32)
+        return replace(album, embedding=album.embedding @ turn)
+
     def excerpts(self, album: Album) -> list[Album]:
         """Small albums cut from a whole one: some faces at random, some of a few people, and one face of each."""
         random, person = self._random, dense(album.person)
@@ -54,7 +60,10 @@ class Simulator:
         junk = self._junk(rows, int(len(known) * min(noise, 3) * random.uniform(0.02, 0.2)))
         album = self._bank.album[np.append(rows, junk)]
         album = replace(album, person=np.where(np.arange(len(album)) < len(known), album.person, -1))
-        return self._photographed(album[random.permutation(len(album))])
+        album = album[random.permutation(len(album))]
+        if shape == "throng" and random.random() < 0.5:
+            return replace(album, photo=np.arange(len(album)))
+        return self._photographed(album)
 
     def _cast(self, shape: str) -> Ints:
         pictures, unrelated = self._pictures, self._family < 0
@@ -73,6 +82,8 @@ class Simulator:
                 return np.append(relatives, self._of_one_source(often, 2, 6, rare=True))
             case "alike":
                 return self._of_one_source(pictures >= 3, 2, 20)
+            case "throng":
+                return self._some(pictures > 0, 700, 1400)
             case "solo":
                 return self._some(often, 1, 1)
             case "tiny":
