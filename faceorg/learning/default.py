@@ -40,6 +40,7 @@ _FOLDS = 3
 _FOREIGN_EVERY = 23
 _THRONG_EVERY = 45
 _CAUTION = 0.25
+_DOUBT = 0.8  # more than in training, where the easy second looks would crowd out the hard decisions
 _SVM_EXAMPLES = 3000
 
 
@@ -79,7 +80,9 @@ def train_for_network(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress:
 
     perceptron, examples = _imitate(source, albums, progress)
     svm = refit(perceptron, examples)
-    return DefaultPolicy(bank.album.model, METHOD, svm, perceptron, examples, fit_space(bank), caution=_CAUTION)
+    return DefaultPolicy(
+        bank.album.model, replace(METHOD, doubt=_DOUBT), svm, perceptron, examples, fit_space(bank), caution=_CAUTION
+    )
 
 
 def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent) -> DefaultPolicy:
