@@ -5,7 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from faceorg.cli.options import Commands, add_command, check_output, counted, natural, positive, progress_bars, report
+from faceorg.cli.options import (
+    Commands,
+    add_command,
+    check_output,
+    counted,
+    existing_library,
+    natural,
+    positive,
+    progress_bars,
+    report,
+)
 from faceorg.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,6 +47,7 @@ def cluster(options: argparse.Namespace) -> None:
     """Group the faces of an album file.
 
     Writes a label per row, and -1 for a face on its own. Needs no face model.
+    With --library, it uses the policy learned there.
     """
     from faceorg.exchange.albums import read_album
     from faceorg.files import replacing
@@ -65,8 +76,15 @@ def _chosen_policy(options: argparse.Namespace, album: "Album") -> "Policy":
 
     if options.policy:
         policy = read_policy(options.policy)
+    elif options.method != "default":
+        policy = shipped("paper")
+    elif options.library:
+        from faceorg.library.policies import current_policy
+
+        with existing_library(options) as library:
+            policy = current_policy(library._catalogue, album)
     else:
-        policy = default_policy(album) if options.method == "default" else shipped("paper")
+        policy = default_policy(album)
     if policy.model and album.model and policy.model != album.model:
         raise InputError(f"The policy is for the network {policy.model}, and these faces are from {album.model}.")
     if options.recommender and options.recommender not in RECOMMENDERS:

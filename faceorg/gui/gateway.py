@@ -15,6 +15,7 @@ from PySide6.QtCore import QObject, Signal
 from faceorg.errors import FaceorgError
 from faceorg.gui.jobs import Jobs
 from faceorg.gui.pictures import Pictures
+from faceorg.library.agent import Agent
 from faceorg.library.browse import Browser, gallery_order
 from faceorg.library.library import Library
 from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary
@@ -32,7 +33,8 @@ class Gateway(QObject):
 
     def __init__(self, path: Path, models: Path | None = None) -> None:
         super().__init__()
-        open_library = partial(Library, path, models=models)
+        self._agent = Agent(waits=False)
+        open_library = partial(self._open, path, models)
         self._library = open_library()
         self._library._journal.listeners.append(self._follow)
         self._revision = 0
@@ -99,11 +101,19 @@ class Gateway(QObject):
     def cost(self) -> int:
         return self._library._journal.cost()
 
+    def _open(self, path: Path, models: Path | None) -> Library:
+        """All share one agent, so what a job loads is there for the main thread."""
+        library = Library(path, models=models)
+        library._agent = self._agent
+        return library
+
     def _adopt(self, found: tuple[list[PersonSummary], int]) -> None:
         people, self.alone = found
         self.people = {person.id: person for person in people}
         self.face_pictures.retry_missing()
         self.reloaded.emit()
+        if not self.jobs.running("agent"):
+            self.jobs.start("agent", lambda library, _: self._agent.view(library._catalogue), lambda _: None)
 
     def _follow(self, change: Change) -> None:
         self._revision += 1

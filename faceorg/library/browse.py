@@ -1,4 +1,4 @@
-"""Reading people and faces. Faces whose photo is gone from the disk are left out."""
+"""Reading people and faces. Dismissed faces, and those whose photo is gone from the disk, are left out."""
 
 import os
 from collections.abc import Iterable
@@ -32,25 +32,29 @@ class Browser:
     def faces_of(self, person: int | None) -> list[FaceId]:
         """Oldest first. With None, the faces on their own."""
         sql = """SELECT faces.id FROM faces JOIN photos ON photos.id = photo
-                 WHERE person IS ? AND absent = 0 ORDER BY taken, faces.id"""
+                 WHERE person IS ? AND absent = 0 AND dismissed = 0 ORDER BY taken, faces.id"""
         return self._catalogue.column(sql, person)
 
     def owners(self, among: Iterable[int]) -> dict[FaceId, int | None]:
         """The person of each of these faces."""
         return dict(
-            self._catalogue.rows(f"SELECT id, person FROM faces WHERE id {AMONG} AND NOT absent", listed(among))
+            self._catalogue.rows(
+                f"SELECT id, person FROM faces WHERE id {AMONG} AND NOT (absent OR dismissed)", listed(among)
+            )
         )
 
     def count(self, *, alone: bool = False) -> int:
         """How many faces there are, or how many on their own."""
-        return int(self._catalogue.value(f"SELECT count(*) FROM faces WHERE absent = 0 {'AND person IS NULL' * alone}"))
+        sql = f"SELECT count(*) FROM faces WHERE absent = 0 AND dismissed = 0 {'AND person IS NULL' * alone}"
+        return int(self._catalogue.value(sql))
 
     def faces(self, among: Iterable[int] | None = None) -> list[Face]:
         """By id."""
         which, values = ("", []) if among is None else (f"AND faces.id {AMONG}", [listed(among)])
         sql = f"""SELECT faces.id, photo, (SELECT min(path) FROM files WHERE files.photo = faces.photo),
                          taken, person, hold, x, y, faces.width, faces.height
-                  FROM faces JOIN photos ON photos.id = photo WHERE NOT absent {which} ORDER BY faces.id"""
+                  FROM faces JOIN photos ON photos.id = photo
+                  WHERE NOT (absent OR dismissed) {which} ORDER BY faces.id"""
         return [
             Face(
                 face, photo, _path(path), None if box[0] is None else tuple(box), taken, person, hold == Hold.CONFIRMED

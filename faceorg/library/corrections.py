@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 
 from faceorg.errors import InputError
-from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.library.catalogue import AMONG, listed
 from faceorg.library.journal import Step
 from faceorg.library.records import FaceId, Hold, PersonId
@@ -16,28 +15,44 @@ Owners = dict[FaceId, PersonId | None]
 def add(step: Step, faces: Iterable[int], person: int) -> None:
     owners = _owners(step, faces)
     [target] = _people(step, [person])
-    step.cost += sum(ADD if owner is None else REMOVE + ADD for owner in owners.values() if owner != target)
+    step.adds += sum(owner != target for owner in owners.values())
+    step.removes += sum(owner not in (None, target) for owner in owners.values())
+    _teach(step, [[face] for face in owners], target, merge=True)
+    _teach_leaving(step, owners, target)
     _move(step, owners, target)
 
 
 def remove(step: Step, faces: Iterable[int]) -> None:
     owners = {face: owner for face, owner in _owners(step, faces).items() if owner is not None}
-    step.cost += REMOVE * len(owners)
+    step.removes += len(owners)
+    _teach_leaving(step, dict(owners), None)
     _move(step, dict(owners), None)
     step.set("fresh", owners, 1)  # they may well be someone else
+
+
+def dismiss(step: Step, faces: Iterable[int]) -> None:
+    """Say that these are not faces. Putting one into a person takes that back."""
+    owners = _owners(step, faces)
+    step.removes += sum(owner is not None for owner in owners.values())
+    _move(step, owners, None)
+    step.set("dismissed", owners, 1)
 
 
 def split(step: Step, faces: Iterable[int]) -> PersonId:
     owners = _owners(step, faces)
     if not owners:
         raise InputError("A new person needs at least one face.")
-    step.cost += REMOVE * sum(owner is not None for owner in owners.values()) + ADD * (len(owners) - 1)
+    step.removes += sum(owner is not None for owner in owners.values())
+    step.adds += len(owners) - 1
+    for source in sorted({owner for owner in owners.values() if owner is not None}):
+        _teach(step, [[face for face, owner in owners.items() if owner == source]], source, merge=False)
     person = step.new_person()
     _move(step, owners, person)
     return person
 
 
-def merge(step: Step, people: Iterable[int]) -> PersonId:
+def merge(step: Step, people: Iterable[int], *, keep_all: bool = True) -> PersonId:
+    """Without `keep_all`, the agent stays free to move the faces that it guessed."""
     names = _people(step, people)
     if not names:
         raise InputError("There is nobody to merge.")
@@ -45,11 +60,13 @@ def merge(step: Step, people: Iterable[int]) -> PersonId:
     others = [person for person in names if person != keeper]
     if others:
         faces = members(step, others)
-        step.cost += MERGE * len(others)
+        step.merges += len(others)
+        _teach(step, (members(step, [other]) for other in others), keeper, merge=True)
         step.faces += faces
         step.place(faces, keeper)
         step.allow(faces, keeper)
-        _keep_together(step, keeper)
+        if keep_all:
+            _keep_together(step, keeper)
         for other in others:
             _inherit_refusals(step, other, keeper)
     return keeper
@@ -75,6 +92,24 @@ def members(step: Step, people: Iterable[int]) -> list[FaceId]:
     return step.catalogue.column(f"SELECT id FROM faces WHERE person {AMONG} ORDER BY id", listed(people))
 
 
+def _teach(step: Step, guests: Iterable[list[FaceId]], person: PersonId, *, merge: bool) -> None:
+    """A step that is made of several corrections, such as an answer, says for itself what it teaches."""
+    if step.kind in ("add", "remove", "merge", "split"):
+        parts = list(guests)
+        rest = sorted(set(members(step, [person])).difference(*parts))
+        for faces in parts:
+            step.teach(faces, rest, merge=merge)
+
+
+def _teach_leaving(step: Step, owners: Owners, target: PersonId | None) -> None:
+    leaving: dict[PersonId, list[list[FaceId]]] = {}
+    for face, owner in owners.items():
+        if owner is not None and owner != target:
+            leaving.setdefault(owner, []).append([face])
+    for source, faces in leaving.items():
+        _teach(step, faces, source, merge=False)
+
+
 def _keep_together(step: Step, person: PersonId) -> None:
     guessed = step.catalogue.column("SELECT id FROM faces WHERE person = ? AND hold = ?", person, Hold.GUESSED)
     step.place(guessed, person)
@@ -88,6 +123,7 @@ def _move(step: Step, owners: Owners, target: PersonId | None) -> None:
     step.set("hold", owners, Hold.GUESSED if target is None else Hold.CONFIRMED)
     if target is not None:
         step.allow(owners, target)
+        step.set("dismissed", owners, 0)
     for source in sorted({owner for owner in owners.values() if owner is not None and owner != target}):
         if target is not None and not step.catalogue.value("SELECT 1 FROM faces WHERE person = ? LIMIT 1", source):
             _inherit_refusals(step, source, target)

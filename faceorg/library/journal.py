@@ -9,14 +9,15 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
 
+from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.records import Change, Correction, FaceId, Hold, PersonId
+from faceorg.library.records import Change, Correction, FaceId, Hold, Lesson, PersonId
 
-_COLUMNS = {"person": "faces", "hold": "faces", "fresh": "faces", "name": "people"}
+_COLUMNS = {"person": "faces", "hold": "faces", "fresh": "faces", "dismissed": "faces", "name": "people"}
 """The columns that steps write, with their tables. The field "refusal" adds or deletes a row of `refusals`."""
 
 
@@ -35,12 +36,26 @@ class Write(NamedTuple):
 class Step:
     """A correction being made."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
-        self.cost = 0
+    def __init__(self, catalogue: Catalogue, kind: str) -> None:
+        self.catalogue, self.kind = catalogue, kind
+        self.adds = self.removes = self.merges = 0
+        self.lessons: list[Lesson] = []
         self.faces: list[FaceId] = []
         self.writes: list[Write] = []
         self.change = Change()
+
+    @property
+    def cost(self) -> int:
+        return ADD * self.adds + REMOVE * self.removes + MERGE * self.merges
+
+    @property
+    def has_features(self) -> bool:
+        """Such a lesson comes from watching the agent, and is worth keeping even if no face moves."""
+        return any(lesson.features is not None for lesson in self.lessons)
+
+    def teach(self, guest: Sequence[int], host: Sequence[int], *, merge: bool) -> None:
+        if guest and host:
+            self.lessons.append(Lesson(guest, host, merge))
 
     def set(self, column: str, keys: Iterable[int], value: object) -> None:
         self._overwrite(column, keys, value, f"{column} IS NOT wanted")
@@ -99,8 +114,9 @@ def _apply(catalogue: Catalogue, write: Write) -> Change:
 
 
 class Journal:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self, catalogue: Catalogue, recorded: Callable[[Step, int], None]) -> None:
+        """`recorded` is given each step and its id, inside its transaction."""
+        self._catalogue, self._recorded = catalogue, recorded
         self._last_action: float | None = None
         self.listeners: list[Callable[[Change], None]] = []
         """Told of each correction, undo and redo once it is committed, on the thread that made it."""
@@ -108,12 +124,12 @@ class Journal:
     @contextmanager
     def step(self, kind: str) -> Iterator[Step]:
         """Make one correction. One that changes nothing leaves no row."""
-        step, now = Step(self._catalogue), time.monotonic()
+        step, now = Step(self._catalogue, kind), time.monotonic()
         with self._catalogue.transaction():
             yield step
-            if all(write.old == write.new for write in step.writes):
+            if all(write.old == write.new for write in step.writes) and not step.has_features:
                 return
-            self._record(kind, step, None if self._last_action is None else now - self._last_action)
+            self._record(step, None if self._last_action is None else now - self._last_action)
         self._announce(step.change)
 
     def undo(self) -> Correction | None:
@@ -134,12 +150,15 @@ class Journal:
     def cost(self) -> int:
         return int(self._catalogue.value("SELECT total(cost) FROM corrections WHERE NOT undone"))
 
-    def _record(self, kind: str, step: Step, seconds: float | None) -> None:
+    def _record(self, step: Step, seconds: float | None) -> None:
         self._catalogue.run("DELETE FROM corrections WHERE undone")
-        sql = "INSERT INTO corrections (kind, cost, faces, made, seconds) VALUES (?, ?, ?, ?, ?)"
-        number = self._catalogue.run(sql, kind, step.cost, listed(step.faces), time.time(), seconds)
+        sql = """INSERT INTO corrections (kind, cost, adds, removes, merges, faces, made, seconds, run)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT id FROM runs WHERE ended IS NULL))"""
+        operations = step.cost, step.adds, step.removes, step.merges
+        number = self._catalogue.run(sql, step.kind, *operations, listed(step.faces), time.time(), seconds)
         rows = [(number, write.field, listed(write.keys), write.old, write.new) for write in step.writes]
         self._catalogue.run_many("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", rows)
+        self._recorded(step, number)
 
     def _replay(self, pick: Callable[[], Correction | None], *, undone: bool) -> Correction | None:
         with self._catalogue.transaction():

@@ -1,19 +1,22 @@
 """The public `Library`. Each method is a few lines on top of the module that does the work."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
 from faceorg.errors import InputError
 from faceorg.exchange.albums import read_album
 from faceorg.exchange.face_table import write_face_table
-from faceorg.library import corrections
+from faceorg.library import corrections, policies, review
+from faceorg.library.agent import Agent
 from faceorg.library.albums import store_album
 from faceorg.library.browse import Browser
 from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.examples import store_examples
 from faceorg.library.journal import Journal
-from faceorg.library.records import Correction, Face, FaceId, Person, PersonId
+from faceorg.library.learn import learn
+from faceorg.library.records import Correction, Face, FaceId, Learning, Person, PersonId, Question
 from faceorg.library.regroup import regroup
 from faceorg.library.scan import ScanReport, scan
 from faceorg.library.thumbnails import Thumbnails
@@ -35,7 +38,8 @@ class Library:
         self._models = None if models is None else Path(models)
         self._catalogue = Catalogue(self.path)
         self._thumbnails = Thumbnails(self.path)
-        self._journal = Journal(self._catalogue)
+        self._agent = Agent()
+        self._journal = Journal(self._catalogue, lambda step, number: store_examples(step, number, self._agent))
         self._browser = Browser(self._catalogue)
 
     def __enter__(self) -> Self:
@@ -106,6 +110,50 @@ class Library:
         """Name a person, which also keeps its faces together. None or a blank takes the name away."""
         with self._journal.step("rename") as step:
             corrections.rename(step, person, name)
+
+    def dismiss(self, faces: Iterable[int]) -> None:
+        """Say that these are not faces. They leave every list until they are added to a person."""
+        with self._journal.step("dismiss") as step:
+            corrections.dismiss(step, faces)
+
+    def next_question(self) -> Question | None:
+        """The one expected to save the most cost per key press; None when nothing is worth asking."""
+        return review.next_question(self._catalogue, self._agent)
+
+    def answer(
+        self,
+        question: Question,
+        rejected: Iterable[int] = (),
+        *,
+        instead: Mapping[int, int | str] | None = None,
+        not_faces: Iterable[int] = (),
+    ) -> None:
+        """Accept the candidates, except those at these indices. `instead` gives a person's id, or a new one's name."""
+        view = self._agent.view(self._catalogue)
+        with self._journal.step("answer") as step:
+            review.answer(step, question, rejected, instead or {}, not_faces)
+            if view:
+                review.look_again(step, view)
+
+    def skip(self, question: Question) -> None:
+        """Ask no more about its candidates until `unskip`. This is not a correction."""
+        review.skip(self._catalogue, question)
+
+    def unskip(self) -> int:
+        """Bring back the faces that were skipped, and give their number."""
+        return review.unskip(self._catalogue)
+
+    def learn(self, *, progress: Progress = silent) -> Learning | None:
+        """Refit the policy, and keep it if it does better on held-out corrections. None if there is nothing new."""
+        return learn(self._catalogue, self._agent, progress)
+
+    def learnings(self) -> list[Learning]:
+        """Every attempt to learn, oldest first."""
+        return policies.learnings(self._catalogue)
+
+    def use_policy(self, learning: int) -> None:
+        """Go back to the policy of a learning that was kept, or with 0 to the one that faceorg came with."""
+        policies.use(self._catalogue, learning)
 
     def undo(self) -> Correction | None:
         """Take back the latest correction, and give it; None if there is none."""

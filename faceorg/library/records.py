@@ -1,13 +1,19 @@
 """What a `Library` hands out. A record is a snapshot: it does not follow later changes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 from typing import NewType
 
+from faceorg.grouping.album import Floats
+
 FaceId = NewType("FaceId", int)
 PersonId = NewType("PersonId", int)
 PhotoId = NewType("PhotoId", int)
+
+SHOWN = 4
+"""How many of a candidate's faces a question shows. Accepting a larger group does not confirm its faces."""
 
 
 class Hold(IntEnum):
@@ -64,6 +70,54 @@ class Correction:
     """Seconds since 1970."""
     seconds: float | None
     """The time since the user's previous correction, if there was one since the library was opened."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Are the candidates the same person as the anchor? Each list of faces has its clearest first."""
+
+    anchor: list[FaceId]
+    candidates: list[list[FaceId]]
+    """The likeliest first."""
+    inside: list[bool]
+    """For each candidate, whether it is a doubtful face of the anchor's own person."""
+    person: PersonId | None
+    """The anchor's; None for a face on its own."""
+    saving: float
+    """The cost that the answer is expected to save."""
+    left: float
+    """The same for all the questions that are left, this one included."""
+
+
+@dataclass(frozen=True)
+class Learning:
+    """One attempt to learn from corrections. The costs and counts are of the examples held out from it."""
+
+    id: int
+    kept: bool
+    in_use: bool
+    made: float
+    last_correction: int
+    examples: int
+    held_out: int
+    cost_before: float
+    cost_after: float
+    more_merges: int
+    """Pairs that the old policy kept apart and the new one merges."""
+    fewer_merges: int
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """The user's decision on two sets of faces."""
+
+    guest: Sequence[int]
+    host: Sequence[int]
+    merge: bool
+    features: Floats | None = None
+    """As the library's policy saw them. If None, they are worked out from the library as it was before the step."""
+    basis: str | None = None
+    """That of the view which gave the features."""
 
 
 @dataclass(frozen=True)

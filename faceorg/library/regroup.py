@@ -4,64 +4,27 @@ The agent works on a snapshot, outside any transaction. Whatever the user correc
 the user put it: those parts of the result are dropped, and their faces stay fresh for the next regroup.
 """
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from faceorg.grouping.album import Bools, Ints
-from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.episode import Episode
-from faceorg.grouping.policies.shipped import default_policy
 from faceorg.library.albums import load_album
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.records import Hold
+from faceorg.library.policies import current_policy
+from faceorg.library.snapshot import Snapshot
 from faceorg.progress import Progress
-
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """What the catalogue says of some faces, a row each."""
-
-    ids: Ints
-    person: Ints
-    hold: Ints
-    fresh: Bools
-    pinned: Bools
-    refusals: frozenset[tuple[int, int]]
-
-    @classmethod
-    def read(cls, catalogue: Catalogue, ids: Ints) -> Self:
-        sql = f"""SELECT coalesce(person, -1), hold, fresh, coalesce(pinned, 0) FROM faces
-                  LEFT JOIN people ON people.id = person WHERE faces.id {AMONG} ORDER BY faces.id"""
-        person, hold, fresh, pinned = np.array(catalogue.rows(sql, listed(ids)), np.int64).reshape(-1, 4).T
-        refusals = frozenset(catalogue.rows("SELECT face, person FROM refusals"))
-        return cls(ids, person, hold, fresh > 0, pinned > 0, refusals)
-
-    def constraints(self) -> Constraints:
-        face, person = np.array(sorted(self.refusals), np.int64).reshape(-1, 2).T
-        here = np.isin(face, self.ids)
-        refused = np.column_stack([np.searchsorted(self.ids, face[here]), person[here]])
-        return Constraints(self.person, self.hold > Hold.GUESSED, self.pinned, self.fresh, refused)
-
-    def outdated_by(self, now: "Snapshot") -> Bools:
-        """The faces that were corrected between this snapshot and `now`, and the rest of their people."""
-        moved = (self.person != now.person) | (self.hold != now.hold) | (self.pinned != now.pinned)
-        refusals = self.refusals ^ now.refusals
-        moved |= np.isin(self.ids, [face for face, _ in refusals])
-        people = {*self.person[moved], *now.person[moved], *(person for _, person in refusals)} - {-1}
-        outdated: Bools = moved | np.isin(self.person, list(people))
-        return outdated
 
 
 def regroup(catalogue: Catalogue, progress: Progress) -> None:
     catalogue.require_writable()
     with catalogue.transaction(write=False):
-        if not catalogue.value("SELECT 1 FROM faces JOIN embeddings ON face = id WHERE fresh LIMIT 1"):
+        if not catalogue.value("SELECT 1 FROM faces JOIN embeddings ON face = id WHERE fresh > dismissed LIMIT 1"):
             return
         ids, album = load_album(catalogue)
-        before = Snapshot.read(catalogue, ids)
-    labels = Episode(default_policy(album), album, before.constraints()).run(progress)
+        if (dismissed := np.isin(ids, catalogue.column("SELECT id FROM faces WHERE dismissed"))).any():
+            ids, album = ids[~dismissed], album[~dismissed]
+        before, policy = Snapshot.read(catalogue, ids), current_policy(catalogue, album)
+    labels = Episode(policy, album, before.constraints()).run(progress)
     with catalogue.transaction():
         outdated = before.outdated_by(Snapshot.read(catalogue, ids))
         _store(catalogue, before, labels, ~np.isin(labels, labels[outdated]))

@@ -42,9 +42,10 @@ CREATE TABLE faces (
     person INTEGER REFERENCES people,
     hold INTEGER NOT NULL DEFAULT 0,    -- records.Hold
     fresh INTEGER NOT NULL DEFAULT 1,   -- the agent has yet to look at it
-    absent INTEGER NOT NULL DEFAULT 0   -- no file holds its photo any more; kept in case one comes back
+    absent INTEGER NOT NULL DEFAULT 0,  -- no file holds its photo any more; kept in case one comes back
+    dismissed INTEGER NOT NULL DEFAULT 0  -- the user said that it is not a face
 );
-CREATE INDEX faces_by_person ON faces (person, absent, hold, score);
+CREATE INDEX faces_by_person ON faces (person, absent, dismissed, hold, score);
 CREATE INDEX faces_by_photo ON faces (photo);
 
 -- Little-endian float32. Apart from `faces`, which is read far more often.
@@ -60,10 +61,20 @@ CREATE TABLE refusals (
     PRIMARY KEY (person, face)
 ) WITHOUT ROWID;
 
+-- Faces that the user would rather not be asked about for now.
+CREATE TABLE skips (face INTEGER PRIMARY KEY REFERENCES faces);
+
+-- Named stretches of correcting. At most one has not ended.
+CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, started REAL NOT NULL, ended REAL);
+
 CREATE TABLE corrections (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
     cost INTEGER NOT NULL,
+    adds INTEGER NOT NULL,  -- the operations that make up the cost
+    removes INTEGER NOT NULL,
+    merges INTEGER NOT NULL,
+    run INTEGER REFERENCES runs,
     faces TEXT NOT NULL,  -- a JSON list: the faces that the user acted on
     made REAL NOT NULL,
     seconds REAL,         -- since the user's previous action; NULL if that is unknown
@@ -79,6 +90,32 @@ CREATE TABLE changes (
     new
 );
 CREATE INDEX changes_by_correction ON changes (correction);
+
+CREATE TABLE examples (
+    correction INTEGER NOT NULL REFERENCES corrections ON DELETE CASCADE,
+    guest TEXT NOT NULL,  -- JSON lists of faces; a sample stands for a big group
+    host TEXT NOT NULL,
+    merge INTEGER NOT NULL,
+    cost INTEGER NOT NULL,  -- of the other action
+    basis TEXT,             -- the features' version and network
+    features BLOB           -- little-endian float32; NULL if they are still to be worked out
+);
+CREATE INDEX examples_by_correction ON examples (correction);
+
+-- Each attempt to learn. One that was kept has the file policies/ID.npz, and the setting "policy" may name it.
+CREATE TABLE learnings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    network TEXT NOT NULL,
+    kept INTEGER NOT NULL,
+    made REAL NOT NULL,
+    last_correction INTEGER NOT NULL,
+    examples INTEGER NOT NULL,
+    held_out INTEGER NOT NULL,
+    cost_before REAL NOT NULL,
+    cost_after REAL NOT NULL,
+    more_merges INTEGER NOT NULL,
+    fewer_merges INTEGER NOT NULL
+);
 """
 
 MIGRATIONS = (_FORMAT_1,)

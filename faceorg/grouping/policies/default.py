@@ -21,7 +21,6 @@ from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.space import Space
 from faceorg.grouping.state import State
 
-_SVM_SHARE = 0.25
 _SVM_TO_LOGIT = 1.6
 _CLOSE_CALL = 4
 _MOST_AT_STAKE = 16  # faces
@@ -37,6 +36,8 @@ class DefaultPolicy(Policy):
     """For a network that training knew. Otherwise there is a `gauge`."""
     gauge: Gauge | None = None
     evidence_version: int = evidence.VERSION
+    svm_share: float = 0.25
+    """The SVM's say in a close call. Learning raises it when corrections show that the perceptron is wrong."""
     caution: float = 0
     """Added to the log odds that a merge needs."""
 
@@ -66,7 +67,7 @@ class DefaultPolicy(Policy):
         first = opinion(self.perceptron, features)
         second = _SVM_TO_LOGIT * self.svm.decision(svm_inputs(first, features))
         # The SVM's values level off near ±2, so it has its share only of the part of the opinion in that range.
-        margins: Floats = first + _SVM_SHARE * (second - np.clip(first, -_CLOSE_CALL, _CLOSE_CALL)) - self.caution
+        margins: Floats = first + self.svm_share * (second - np.clip(first, -_CLOSE_CALL, _CLOSE_CALL)) - self.caution
         if self.gauge:
             margins -= _WARINESS * features[:, self.names.index("doubt of the smaller group")]
         return margins

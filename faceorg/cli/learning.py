@@ -1,0 +1,46 @@
+"""The command that learns from a library's corrections."""
+
+import argparse
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from faceorg.cli.options import Commands, add_command, counted, existing_library, natural, progress_bars, report
+
+if TYPE_CHECKING:
+    from faceorg.library.records import Learning
+
+
+def register(commands: Commands) -> None:
+    instead = add_command(commands, "learn", learn).add_mutually_exclusive_group()
+    instead.add_argument("--list", action="store_true", help="show every attempt so far, and learn nothing")
+    instead.add_argument("--use", metavar="N", type=natural, help="go back to policy N; 0 is the one faceorg came with")
+
+
+def learn(options: argparse.Namespace) -> None:
+    """Refit the merge policy from your corrections.
+
+    The new policy is kept only if it does better on corrections that were held out from it.
+    """
+    with existing_library(options) as library:
+        if options.list:
+            attempts = library.learnings()
+            text = "\n".join(map(_described, attempts)) or "This library has learned nothing yet."
+            report(options, [asdict(attempt) for attempt in attempts], text)
+        elif options.use is not None:
+            library.use_policy(options.use)
+            report(options, {"policy": options.use}, f"The library now uses policy {options.use}.")
+        else:
+            with progress_bars() as progress:
+                attempt = library.learn(progress=progress)
+            text = _described(attempt) if attempt else "There is no new correction to learn from."
+            report(options, attempt and asdict(attempt), text)
+
+
+def _described(attempt: "Learning") -> str:
+    fate = "in use" if attempt.in_use else "kept" if attempt.kept else "not kept, as it was not clearly better"
+    return (
+        f"Policy {attempt.id} ({datetime.fromtimestamp(attempt.made):%Y-%m-%d %H:%M}), {fate}. "
+        f"On {counted(attempt.held_out, 'held-out example')}, "
+        f"the cost went from {attempt.cost_before:.0f} to {attempt.cost_after:.0f}."
+    )

@@ -1,0 +1,95 @@
+"""Learning from one user's corrections.
+
+The SVM is refitted on the shipped examples plus the user's. How much the user's weigh, and how large a say the SVM
+gets, are chosen on corrections held out from the fit, and the new policy must clearly beat the old one on those.
+"""
+
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from faceorg.grouping.album import Bools, Floats, Ints
+from faceorg.grouping.examples import Examples
+from faceorg.grouping.nearby import spaced
+from faceorg.grouping.policies.default import DefaultPolicy
+from faceorg.learning.default import refit
+from faceorg.progress import Progress, silent
+
+_FOLDS = 4
+_EMPHASES = (1, 4)
+_SHARES = (0.25, 0.6, 1.0)
+_MOST_COST = 13  # so that one wrong click on a big group weighs no more than one on two faces
+_MOST_EXAMPLES = 3000
+_CLEARLY = 1.7  # standard errors, which takes at least three examples
+
+
+class _Setting(NamedTuple):
+    emphasis: float
+    share: float
+
+
+class Verdict(NamedTuple):
+    policy: DefaultPolicy | None
+    """None if the old one stays."""
+    held_out: int
+    cost_before: float
+    cost_after: float
+    more_merges: int
+    fewer_merges: int
+
+
+def learn(old: DefaultPolicy, taught: Examples, correction: Ints, new: Bools, progress: Progress = silent) -> Verdict:
+    """`correction` numbers each example's correction. Only the `new` ones, which `old` has not seen, are held out."""
+    rows = np.union1d(spaced(np.flatnonzero(new), _MOST_EXAMPLES), spaced(np.flatnonzero(~new), _MOST_EXAMPLES))
+    taught = replace(taught[rows], weight=np.minimum(taught.weight[rows], _MOST_COST))
+    fold = np.where(new[rows], np.unique(correction[rows], return_inverse=True)[1] % _FOLDS, -1)
+    tested = taught[fold >= 0]
+    before, trials = old.margins(tested.features), _held_out_margins(old, taught, fold, progress)
+    cost = _costs(tested, before).sum()
+    setting = min(trials, key=lambda s: (_costs(tested, trials[s]).sum() > cost, _losses(tested, trials[s]).sum()))
+    after = trials[setting]
+    policy = None
+    if _better(tested, before, after, known_network=old.space is not None):
+        policy = replace(_refitted(old, taught, setting.emphasis), svm_share=setting.share)
+    flips = int(((after > 0) & (before <= 0)).sum()), int(((after <= 0) & (before > 0)).sum())
+    return Verdict(policy, len(tested), float(cost), float(_costs(tested, after).sum()), *flips)
+
+
+def _better(tested: Examples, before: Floats, after: Floats, *, known_network: bool) -> bool:
+    """Corrections come from where the old policy is weakest, so they flatter any change.
+
+    On the network that it was trained for, changes that saved a third of their cost did harm on other albums.
+    """
+    gain = _losses(tested, before) - _losses(tested, after)
+    allowed = _costs(tested, before).sum() * (0.5 if known_network else 1)
+    return bool(gain.sum() > _CLEARLY * np.linalg.norm(gain) and _costs(tested, after).sum() <= allowed)
+
+
+def _held_out_margins(old: DefaultPolicy, taught: Examples, fold: Ints, progress: Progress) -> dict[_Setting, Floats]:
+    """For each setting, the margin that a policy which had not seen an example gives it."""
+    margins = {_Setting(*setting): np.zeros(len(taught), np.float32) for setting in product(_EMPHASES, _SHARES)}
+    fits = list(product(np.unique(fold[fold >= 0]), _EMPHASES))
+    for done, (held, emphasis) in enumerate(fits):
+        progress("Learning", done, len(fits))
+        policy, features = _refitted(old, taught[fold != held], emphasis), taught.features[fold == held]
+        for share in _SHARES:
+            margins[_Setting(emphasis, share)][fold == held] = replace(policy, svm_share=share).margins(features)
+    return {setting: values[fold >= 0] for setting, values in margins.items()}
+
+
+def _refitted(old: DefaultPolicy, taught: Examples, emphasis: float) -> DefaultPolicy:
+    examples = Examples.joined([old.examples, replace(taught, weight=emphasis * taught.weight)])
+    return replace(old, svm=refit(old.perceptron, examples, like=old.svm))
+
+
+def _costs(examples: Examples, margins: Floats) -> Floats:
+    costs: Floats = examples.weight * ((margins > 0) != examples.merge)
+    return costs
+
+
+def _losses(examples: Examples, margins: Floats) -> Floats:
+    """The costs made smooth, so that a near miss counts too."""
+    losses: Floats = examples.weight * np.logaddexp(0, np.where(examples.merge, -margins, margins))
+    return losses

@@ -1,0 +1,107 @@
+"""What the agent keeps in memory between corrections, so that each takes milliseconds in a large library.
+
+It holds nothing that cannot be read again, and checks what it holds against the catalogue at each use.
+Its parts are replaced and never changed, so libraries on several threads can share one.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from faceorg.grouping.album import Ints
+from faceorg.grouping.faces import Faces
+from faceorg.grouping.leads import Leads, survey
+from faceorg.grouping.nearby import nearby
+from faceorg.grouping.policies.default import DefaultPolicy
+from faceorg.library.albums import load_album
+from faceorg.library.catalogue import Catalogue
+from faceorg.library.policies import current_policy, network_of
+from faceorg.library.records import Hold
+from faceorg.library.snapshot import Snapshot
+
+_MOST_CHANGES = 64  # groups; with more, one survey of everything is quicker
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Every face that has an embedding, as the policy sees it."""
+
+    ids: Ints
+    faces: Faces
+    policy: DefaultPolicy
+    network: str
+    source: tuple[str, int]
+    """The library's model and policy settings when it was made."""
+
+    @property
+    def basis(self) -> str:
+        """Features with the same basis mean the same."""
+        return f"{self.policy.evidence_version}/{self.network}"
+
+
+class _Survey(NamedTuple):
+    view: View
+    seen: Snapshot
+    leads: Leads
+
+
+class Agent:
+    def __init__(self, *, waits: bool = True) -> None:
+        self.waits = waits
+        """Whether a correction may wait for the view to load. If not, its features are worked out when learning."""
+        self._view: View | None = None
+        self._survey: _Survey | None = None
+
+    def loaded(self, catalogue: Catalogue, last_face: int) -> View | None:
+        """The view, if it is in memory, and recent enough to have that face."""
+        view = self._view
+        return view if view and view.source == _source(catalogue) and last_face <= view.ids[-1] else None
+
+    def view(self, catalogue: Catalogue) -> View | None:
+        """None while there are no faces."""
+        with catalogue.transaction(write=False):
+            last_face = catalogue.value("SELECT max(face) FROM embeddings")
+            if last_face is None:
+                return None
+            if view := self.loaded(catalogue, last_face):
+                return view
+            (ids, album), source = load_album(catalogue), _source(catalogue)
+            policy = current_policy(catalogue, album)
+        self._view = view = View(ids, policy.prepare(album), policy, network_of(album), source)
+        return view
+
+    def leads(self, view: View, now: Snapshot) -> Leads:
+        """Surveys only around what has changed since the last call, whoever changed it."""
+        last = self._survey
+        changed = changed_groups(last.seen, now) if last and last.view is view else None
+        if last is None or changed is None or len(changed) > _MOST_CHANGES:
+            everyone = np.flatnonzero(now.usable)
+            leads = _survey(view, now, everyone, everyone).worth_keeping()
+        elif changed:
+            near = nearby(view.faces, now.person, now.usable, changed)
+            leads = _survey(view, now, near, np.concatenate(changed)).before(last.leads).worth_keeping()
+        else:
+            leads = last.leads
+        self._survey = _Survey(view, now, leads)
+        return leads
+
+
+def changed_groups(before: Snapshot, now: Snapshot) -> list[Ints]:
+    """The rows of each group that gained or lost a face; at most one more than `_MOST_CHANGES` of either kind."""
+    moved = (now.person != before.person) | (now.usable != before.usable)
+    people = np.setdiff1d(np.append(before.person[moved], now.person[moved]), [-1])[: _MOST_CHANGES + 1]
+    alone = np.flatnonzero(moved & now.usable & (now.person < 0))[: _MOST_CHANGES + 1]
+    groups = [*(np.flatnonzero((now.person == person) & now.usable) for person in people), *alone[:, None]]
+    return [rows for rows in groups if len(rows)] if len(people) <= _MOST_CHANGES else groups
+
+
+def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints) -> Leads:
+    if not len(rows):
+        return Leads(rows, rows, rows > 0, np.empty(0, np.float32))
+    confirmed = now.hold[rows] == Hold.CONFIRMED
+    return survey(view.policy, view.faces[rows], now.person[rows], confirmed, np.isin(rows, changed)).within(rows)
+
+
+def _source(catalogue: Catalogue) -> tuple[str, int]:
+    return catalogue.setting("model", ""), catalogue.setting("policy", 0)

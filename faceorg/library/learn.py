@@ -1,0 +1,34 @@
+"""From the journal's examples to the library's next policy."""
+
+import time
+
+from faceorg.library import policies
+from faceorg.library.agent import Agent
+from faceorg.library.catalogue import Catalogue
+from faceorg.library.examples import load_examples
+from faceorg.library.records import Learning
+from faceorg.progress import Progress
+
+ENOUGH = 60
+"""New examples that make it worth learning unasked."""
+
+
+def learn(catalogue: Catalogue, agent: Agent, progress: Progress) -> Learning | None:
+    from faceorg.learning import corrections  # scikit-learn takes a second to import
+
+    catalogue.require_writable()
+    if (view := agent.view(catalogue)) is None:
+        return None
+    taught = load_examples(catalogue, view)
+    seen = catalogue.value("SELECT last_correction FROM learnings WHERE id = ?", view.source[1]) or 0
+    if not (new := taught.correction > seen).any():
+        return None
+    policy, *figures = corrections.learn(view.policy, taught.examples, taught.correction, new, progress)
+    return policies.record(catalogue, view.network, policy, time.time(), int(taught.correction[-1]), len(new), *figures)
+
+
+def untried(catalogue: Catalogue) -> int:
+    """How many examples have come since the last attempt."""
+    sql = """SELECT count(*) FROM examples JOIN corrections ON id = correction
+             WHERE NOT undone AND id > (SELECT coalesce(max(last_correction), 0) FROM learnings)"""
+    return int(catalogue.value(sql))

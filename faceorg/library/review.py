@@ -1,0 +1,147 @@
+"""Asking questions, and acting on the answers."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from faceorg.errors import InputError
+from faceorg.grouping.album import Ints
+from faceorg.grouping.episode import Episode
+from faceorg.grouping.nearby import nearby
+from faceorg.grouping.questions import Standing, choose
+from faceorg.library import corrections
+from faceorg.library.agent import Agent, View
+from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.examples import before, described
+from faceorg.library.journal import Step
+from faceorg.library.records import SHOWN, FaceId, Hold, PersonId, Question
+from faceorg.library.regroup import people_for
+from faceorg.library.snapshot import Snapshot
+
+
+def next_question(catalogue: Catalogue, agent: Agent) -> Question | None:
+    if (view := agent.view(catalogue)) is None:
+        return None
+    now = Snapshot.read(catalogue, view.ids)
+    askable = now.usable & ~np.isin(now.ids, catalogue.column("SELECT face FROM skips"))
+    standing = Standing(now.person, now.named, now.hold == Hold.CONFIRMED, askable, now.refused())
+    if (choice := choose(agent.leads(view, now), standing)) is None:
+        return None
+
+    def best_first(rows: Ints) -> list[FaceId]:
+        rows = rows[now.usable[rows]]
+        ids: list[FaceId] = now.ids[rows[np.argsort(-view.faces.weight[rows], kind="stable")]].tolist()
+        return ids
+
+    person = int(now.person[choice.anchor[0]])
+    faces = best_first(choice.anchor), [best_first(rows) for rows in choice.candidates]
+    return Question(*faces, choice.inside, None if person < 0 else PersonId(person), choice.saving, choice.left)
+
+
+def skip(catalogue: Catalogue, question: Question) -> None:
+    faces = [face for candidate in question.candidates for face in candidate]
+    with catalogue.transaction():
+        catalogue.run(f"INSERT OR IGNORE INTO skips SELECT id FROM faces WHERE id {AMONG}", listed(faces))
+
+
+def unskip(catalogue: Catalogue) -> int:
+    with catalogue.transaction():
+        count: int = catalogue.value("SELECT count(*) FROM skips")
+        catalogue.run("DELETE FROM skips")
+    return count
+
+
+def answer(
+    step: Step, question: Question, rejected: Iterable[int], instead: Mapping[int, int | str], not_faces: Iterable[int]
+) -> None:
+    junk = _indices(question, not_faces)
+    others = _indices(question, rejected) | _indices(question, instead) | junk
+    owners = _owners(step, question)
+    person = question.person or _person_for(step, question.anchor)
+    step.set("hold", question.anchor[:1] if len(question.anchor) == 1 else [], Hold.CONFIRMED)
+    for index, (faces, owner) in enumerate(zip(question.candidates, owners, strict=True)):
+        step.teach(faces, question.anchor, merge=index not in others)
+        if index not in others:
+            person = _accept(step, faces, None if question.inside[index] else owner, person)
+    for index in sorted(others):
+        faces, owner = question.candidates[index], None if question.inside[index] else owners[index]
+        if index in junk:
+            corrections.dismiss(step, faces)
+        elif question.inside[index]:
+            corrections.remove(step, faces)
+        else:
+            step.faces += faces
+            step.refuse(faces, person)
+        if index in instead and index not in junk:
+            _give(step, faces, owner, instead[index], person)
+
+
+def look_again(step: Step, view: View) -> None:
+    """Let the agent use what the step has shown, among the faces near those that it touched."""
+    now = Snapshot.read(step.catalogue, view.ids)
+    step.lessons = described(step.lessons, view, before(step, now))  # while the snapshot is at hand
+    touched = now.rows(list(step.faces))
+    touched = touched[now.usable[touched]]
+    people = np.unique(now.person[touched])
+    seeds = [np.flatnonzero((now.person == person) & now.usable) for person in people[people >= 0]]
+    seeds += list(touched[now.person[touched] < 0, None])
+    if not seeds:
+        return
+    rows = nearby(view.faces, now.person, now.usable, seeds)
+    near = now[rows]
+    # The agent must not move a person of whom it sees only a part.
+    part = (near.person >= 0) & np.isin(near.person, np.delete(now.person, rows))
+    near = replace(near, pinned=near.pinned | part, fresh=np.isin(rows, np.concatenate(seeds)))
+    rules = replace(near.constraints(), held=(near.hold > Hold.GUESSED) | part)
+    labels = Episode(view.policy.using(round_share=1, second_looks=0), view.faces[rows], rules).run()
+    person = people_for(step.catalogue, near, labels, np.ones(len(rows), bool))
+    moved = person != near.person
+    for target in np.unique(person[moved]).tolist():
+        step.place(near.ids[moved & (person == target)].tolist(), target)
+
+
+def _accept(step: Step, faces: list[FaceId], owner: PersonId | None, person: PersonId) -> PersonId:
+    """`owner` is the person that the faces make up, if they are more than a face on its own or from inside."""
+    if owner is None:
+        corrections.add(step, faces, person)
+        return person
+    person = corrections.merge(step, [person, owner], keep_all=False)
+    step.hold(faces, Hold.CONFIRMED if len(faces) <= SHOWN else Hold.KEPT)
+    return person
+
+
+def _give(step: Step, faces: list[FaceId], owner: PersonId | None, to: int | str, asked_about: PersonId) -> None:
+    if isinstance(to, str):
+        corrections.rename(step, owner or corrections.split(step, faces), to)
+    elif to == asked_about:
+        raise InputError("A candidate cannot be someone else and the person asked about.")
+    else:
+        _accept(step, faces, owner, PersonId(to))
+
+
+def _person_for(step: Step, anchor: list[FaceId]) -> PersonId:
+    """Even a face that nothing joins becomes a person, since refusals are kept by person."""
+    person = step.new_person()
+    step.place(anchor, person)
+    return person
+
+
+def _indices(question: Question, given: Iterable[int]) -> set[int]:
+    indices = set(corrections.ids(given, "candidate"))
+    if wrong := indices - set(range(len(question.candidates))):
+        raise InputError(f"There is no candidate {min(wrong)}: they go from 0 to {len(question.candidates) - 1}.")
+    return indices
+
+
+def _owners(step: Step, question: Question) -> list[PersonId | None]:
+    """Of each candidate. The faces must still be grouped as the question shows them."""
+    sql = f"SELECT DISTINCT person FROM faces WHERE id {AMONG} AND NOT dismissed"
+    anchor, *owners = (step.catalogue.column(sql, listed(faces)) for faces in (question.anchor, *question.candidates))
+    placed = all(
+        len(owner) == 1 and inside == (owner[0] is not None and owner == anchor)
+        for owner, inside in zip(owners, question.inside, strict=True)
+    )
+    if anchor != [question.person] or not placed:
+        raise InputError("These faces have been corrected since the question was asked. Ask for the next one.")
+    return [owner[0] for owner in owners]

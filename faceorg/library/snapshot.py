@@ -1,0 +1,79 @@
+"""What the catalogue says of each face, as arrays."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from faceorg.grouping.album import Bools, Ints
+from faceorg.grouping.arrays import among
+from faceorg.grouping.constraints import Constraints
+from faceorg.library.catalogue import Catalogue
+from faceorg.library.records import Hold
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A row per face, except for `refusals`."""
+
+    ids: Ints
+    person: Ints
+    """-1 for none."""
+    hold: Ints
+    fresh: Bools
+    pinned: Bools
+    named: Bools
+    usable: Bools
+    """Its photo is there, and the user has not said that it is no face."""
+    refusals: Ints
+    """Rows of (face id, person)."""
+
+    @classmethod
+    def read(cls, catalogue: Catalogue, ids: Ints) -> Self:
+        """`ids` must ascend. A face that has been deleted reads as alone and unusable."""
+        # Each table comes as one string of packed numbers, which takes a fifth of the time that rows would.
+        sql = """SELECT (id << 32) + (coalesce(person, 0) << 4) + (hold << 2) + (fresh << 1) + NOT (absent OR dismissed)
+                 AS packed FROM faces"""
+        with catalogue.transaction(write=False):
+            faces = _numbers(catalogue, sql)
+            pinned = _numbers(catalogue, "SELECT id AS packed FROM people WHERE pinned")
+            named = _numbers(catalogue, "SELECT id AS packed FROM people WHERE name IS NOT NULL")
+            refusals = _numbers(catalogue, "SELECT (face << 32) + person AS packed FROM refusals")
+        by_id = np.zeros(max(ids.max(initial=0), faces.max(initial=0) >> 32) + 1, np.int64)
+        by_id[faces >> 32] = faces & 0xFFFFFFFF
+        packed = by_id[ids]
+        person = np.where(packed >> 4, packed >> 4, -1)
+        flags = packed & 2 > 0, np.isin(person, pinned), np.isin(person, named), packed & 1 > 0
+        return cls(ids, person, packed >> 2 & 3, *flags, np.column_stack([refusals >> 32, refusals & 0xFFFFFFFF]))
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, **{name: column[rows] for name, column in vars(self).items() if name != "refusals"})
+
+    def rows(self, ids: Ints | list[int]) -> Ints:
+        """Of those of these faces that are here."""
+        wanted = np.asarray(ids, np.int64)
+        return np.searchsorted(self.ids, wanted[among(wanted, self.ids)])
+
+    def refused(self) -> Ints:
+        """Rows of (row, person)."""
+        face, person = self.refusals[among(self.refusals[:, 0], self.ids)].T
+        return np.column_stack([np.searchsorted(self.ids, face), person])
+
+    def constraints(self) -> Constraints:
+        return Constraints(self.person, self.hold > Hold.GUESSED, self.pinned, self.fresh, self.refused())
+
+    def differs_from(self, other: "Snapshot") -> Bools:
+        differs: Bools = (self.person != other.person) | (self.hold != other.hold) | (self.usable != other.usable)
+        return differs
+
+    def outdated_by(self, now: "Snapshot") -> Bools:
+        """The faces that were corrected between this snapshot and `now`, and the rest of their people."""
+        refusals = np.setxor1d(*((each.refusals[:, 0] << 32) + each.refusals[:, 1] for each in (self, now)))
+        moved = self.differs_from(now) | (self.pinned != now.pinned) | np.isin(self.ids, refusals >> 32)
+        people = np.concatenate([self.person[moved], now.person[moved], refusals & 0xFFFFFFFF])
+        outdated: Bools = moved | np.isin(self.person, people[people >= 0])
+        return outdated
+
+
+def _numbers(catalogue: Catalogue, sql: str) -> Ints:
+    return np.fromstring(catalogue.value(f"SELECT group_concat(packed) FROM ({sql})") or "", np.int64, sep=",")
