@@ -56,7 +56,8 @@ def survey(policy: DefaultPolicy, faces: Faces, person: Ints, confirmed: Bools, 
 
 def _between_groups(policy: DefaultPolicy, state: State) -> Leads:
     alive = state.groups.alive()
-    near, similarity = (columns[:, :_REACH] for columns in state.neighbours.of(alive))
+    near, similarity = state.neighbours.of(alive)
+    near, similarity = near[:, :_REACH], similarity[:, :_REACH]
     row, column = np.nonzero((similarity >= state.method.limit) & (state.active[alive, None] | state.active[near]))
     pairs = state.groups.pairs(alive[row], near[row, column])
     return _weighed(policy, state, pairs.only(firsts(pairs.guest * len(state.active) + pairs.host)), inside=False)

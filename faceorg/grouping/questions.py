@@ -83,4 +83,5 @@ def _choice(leads: Leads, label: Ints, saving: float, left: float) -> Choice:
 
 
 def _key(one: Ints, other: Ints) -> Ints:
-    return (np.minimum(one, other) << 32) + np.maximum(one, other)
+    keys: Ints = (np.minimum(one, other) << 32) + np.maximum(one, other)
+    return keys

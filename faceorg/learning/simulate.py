@@ -12,7 +12,7 @@ from faceorg.learning.bank import RUINED, Bank
 
 SHAPES = ("crowd", "family", "regulars", "few", "family", "crowd", "alike", "family", "tiny", "strangers", "solo")
 """The shapes of album, in the order and proportion drawn."""
-_EXCERPT_SIZES = (2, 200)
+_LARGEST_EXCERPT = 200
 
 
 class Simulator:
@@ -45,7 +45,7 @@ class Simulator:
         random, person = self._random, dense(album.person)
         few = np.isin(person, random.choice(person, random.integers(1, 4)))
         singles = np.isin(np.arange(len(album)), firsts(person)) | (few & (random.random(len(album)) < 0.1))
-        sizes = np.exp(random.uniform(*np.log(_EXCERPT_SIZES), 3)).astype(int)
+        sizes = np.exp(random.uniform(np.log(2), np.log(_LARGEST_EXCERPT), 3)).astype(int)
         return [album[: sizes[0]], album[few][: sizes[1]], album[singles][: 2 * sizes[2]]]
 
     def album(self, shape: str) -> Album:

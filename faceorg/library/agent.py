@@ -5,6 +5,7 @@ Its parts are replaced and never changed, so libraries on several threads can sh
 """
 
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -88,12 +89,12 @@ class Agent:
 
 
 def changed_groups(before: Snapshot, now: Snapshot) -> list[Ints]:
-    """The rows of each group that gained or lost a face; at most one more than `_MOST_CHANGES` of either kind."""
+    """The rows of each group that gained or lost a face. The list is cut short once it exceeds `_MOST_CHANGES`."""
     moved = (now.person != before.person) | (now.usable != before.usable)
-    people = np.setdiff1d(np.append(before.person[moved], now.person[moved]), [-1])[: _MOST_CHANGES + 1]
-    alone = np.flatnonzero(moved & now.usable & (now.person < 0))[: _MOST_CHANGES + 1]
-    groups = [*(np.flatnonzero((now.person == person) & now.usable) for person in people), *alone[:, None]]
-    return [rows for rows in groups if len(rows)] if len(people) <= _MOST_CHANGES else groups
+    people = np.setdiff1d(np.append(before.person[moved], now.person[moved]), [-1])
+    members = (np.flatnonzero((now.person == person) & now.usable) for person in people)
+    alone = np.flatnonzero(moved & now.usable & (now.person < 0))[:, None]
+    return list(islice(chain(filter(len, members), alone), _MOST_CHANGES + 1))
 
 
 def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints) -> Leads:

@@ -11,7 +11,7 @@ from faceorg.grouping.episode import Episode
 from faceorg.grouping.nearby import nearby
 from faceorg.grouping.questions import Standing, choose
 from faceorg.library import corrections
-from faceorg.library.agent import Agent, View
+from faceorg.library.agent import Agent, View, changed_groups
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.examples import before, described
 from faceorg.library.journal import Step
@@ -80,13 +80,9 @@ def answer(
 def look_again(step: Step, view: View) -> None:
     """Let the agent use what the step has shown, among the faces near those that it touched."""
     now = Snapshot.read(step.catalogue, view.ids)
-    step.lessons = described(step.lessons, view, before(step, now))  # while the snapshot is at hand
-    touched = now.rows(list(step.faces))
-    touched = touched[now.usable[touched]]
-    people = np.unique(now.person[touched])
-    seeds = [np.flatnonzero((now.person == person) & now.usable) for person in people[people >= 0]]
-    seeds += list(touched[now.person[touched] < 0, None])
-    if not seeds:
+    then = before(step, now)
+    step.lessons = described(step.lessons, view, then)  # while the snapshot is at hand
+    if not (seeds := changed_groups(then, now)):
         return
     rows = nearby(view.faces, now.person, now.usable, seeds)
     near = now[rows]
