@@ -1,24 +1,26 @@
 """The window's one door to the library. No other module of the GUI touches a private part of `Library`.
 
-- Every correction goes through `write`, which owns errors.
+- Every correction goes through `write`, or through `run` if it is slow. They own errors.
 - Views refresh from two signals: `changed`, with the journal's record of a step, and `reloaded`.
 - A read that grows with the library goes through `read`, off the main thread. The rest are by id.
 """
 
+import threading
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from faceorg.errors import FaceorgError
-from faceorg.gui.jobs import Jobs
+from faceorg.gui.jobs import Jobs, Work
 from faceorg.gui.pictures import Pictures
 from faceorg.library.agent import Agent
 from faceorg.library.browse import Browser, gallery_order
 from faceorg.library.library import Library
 from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary
+from faceorg.progress import Progress, silent
 
 T = TypeVar("T")
 
@@ -30,6 +32,7 @@ class Gateway(QObject):
     """Anything may have changed, as after a scan."""
     said = Signal(str)
     failed = Signal(str)
+    _corrected = Signal(object)
 
     def __init__(self, path: Path, models: Path | None = None) -> None:
         super().__init__()
@@ -37,7 +40,10 @@ class Gateway(QObject):
         open_library = partial(self._open, path, models)
         self._library = open_library()
         self._library._journal.listeners.append(self._follow)
+        self._corrected.connect(self._follow, Qt.ConnectionType.QueuedConnection)
         self._revision = 0
+        self._closed = False
+        self._last_runs: dict[Hashable, threading.Event] = {}
         self.path = self._library.path
         self.jobs = Jobs(open_library, self)
         self.jobs.failed.connect(self.failed)
@@ -48,6 +54,7 @@ class Gateway(QObject):
         """How many faces are on their own."""
 
     def close(self) -> None:
+        self._closed = True
         self.jobs.close()
         self.face_pictures.close()
         self._library.close()
@@ -62,6 +69,42 @@ class Gateway(QObject):
         if success:
             self.said.emit(success)
         return result
+
+    def run(
+        self,
+        key: Hashable,
+        work: Work[T],
+        done: Callable[[T], object],
+        *,
+        progress: Progress = silent,
+        stopped: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Call `work(library, progress)` as a job that may make corrections. `changed` tells of each before `done`.
+
+        Runs with the same key take turns, and none outdates another. Closing waits for them all, and stops one
+        only where it reports progress. If one fails, the user is told why, and `stopped` is called.
+        """
+        earlier, finished = self._last_runs.get(key), threading.Event()
+        self._last_runs[key] = finished
+
+        def in_turn(library: Library, report: Progress) -> T:
+            try:
+                if earlier:
+                    earlier.wait()
+                self._enlist(library)
+                return work(library, report)
+            finally:
+                finished.set()
+
+        def give_up() -> None:
+            finished.set()  # the library may not even have opened
+            stopped()
+
+        self.jobs.start(finished, in_turn, done, progress=progress, stopped=give_up)
+
+    def running(self, key: Hashable) -> bool:
+        """Whether the latest `run` with this key has yet to call back."""
+        return key in self._last_runs and self.jobs.running(self._last_runs[key])
 
     def read(self, key: Hashable, query: Callable[[Browser], T], done: Callable[[T], object]) -> None:
         """Run a query as a job. If a correction overtakes it, it runs again: `done` never sees the past."""
@@ -107,6 +150,17 @@ class Gateway(QObject):
         library._agent = self._agent
         return library
 
+    def _enlist(self, library: Library) -> None:
+        """A job's corrections reach the views, and are timed on the same clock as those of the main thread."""
+        ours, theirs = self._library._journal, library._journal
+        theirs._last_action = ours._last_action
+
+        def announce(change: Change) -> None:
+            ours._last_action = theirs._last_action
+            self._corrected.emit(change)
+
+        theirs.listeners.append(announce)
+
     def _adopt(self, found: tuple[list[PersonSummary], int]) -> None:
         people, self.alone = found
         self.people = {person.id: person for person in people}
@@ -116,6 +170,8 @@ class Gateway(QObject):
             self.jobs.start("agent", lambda library, _: self._agent.view(library._catalogue), lambda _: None)
 
     def _follow(self, change: Change) -> None:
+        if self._closed:
+            return
         self._revision += 1
         browser = self._library._browser
         people = [person for person in self.people.values() if person.id not in change.people]

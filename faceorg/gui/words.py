@@ -17,7 +17,15 @@ def name_of(person: PersonSummary) -> str:
 def deed(correction: Correction) -> str:
     """What follows "Undo" or "Redo"."""
     faces = counted(len(correction.faces), "face")
-    worded = {"add": f"move of {faces}", "remove": f"removal of {faces}", "split": "new person", "rename": "naming"}
+    worded = {
+        "add": f"move of {faces}",
+        "remove": f"removal of {faces}",
+        "split": "new person",
+        "rename": "naming",
+        "answer": "answer",
+        "dismiss": f"dismissal of {faces}",
+        "steps": "applied steps",
+    }
     return worded.get(correction.kind, correction.kind.replace("_", " "))
 
 
