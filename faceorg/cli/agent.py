@@ -34,7 +34,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--recommender", metavar="NAME", help=names)
 
     parser = add_command(commands, "train", train)
-    sources = "album files with a `person` column, a folder per person, the GFW layout, or .bin with .meta"
+    sources = "labelled album files, a folder per person, the GFW layout, .bin with .meta, or demonstrations"
     parser.add_argument("sources", metavar="LABELLED", type=Path, nargs="+", help=sources)
     parser.add_argument("--out", metavar="POLICY.npz", type=Path, required=True, help="the file to write")
     methods = "default: for this network; any: adapts to any network; paper: He et al. (2018); exact: as printed there"
@@ -94,16 +94,21 @@ def _chosen_policy(options: argparse.Namespace, album: "Album") -> "Policy":
 
 
 def train(options: argparse.Namespace) -> None:
-    """Train a merge policy on labelled faces.
+    """Train a merge policy on labelled faces, or on demonstrations.
 
     It simulates albums from the faces, and learns by playing them.
+    Given the files of `faceorg export demonstration`, it refits the SVM of the policy that faceorg came with.
     """
     from faceorg.grouping.policies.files import write_policy
     from faceorg.learning import default, paper
     from faceorg.learning.bank import Bank
     from faceorg.library.datasets import load_labelled
+    from faceorg.library.pooling import demonstrations_in
 
     check_output(options.out, *options.sources)
+    if demonstrations := demonstrations_in(options.sources):
+        _train_on_demonstrations(options, demonstrations)
+        return
     trainers = {
         "default": partial(default.train_for_network, albums=options.albums or default.ALBUMS),
         "any": partial(default.train_for_any, albums=options.albums or default.ALBUMS),
@@ -119,3 +124,23 @@ def train(options: argparse.Namespace) -> None:
     write_policy(policy, options.out)
     count = len(policy.svm.support)
     report(options, {"out": options.out, "support": count}, f"Wrote {options.out}, with {count:,} support vectors.")
+
+
+def _train_on_demonstrations(options: argparse.Namespace, paths: list[Path]) -> None:
+    from faceorg.grouping.policies.files import write_policy
+    from faceorg.library.pooling import train_on
+
+    check_output(options.out, *paths)
+    if options.method != "default" or options.albums:
+        raise InputError(f"{paths[0]} is read as a demonstration, and --method and --albums are for labelled faces.")
+    with progress_bars() as progress:
+        policy, verdict = train_on(paths, progress)
+    write_policy(policy, options.out)
+    kept = verdict.policy is not None
+    figures = {name: value for name, value in verdict._asdict().items() if name != "policy"}
+    text = (
+        f"On {counted(verdict.held_out, 'example')}, held out by {'file' if len(paths) > 1 else 'correction'}, "
+        f"the cost went from {verdict.cost_before:.0f} to {verdict.cost_after:.0f}. "
+    )
+    text += "Wrote the refitted policy" if kept else "That is not clearly better. Wrote the shipped policy, unchanged,"
+    report(options, {"out": options.out, "kept": kept, **figures}, f"{text} to {options.out}.")

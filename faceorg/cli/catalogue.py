@@ -5,7 +5,16 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from faceorg.cli.options import Commands, add_command, check_output, counted, existing_library, progress_bars, report
+from faceorg.cli.options import (
+    Commands,
+    add_command,
+    check_output,
+    counted,
+    existing_library,
+    positive,
+    progress_bars,
+    report,
+)
 
 
 def register(commands: Commands) -> None:
@@ -16,6 +25,14 @@ def register(commands: Commands) -> None:
     exports = export.add_subparsers(title="what to export", metavar="WHAT", required=True)
     parser = add_command(exports, "faces", export_faces)
     parser.add_argument("--out", metavar="FILE.csv", type=Path, required=True, help="the file to write")
+    parser = add_command(exports, "album", export_album)
+    parser.add_argument("--out", metavar="ALBUM.npz", type=Path, required=True, help="the file to write")
+    parser = add_command(exports, "demonstration", export_demonstration)
+    parser.add_argument("--out", metavar="FILE.npz", type=Path, required=True, help="the file to write")
+    one = "only this run, as numbered by `faceorg runs`"
+    parser.add_argument("--run", dest="only", metavar="N", type=positive, help=one)
+    private = "any of names, times, paths, pixels and embeddings"
+    parser.add_argument("--include", metavar="WHAT", nargs="+", action="extend", default=[], help=private)
 
 
 def scan(options: argparse.Namespace) -> None:
@@ -59,3 +76,26 @@ def export_faces(options: argparse.Namespace) -> None:
     with existing_library(options) as library:
         count = library.export_faces(options.out)
     report(options, {"faces": count, "out": options.out}, f"Wrote {counted(count, 'face')} to {options.out}.")
+
+
+def export_album(options: argparse.Namespace) -> None:
+    """Write an album file, labelled with the people as they are now.
+
+    `faceorg train` and `faceorg evaluate` read it. It holds embeddings and dates, but no names or paths.
+    """
+    check_output(options.out)
+    with existing_library(options) as library:
+        count = library.export_album(options.out)
+    report(options, {"faces": count, "out": options.out}, f"Wrote {counted(count, 'face')} to {options.out}.")
+
+
+def export_demonstration(options: argparse.Namespace) -> None:
+    """Write your corrections and their examples, for `faceorg train`.
+
+    Names, clock times, paths, pixels and embeddings are left out unless you ask for them.
+    """
+    check_output(options.out)
+    with existing_library(options) as library:
+        count = library.export_demonstration(options.out, options.only, include=options.include)
+    text = f"Wrote {counted(count, 'correction')} to {options.out}."
+    report(options, {"corrections": count, "out": options.out}, text)

@@ -1,4 +1,4 @@
-"""The command that learns from a library's corrections."""
+"""Commands that learn from a library's corrections, and list its runs."""
 
 import argparse
 from dataclasses import asdict
@@ -15,6 +15,7 @@ def register(commands: Commands) -> None:
     instead = add_command(commands, "learn", learn).add_mutually_exclusive_group()
     instead.add_argument("--list", action="store_true", help="show every attempt so far, and learn nothing")
     instead.add_argument("--use", metavar="N", type=natural, help="go back to policy N; 0 is the one faceorg came with")
+    add_command(commands, "runs", runs)
 
 
 def learn(options: argparse.Namespace) -> None:
@@ -35,6 +36,15 @@ def learn(options: argparse.Namespace) -> None:
                 attempt = library.learn(progress=progress)
             text = _described(attempt) if attempt else "There is no new correction to learn from."
             report(options, attempt and asdict(attempt), text)
+
+
+def runs(options: argparse.Namespace) -> None:
+    """List the runs: named stretches of correcting, which can be exported one by one."""
+    with existing_library(options) as library:
+        found = library.runs()
+    lines = [f"{r.id:>4} {r.corrections:>12} {r.cost:>7}  {r.name}{'' if r.ended else ' (open)'}" for r in found]
+    text = "\n".join([" RUN  CORRECTIONS    COST  NAME", *lines]) if lines else "No runs yet. Start one under Effort."
+    report(options, [asdict(run) for run in found], text)
 
 
 def _described(attempt: "Learning") -> str:

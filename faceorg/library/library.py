@@ -8,16 +8,18 @@ from typing import Self
 from faceorg.errors import InputError
 from faceorg.exchange.albums import read_album
 from faceorg.exchange.face_table import write_face_table
-from faceorg.library import corrections, policies, review
+from faceorg.library import corrections, demonstrations, policies, review, runs
 from faceorg.library.agent import Agent
 from faceorg.library.albums import store_album
 from faceorg.library.browse import Browser
 from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.effort import Effort, effort
 from faceorg.library.examples import store_examples
 from faceorg.library.journal import Journal
-from faceorg.library.learn import learn
+from faceorg.library.learn import learn, untried
 from faceorg.library.records import Correction, Face, FaceId, Learning, Person, PersonId, Question
 from faceorg.library.regroup import regroup
+from faceorg.library.runs import Run
 from faceorg.library.scan import ScanReport, scan
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.places import default_library
@@ -147,6 +149,10 @@ class Library:
         """Refit the policy, and keep it if it does better on held-out corrections. None if there is nothing new."""
         return learn(self._catalogue, self._agent, progress)
 
+    def untried_examples(self) -> int:
+        """How many examples the corrections have given since the last attempt to learn."""
+        return untried(self._catalogue)
+
     def learnings(self) -> list[Learning]:
         """Every attempt to learn, oldest first."""
         return policies.learnings(self._catalogue)
@@ -166,6 +172,36 @@ class Library:
     def corrections(self) -> list[Correction]:
         """Those in force, oldest first."""
         return self._journal.in_force()
+
+    def effort(self) -> Effort:
+        """What the corrections in force have cost, in operations and in seconds."""
+        return effort(self._catalogue)
+
+    def start_run(self, name: str | None = None) -> Run:
+        """Corrections belong to the new run until it ends. A run that was open ends now."""
+        return runs.start(self._catalogue, name)
+
+    def rename_run(self, run: int, name: str | None) -> Run:
+        return runs.rename(self._catalogue, run, name)
+
+    def end_run(self) -> Run | None:
+        """End the open run, and give it; None if there is none."""
+        return runs.end(self._catalogue)
+
+    def runs(self) -> list[Run]:
+        """Oldest first."""
+        return runs.runs(self._catalogue)
+
+    def export_demonstration(self, path: PathLike, run: int | None = None, *, include: Iterable[str] = ()) -> int:
+        """Write the corrections of one run, or all, with their examples, and give the number of corrections.
+
+        `include` may ask for "names", "times", "paths", "pixels" and "embeddings", which are otherwise left out.
+        """
+        return demonstrations.export(self._catalogue, self._agent, self._thumbnails, Path(path), run, include)
+
+    def export_album(self, path: PathLike) -> int:
+        """Write an album file that is labelled with the people as they are now, and give the number of faces."""
+        return demonstrations.export_album(self._catalogue, Path(path))
 
     def export_faces(self, path: PathLike) -> int:
         """Write a CSV file with a row per face, and give the number of faces."""

@@ -1,0 +1,64 @@
+"""Demonstration files: one person's corrections, and the examples that they gave. docs/formats.md has the layout."""
+
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from faceorg.errors import InputError
+from faceorg.files import Arrays, read_arrays, write_arrays
+from faceorg.grouping.album import Ints
+from faceorg.grouping.examples import Examples
+from faceorg.grouping.policies.storage import flatten, restore
+
+FORMAT = 1
+_MARK = "demonstration_format"
+_LARGEST = 1e6  # far beyond any feature
+
+
+@dataclass(frozen=True, eq=False)
+class Demonstration:
+    """The part that training reads."""
+
+    model: str
+    dimensions: int
+    features_version: int
+    example: Examples
+    example_correction: Ints
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.example, Examples):
+            raise ValueError("its examples are missing")
+        features = self.example.features
+        columns = self.example.merge, self.example.weight, self.example_correction
+        if features.ndim != 2 or any(column.shape != features.shape[:1] for column in columns):
+            raise ValueError("its arrays do not fit each other")
+        if not 0 < self.dimensions < _LARGEST or (np.abs(features) > _LARGEST).any():
+            raise ValueError("its features are out of range")
+        if self.example.merge.dtype != bool or (self.example.weight <= 0).any():
+            raise ValueError("each example needs an action that is true or false, and a weight above 0")
+
+
+def write_demonstration(path: Path, demonstration: Demonstration, rest: Arrays) -> None:
+    write_arrays(path, {_MARK: FORMAT, **flatten(demonstration), **rest})
+
+
+def is_demonstration(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return f"{_MARK}.npy" in archive.namelist()
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return False
+
+
+def read_demonstration(path: Path) -> Demonstration:
+    arrays = read_arrays(path, "demonstration")
+    try:
+        if _MARK not in arrays:
+            raise ValueError("it is not a faceorg demonstration")
+        if str(arrays[_MARK]) != str(FORMAT):
+            raise ValueError(f"it has format {arrays[_MARK]}, and this faceorg reads {FORMAT}")
+        return restore(Demonstration, arrays)
+    except ValueError as error:
+        raise InputError(f"Cannot read the demonstration {path}: {error}.") from error
