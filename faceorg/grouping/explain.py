@@ -1,0 +1,71 @@
+"""The default policy's evidence in plain words. They describe a few features; the policy weighs them all."""
+
+from collections.abc import Mapping
+from math import exp, expm1
+from typing import NamedTuple
+
+Features = Mapping[str, float]
+
+_LIKENESS = ((0.75, "very much alike"), (0.6, "alike"), (0.45, "somewhat alike"))
+_CLOSE_RIVAL = 0.1
+_POOR = 0.5
+
+
+class Reason(NamedTuple):
+    words: str
+    feature: str
+    """The name of the one that it rests on."""
+    lean: int
+    """1 if it speaks for one person, -1 against, and 0 for neither."""
+
+
+def explain(features: Features) -> list[Reason]:
+    found = (each(features) for each in (_likeness, _photos, _rivals, _links, _company, _quality))
+    return [reason for reason in found if reason]
+
+
+def _likeness(features: Features) -> Reason:
+    likeness = features["likeness"]
+    how = next((words for least, words in _LIKENESS if likeness >= least), "only a little alike")
+    return Reason(f"The two look {how}.", "likeness", (likeness >= _LIKENESS[1][0]) - (likeness < _LIKENESS[2][0]))
+
+
+def _photos(features: Features) -> Reason:
+    name = "photos shared"
+    if not (count := round(expm1(features[name]))):
+        return Reason("They are never in the same photo.", name, 0)
+    return Reason(f"They are side by side in {count} photo{'s' * (count > 1)}, as two people would be.", name, -1)
+
+
+def _rivals(features: Features) -> Reason:
+    name = "best rival of the smaller group"
+    lead = features["likeness"] - features[name]
+    if lead >= _CLOSE_RIVAL:
+        return Reason("No other group comes close as a match for the left one.", name, 1)
+    if features["its likeness to the other of the smaller group"] >= _LIKENESS[1][0]:
+        return Reason("The left one has another match, which looks like the right one too.", name, 0)
+    if lead < 0:
+        return Reason("The left one looks more like some other group.", name, -1)
+    return Reason("Another group matches the left one almost as well.", name, -1)
+
+
+def _links(features: Features) -> Reason:
+    name = "share of links of the smaller group"
+    share = features[name]
+    if not share:
+        return Reason("None of the faces nearest to the left group is on the right.", name, -1)
+    return Reason(f"{share:.0%} of the faces nearest to the left group are on the right.", name, int(share >= 0.5))
+
+
+def _company(features: Features) -> Reason | None:
+    name = "company in common"
+    return Reason("They are photographed with the same people.", name, 1) if features[name] else None
+
+
+def _quality(features: Features) -> Reason | None:
+    for side, place in (("smaller", "left"), ("larger", "right")):
+        name = f"quality 1 in the {side} group"
+        if features[name] < _POOR:
+            several = round(exp(features[f"size of the {side} group"])) > 1
+            return Reason(f"{'Even the best' if several else 'The'} face on the {place} is hard to read.", name, 0)
+    return None
