@@ -11,7 +11,7 @@ from faceorg.gui import theme
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """`role` picks a look in the style sheet: "title", "heading" or "muted"."""
+    """`role` picks a look in the style sheet: "title", "heading", "muted", "pill" or "key"."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)

@@ -26,15 +26,18 @@ class Colours:
     on_accent: str
     tint: str
     alarm: str
+    doubt: str
 
 
 LIGHT = Colours(
     canvas="#ffffff", panel="#f7f7f9", rail="#eeeff3", line="#dddfe6", hover="#e7e8ee", text="#1b1d24",
     muted="#5f6473", faint="#a5a9b6", accent="#4353d9", on_accent="#ffffff", tint="#dfe3fc", alarm="#fde8e4",
+    doubt="#ffe9b8",
 )  # fmt: skip
 DARK = Colours(
     canvas="#17181d", panel="#1d1f25", rail="#121317", line="#30333d", hover="#292c35", text="#ebecf1",
     muted="#9da2b2", faint="#5b6070", accent="#93a0ff", on_accent="#11142e", tint="#2c3259", alarm="#4a2421",
+    doubt="#54400f",
 )  # fmt: skip
 
 _ICON = "iconName"  # the property by which an icon is drawn again in new colours

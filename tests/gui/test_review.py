@@ -1,0 +1,188 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from faceorg import Library
+from faceorg.cli import main
+from faceorg.gui.review import screen
+from faceorg.gui.review.cards import KEYS
+from faceorg.library.examples import load_examples
+from faceorg.library.records import SHOWN
+from tests import synthetic
+
+
+@pytest.fixture(autouse=True)
+def _sees_at_once(monkeypatch):
+    monkeypatch.setattr(screen, "GLANCE", 0)
+
+
+def press(user, *keys):
+    for key in keys:
+        user.press(key)
+        user.qtbot.waitUntil(lambda: not getattr(user.screen, "_glance", None) or not user.screen._glance.isActive())
+
+
+def review(user):
+    user.open()
+    press(user, "Ctrl+2")
+    return user
+
+
+def asked(user):
+    return user.screen.flow.draft.question
+
+
+def ticks(user):
+    return [card.isChecked() for card in user.screen.cards.cards if card.isVisible()]
+
+
+def faces_of(user, name):
+    return next(set(faces) for known, faces in user.people().values() if known == name)
+
+
+@pytest.fixture
+def reviewer(user, tmp_path):
+    """Ann has 1-8, and 9-20 are her too, but on their own. Bo has 21-26, and 27-28 are him too."""
+    with Library(user.path) as library:
+        library.import_album(synthetic.save(tmp_path / "album.npz", synthetic.arrays([20, 8], 6)))
+        library.split(range(1, 9), "Ann")
+        library.split(range(21, 27), "Bo")
+    return review(user)
+
+
+def test_every_candidate_has_a_key_and_enter_accepts_the_ticked(reviewer):
+    question = asked(reviewer)
+    assert reviewer.screen.heading.text() == "Are these Ann?" and ticks(reviewer) == [True] * 12
+    press(reviewer, *KEYS)
+    assert not any(ticks(reviewer))
+    press(reviewer, "A", "=", "Left", "X", "Return")
+    assert faces_of(reviewer, "Ann") == set(range(1, 21)) - {*question.candidates[10], *question.candidates[11]}
+    assert reviewer.screen.heading.text() == "Are these Bo?"
+
+
+@pytest.mark.parametrize("key", ["U", "Ctrl+Z"])
+def test_undo_brings_the_question_back_with_its_ticks(reviewer, key):
+    before, question = reviewer.people(), asked(reviewer)
+    press(reviewer, "2", "Return", key)
+    assert reviewer.people() == before and asked(reviewer) == question
+    assert ticks(reviewer)[:3] == [True, False, True]
+    press(reviewer, "S")
+    assert asked(reviewer).person != question.person
+    press(reviewer, key)
+    assert reviewer.people() == before and asked(reviewer) == question and reviewer.window.gateway.skipped() == 0
+
+
+def test_someone_else_a_new_person_and_not_a_face(reviewer):
+    bo, cy, junk = (faces[0] for faces in asked(reviewer).candidates[:3])
+    for name in ("bo", "Cy"):
+        press(reviewer, "I")
+        reviewer.type(name)
+        press(reviewer, "Return", "Right")
+    press(reviewer, "F")
+    assert [card.caption for card in reviewer.screen.cards.cards[:3]] == ["Is Bo", "Is Cy", "Not a face"]
+    press(reviewer, "Return")
+    assert bo in faces_of(reviewer, "Bo") and cy in faces_of(reviewer, "Cy") and junk not in faces_of(reviewer, "Ann")
+    with Library(reviewer.path) as library:
+        assert library._catalogue.column("SELECT id FROM faces WHERE dismissed") == [junk]
+
+
+def test_naming_keeps_the_question_and_its_ticks(reviewer):
+    press(reviewer, "1", "N")
+    reviewer.type("Sia 2")
+    press(reviewer, "Return")
+    assert faces_of(reviewer, "Sia 2") == set(range(1, 9))
+    assert reviewer.screen.heading.text() == "Are these Sia 2?" and ticks(reviewer)[:2] == [False, True]
+
+
+def test_keys_do_nothing_to_a_question_not_yet_seen(reviewer, monkeypatch, qtbot):
+    release, find = threading.Event(), Library.next_question
+    monkeypatch.setattr(Library, "next_question", lambda library: release.wait() and find(library))
+    monkeypatch.setattr(screen, "GLANCE", 60_000)
+    try:
+        for key in (Qt.Key.Key_Return, Qt.Key.Key_1, Qt.Key.Key_Return, Qt.Key.Key_S):
+            qtbot.keyClick(QApplication.focusWidget(), key)
+    finally:
+        release.set()
+    reviewer.settle()
+    reviewer.press("1", "Return")
+    assert reviewer.screen.heading.text() == "Are these Bo?" and ticks(reviewer) == [True, True]
+    assert faces_of(reviewer, "Bo") == set(range(21, 27)) and reviewer.window.gateway.skipped() == 0
+
+
+def test_it_resumes_after_a_restart_and_offers_what_was_skipped(reviewer):
+    press(reviewer, "S")
+    review(reviewer)
+    assert reviewer.screen.heading.text() == "Are these Bo?" and "Little is left" in reviewer.screen.left.text()
+    press(reviewer, "Return")
+    assert reviewer.screen.notice.isVisible() and reviewer.screen.notice.advice.text() == "You skipped 12 faces."
+    press(reviewer, "B", "Return")
+    assert faces_of(reviewer, "Ann") == set(range(1, 21))
+    assert reviewer.screen.notice.isVisible() and reviewer.screen.notice.title.text() == "Nothing to review"
+
+
+def test_it_follows_corrections_made_on_other_screens(reviewer):
+    person = asked(reviewer).person
+    press(reviewer, "Ctrl+1")
+    reviewer.window.gateway.write(lambda library: library.add(range(9, 21), person))
+    press(reviewer, "Ctrl+2")
+    assert reviewer.screen.heading.text() == "Are these Bo?"
+
+
+def test_a_group_shows_its_size_and_enough_faces(reviewer):
+    reviewer.window.gateway.write(lambda library: library.split(range(9, 15)))
+    reviewer.settle()
+    [card] = [card for card in reviewer.screen.cards.cards if card.isVisible() and card.caption == "6 faces"]
+    assert len(card.faces) == SHOWN
+
+
+def test_space_shows_the_photo_with_the_face_boxed(user, photos, models):
+    with Library(user.path, models=models) as library:
+        library.scan(photos)
+        faces = library.people()[0].faces
+        with library._catalogue.transaction():
+            library._catalogue.run("UPDATE faces SET person = NULL WHERE id = ?", faces[0])
+    view = review(user).screen.photo
+    press(user, "Space")
+    face = user.window.gateway.face(view.face)
+    assert view.isVisible() and view.face == asked(user).candidates[0][0]
+    assert view.photo.box.getRect() == pytest.approx(face.box)
+    face.path.unlink()
+    view.face = None
+    press(user, "Space", "Space")
+    assert face.path.name in view.photo
+
+
+def test_the_window_fits_a_small_screen(reviewer):
+    for number in range(1, len(reviewer.window._tabs) + 1):
+        press(reviewer, f"Ctrl+{number}")
+    assert reviewer.window.width() <= 1280 and reviewer.window.height() <= 660
+
+
+def test_answers_become_examples_that_change_decisions(user, tmp_path, monkeypatch):
+    """The shipped policy takes each pair of twins for one person. The user says that none is."""
+    monkeypatch.setattr("tqdm.tqdm.monitor_interval", 0)  # or the command leaves a thread
+
+    def twins(seed):
+        return synthetic.save(tmp_path / f"twins-{seed}.npz", synthetic.arrays([2] * 16, noise=0.85, seed=seed))
+
+    def pairs_joined():
+        out = tmp_path / "labels.txt"
+        assert main(["cluster", str(twins(1)), "--out", str(out), "--library", str(user.path)]) == 0
+        return np.loadtxt(out).max() + 1
+
+    with Library(user.path) as library:
+        library.import_album(twins(0))
+    before = pairs_joined()
+    review(user)
+    for _ in range(16):
+        if user.screen.flow.draft:
+            press(user, "A", "Return")
+    user.close()
+    with Library(user.path) as library:
+        examples = load_examples(library._catalogue, library._agent.view(library._catalogue)).examples
+        assert len(examples) >= 8 and not examples.merge.any()
+        library.learn()
+    assert pairs_joined() < before / 2
