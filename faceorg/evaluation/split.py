@@ -67,4 +67,5 @@ def _faces(*albums: Album) -> set[bytes]:
 def _unseen(album: Album, seen: set[bytes]) -> Bools:
     """The rows that are not among the faces `seen`, and whose person has no face there."""
     shared = np.array([face.tobytes() in seen for face in album.embedding], bool)
-    return ~shared & ~np.isin(album.person, album.person[shared & (album.person >= 0)])
+    unseen: Bools = ~shared & ~np.isin(album.person, album.person[shared & (album.person >= 0)])
+    return unseen
