@@ -1,0 +1,105 @@
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QProcess
+from PySide6.QtWidgets import QFileDialog
+
+from faceorg import Library
+from faceorg.gui import window
+from faceorg.gui.effort import learner as learner_module
+from faceorg.gui.effort.learner import Learner, command
+from faceorg.gui.effort.screen import EffortScreen
+from tests import synthetic
+
+
+@pytest.fixture(autouse=True)
+def _listed(monkeypatch):
+    monkeypatch.setattr(window, "SCREENS", (window.SCREENS[0], EffortScreen))
+
+
+def effort_screen(user):
+    user.window.show_screen(EffortScreen)
+    user.settle()
+    return user.screen
+
+
+def test_it_follows_corrections_and_fits_a_small_display(family):
+    screen = effort_screen(family)
+    family.window.gateway.write(lambda library: library.remove([1, 2]))
+    family.settle()
+    assert [cell.text() for cell in screen.operations.cells[1]] == ["Remove", "2", "12", "0 s", "–"]
+    assert screen.operations.ratio.text() == "Too little to measure"
+    assert screen.minimumSizeHint().width() <= 1180 and screen.minimumSizeHint().height() <= 600
+    family.press("Ctrl+Z")
+    assert screen.operations.cells[1][1].text() == "0"
+
+
+def test_a_run_is_started_named_ended_and_exported_by_keyboard(family, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "run.npz"), ""))
+    screen = effort_screen(family)
+    family.press("R")
+    family.type("real")  # its letters are also keys of the screen
+    family.press("Return")
+    family.window.gateway.write(lambda library: library.remove([1]))
+    family.settle()
+    assert screen.runs.list.chosen()[1:3] == ("real", "Recording")
+    family.press("R", "F2")
+    family.type("mistake")
+    family.press("Escape", "E")
+    assert screen.runs.list.chosen()[1:3] == ("real", "")
+    with np.load(tmp_path / "run.npz") as arrays:
+        assert arrays["journal.kind"].tolist() == ["remove"]
+
+
+def test_enough_corrections_are_learned_from_and_the_user_can_go_back(user, tmp_path, monkeypatch):
+    with Library(user.path) as library:
+        library.import_album(synthetic.save(tmp_path / "twins.npz", synthetic.arrays([2] * 16, noise=0.85)))
+        library.group()
+        *others, last = library.people()
+        for person in others:
+            library.remove(person.faces[:1])
+    monkeypatch.setattr(learner_module, "ENOUGH", len(others) + 1)
+    gateway = user.open().gateway
+    screen, learner = effort_screen(user), Learner.of(gateway)
+    gateway.reload()
+    user.settle()
+    assert not learner.busy
+    with user.qtbot.waitSignal(gateway.said, timeout=120_000) as said:
+        gateway.write(lambda library: library.remove(last.faces[:1]))
+    user.settle()
+    assert said.args[0].startswith("Learned from your corrections")
+    assert [(row.id, row.badge) for row in screen.learning.list.rows] == [(1, "In use"), (0, "")]
+    user.press("Down", "Return")
+    assert [row.badge for row in screen.learning.list.rows] == ["", "In use"]
+    assert not learner.busy
+
+
+@pytest.mark.parametrize("program", [["no-such-faceorg"], [sys.executable, "-c", "raise SystemExit('Disk full.')"]])
+def test_a_failure_is_told_once(family, monkeypatch, program):
+    monkeypatch.setattr(learner_module, "command", lambda _: program)
+    monkeypatch.setattr(learner_module, "ENOUGH", 1)
+    gateway = family.window.gateway
+    learner, failures = Learner.of(gateway), []
+    gateway.failed.connect(failures.append)
+    gateway.write(lambda library: library.remove([1]))
+    family.qtbot.waitUntil(lambda: bool(failures), timeout=60_000)
+    gateway.reload()
+    family.settle()
+    assert not learner.busy and len(failures) == 1
+    assert failures[0].startswith("Could not learn") and ("Disk full." in failures[0]) == (len(program) > 1)
+
+
+def test_closing_the_window_stops_the_learning(family, monkeypatch):
+    monkeypatch.setattr(learner_module, "command", lambda _: [sys.executable, "-c", "import time; time.sleep(99)"])
+    learner = effort_screen(family).learning.learner
+    family.press("L")
+    process = learner.findChild(QProcess)
+    assert process.waitForStarted()
+    family.window.close()
+    assert process.state() == QProcess.ProcessState.NotRunning
+
+
+def test_a_frozen_build_runs_itself(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    assert command(tmp_path) == [sys.executable, "learn", "--json", "--library", str(tmp_path)]
