@@ -57,7 +57,7 @@ def action(owner: QWidget, text: str, do: Callable[[], object], *keys: str, icon
 
 
 def button(does: QAction, role: str = "") -> QToolButton:
-    """`role` is "primary", "quiet" or "rail". A click leaves the focus, and so the selection, where it is."""
+    """`role` is "primary", "quiet", "hint" or "rail". A click leaves the focus, and so the selection, where it is."""
     made = QToolButton()
     made.setDefaultAction(does)
     made.setProperty("role", role)

@@ -9,15 +9,18 @@ from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, Q
 from PySide6.QtWidgets import QFileDialog, QFrame, QStackedWidget, QWidget
 
 from faceorg.gui.controls import action, button, column, row
+from faceorg.gui.effort.learner import Learner
+from faceorg.gui.effort.screen import EffortScreen
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.people_screen import PeopleScreen
 from faceorg.gui.review.screen import ReviewScreen
 from faceorg.gui.scanning import ScanStrip
 from faceorg.gui.screen import Screen
 from faceorg.gui.status import ErrorBanner, StatusBar
+from faceorg.gui.steps.screen import StepsScreen
 from faceorg.gui.welcome import Welcome
 
-SCREENS: tuple[type[Screen], ...] = (PeopleScreen, ReviewScreen)
+SCREENS: tuple[type[Screen], ...] = (PeopleScreen, ReviewScreen, StepsScreen, EffortScreen)
 """In the order of the rail, and of the keys Ctrl+1, Ctrl+2 and so on."""
 
 
@@ -32,6 +35,7 @@ class Window(QWidget):
         self.setAcceptDrops(True)
         self.resize(1200, 640)  # with its title bar and a task bar, it fits a screen of 1280 × 720
         self.error, self.scans, self.status = ErrorBanner(gateway), ScanStrip(gateway), StatusBar(gateway)
+        self.learner = Learner.of(gateway)
         self.welcome = Welcome(self._choose_folder)
         self._screens: dict[type[Screen], Screen] = {}
         self._wanted = SCREENS[0]

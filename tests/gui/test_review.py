@@ -164,6 +164,7 @@ def test_the_window_fits_a_small_screen(reviewer):
 def test_answers_become_examples_that_change_decisions(user, tmp_path, monkeypatch):
     """The shipped policy takes each pair of twins for one person. The user says that none is."""
     monkeypatch.setattr("tqdm.tqdm.monitor_interval", 0)  # or the command leaves a thread
+    monkeypatch.setattr("faceorg.gui.effort.learner.ENOUGH", 1000)  # so that it learns once, from all
 
     def twins(seed):
         return synthetic.save(tmp_path / f"twins-{seed}.npz", synthetic.arrays([2] * 16, noise=0.85, seed=seed))
@@ -180,9 +181,10 @@ def test_answers_become_examples_that_change_decisions(user, tmp_path, monkeypat
     for _ in range(16):
         if user.screen.flow.draft:
             press(user, "A", "Return")
-    user.close()
     with Library(user.path) as library:
         examples = load_examples(library._catalogue, library._agent.view(library._catalogue)).examples
         assert len(examples) >= 8 and not examples.merge.any()
-        library.learn()
+    learner = user.window.learner
+    learner.learn()
+    user.qtbot.waitUntil(lambda: not learner.busy, timeout=120_000)
     assert pairs_joined() < before / 2

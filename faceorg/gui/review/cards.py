@@ -52,7 +52,7 @@ class Card(QAbstractButton):
             painter.setOpacity(1 if self.isChecked() else 0.35)
             self._paint_faces(painter, square)
             painter.setOpacity(1)
-            self._paint_tick(painter, QRect(_MARGIN + 4, _MARGIN + 4, _BADGE, _BADGE))
+            self._paint_tick(painter, QRect(_MARGIN - 1, _MARGIN - 1, _BADGE, _BADGE))
             self._paint_caption(painter, QRect(_MARGIN + 3, _MARGIN + side, side - 5, _CAPTION + 3))
 
     def _paint_faces(self, painter: QPainter, square: QRectF) -> None:

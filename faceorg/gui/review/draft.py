@@ -51,7 +51,7 @@ class Draft:
     def caption(self, index: int) -> str:
         why, size = self.unticked.get(index), len(self.question.candidates[index])
         if why and why.not_a_face:
-            return "Not a face" if size == 1 else f"{size:,} not faces"
+            return "Not a face" if size == 1 else "Not faces"
         if why and why.name:
             return f"Is {why.name}"
         if self.question.inside[index]:

@@ -96,8 +96,8 @@ class Flow(QObject):
         try:
             if (person := question.person) is not None:
                 self._gateway.write(lambda library: library.rename(person, name), said)
-            elif person := self._gateway.write(lambda library: library.split(question.anchor, name), said):
-                draft.question = replace(question, person=person)
+            elif made := self._gateway.write(lambda library: library.split(question.anchor, name), said):
+                draft.question = replace(question, person=made)
         finally:
             self._naming = False
 

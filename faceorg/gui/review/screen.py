@@ -77,6 +77,8 @@ class ReviewScreen(Screen):
         return made
 
     def _act(self, do: Callable[[Draft], object]) -> None:
+        if self.anchor.name.hasFocus():
+            self._stage.setFocus()  # which saves the name: a click on a button would not
         if self.ready and self.flow.draft:
             do(self.flow.draft)
             self._draw()
@@ -104,13 +106,13 @@ class ReviewScreen(Screen):
     def _lay_out(self) -> None:
         self._stage.addWidget(self.cards)
         self._stage.addWidget(self.photo)
-        arrows = row(label("← →", "key"), label("Move"), gap=8, margins=(0, 0, 8, 0))
+        arrows = row(label("← →", "key"), label("Move"), gap=6, margins=(0, 0, 6, 0))
         self._unskip_hint = QFrame()
         self._unskip_hint.setLayout(_hint(self._unskip))
         accept = row(label("Enter", "key"), button(self._accept, "primary"), gap=8)
         hints = column(
-            row(arrows, *map(_hint, self._on_one), None, gap=8),
-            row(*map(_hint, self._on_all), self._unskip_hint, None, accept, gap=8),
+            row(arrows, *map(_hint, self._on_one), None, gap=14),
+            row(*map(_hint, self._on_all), self._unskip_hint, None, accept, gap=14),
             margins=(4, 0, 0, 0),
         )
         header = column(self.heading, self.left, gap=6, margins=(4, 0, 0, 0))
@@ -168,8 +170,9 @@ class ReviewScreen(Screen):
         who, ticked = self.anchor.known_as() or "the same person", len(draft) - len(draft.unticked)
         self.heading.setText(f"Is this {who}?" if len(draft) == 1 else f"Are these {who}?")
         left = draft.question.left
-        outlook = "Little is left: you can stop here." if left < _LITTLE else f"About {left:,.0f} cost is left to save."
-        self.left.setText(f"Untick the wrong ones by their keys, then accept.  {outlook}")
+        worth = f"The questions left should save a cost of about {left:,.0f}."
+        outlook = "Little is left: you can stop here." if left < _LITTLE else worth
+        self.left.setText(f"Untick the wrong ones, then accept.  {outlook}")
         self._accept.setIconText(f"Accept {ticked} of {len(draft)}" if ticked else "Accept none")
         if self._stage.currentWidget() is self.photo:
             self._draw_photo(draft)
@@ -217,4 +220,4 @@ class ReviewScreen(Screen):
 
 
 def _hint(does: QAction) -> QBoxLayout:
-    return row(label(does.shortcut().toString(), "key"), button(does, "quiet"))
+    return row(label(does.shortcut().toString(), "key"), button(does, "hint"))
