@@ -1,6 +1,7 @@
 """Commands that run and train the agent on album files."""
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -109,7 +110,7 @@ def train(options: argparse.Namespace) -> None:
     if demonstrations := demonstrations_in(options.sources):
         _train_on_demonstrations(options, demonstrations)
         return
-    trainers = {
+    trainers: dict[str, Callable[..., Policy]] = {
         "default": partial(default.train_for_network, albums=options.albums or default.ALBUMS),
         "any": partial(default.train_for_any, albums=options.albums or default.ALBUMS),
         "paper": partial(paper.train_paper, albums=options.albums or paper.ALBUMS),
