@@ -1,13 +1,16 @@
 """Works a walkthrough off the main thread, one command at a time, and hands the screen a scene after each."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from faceorg.grouping.album import Ints
+from faceorg.grouping.policies.default import stakes
 from faceorg.grouping.stepping import Offer, Stepper
 from faceorg.gui import words
 from faceorg.gui.gateway import Gateway
@@ -29,6 +32,8 @@ class Pair:
     features: dict[str, float]
     chance: float
     """That the two are one person."""
+    needed: float
+    """The chance at which merging pays."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +58,16 @@ class Driver(QObject):
     def __init__(self, gateway: Gateway, parent: QObject) -> None:
         super().__init__(parent)
         self.scene: Scene | None = None
+        self.stale = True
+        """The library has changed since the copy was made."""
+        self.busy = False
         self.running = False
         """A run is under way, which `pause` can stop."""
         self.replacing = False
-        """The copy is being applied or made anew, and takes no commands."""
+        """The copy is being applied or made anew."""
         self._gateway = gateway
         self._copy: Walkthrough | None = None
-        self._waiting: deque[Callable[[Stepper], object]] = deque()
-
-    @property
-    def busy(self) -> bool:
-        return self._gateway.jobs.running(_JOB)
+        self._waiting: deque[Callable[[], None]] = deque()
 
     def load(self, folder: Path | None) -> None:
         """If it fails, the old copy stays."""
@@ -73,57 +77,58 @@ class Driver(QObject):
             self._copy = walkthrough.begin(library, folder, recommender)
             return self._look()
 
-        self._waiting.clear()
-        self.replacing = True
-        self._start(work)
+        self.stale, self.replacing = False, True
+        self._queue(partial(self._start, work))
         self.changed.emit()
 
     def do(self, command: Callable[[Stepper], object]) -> None:
-        if self._copy and not (self.running or self.replacing) and len(self._waiting) < _MOST_WAITING:
-            self._waiting.append(command)
-            self._next()
+        if self._free and len(self._waiting) < _MOST_WAITING:
+            self._command(lambda stepper, _progress: command(stepper))
 
     def run(self, *, until_unsure: bool) -> None:
-        if not (copy := self._copy) or self.busy:
-            return
-
-        def work(_library: Library, progress: Progress) -> Scene | None:
-            copy.stepper.run(progress, until_unsure=until_unsure)
-            return self._look()
-
-        self.running = True
-        self._start(work)
-        self.changed.emit()
+        if self._free:
+            self.running = True
+            self._command(partial(Stepper.run, until_unsure=until_unsure))
+            self.changed.emit()
 
     def pause(self) -> None:
         if self.running:
             self._gateway.jobs.cancel(_JOB)
 
     def apply(self) -> None:
-        if not (copy := self._copy) or self.busy:
+        if not (self._free and (copy := self._copy)):
             return
 
+        def work(library: Library, progress: Progress) -> Applied:
+            return walkthrough.apply(library, copy, progress)
+
         def done(applied: Applied) -> None:
+            self._copy, self.busy = None, False
             self.load(copy.folder)
-            self._gateway.reload()
             self._gateway.said.emit(_told(applied))
 
         self.replacing = True
-        self._gateway.jobs.start(
-            _JOB, lambda library, progress: walkthrough.apply(library, copy, progress), done, stopped=self._stopped
-        )
+        self._queue(partial(self._gateway.run, _JOB, work, done, stopped=self._stopped))
         self.changed.emit()
 
-    def _next(self) -> None:
-        if self.busy or not self._waiting or not (copy := self._copy):
-            return
-        command = self._waiting.popleft()
+    @property
+    def _free(self) -> bool:
+        return self._copy is not None and not (self.running or self.replacing)
 
-        def work(_library: Library, _progress: Progress) -> Scene | None:
-            command(copy.stepper)
+    def _command(self, command: Callable[[Stepper, Progress], object]) -> None:
+        def work(_library: Library, progress: Progress) -> Scene | None:
+            assert self._copy
+            command(self._copy.stepper, progress)
             return self._look()
 
-        self._start(work)
+        self._queue(partial(self._start, work))
+
+    def _queue(self, start: Callable[[], None]) -> None:
+        if self.busy:
+            self._waiting.append(start)
+        else:
+            self.busy = True
+            start()
 
     def _start(self, work: Work[Scene | None]) -> None:
         self._gateway.jobs.start(_JOB, work, self._show, stopped=self._stopped)
@@ -133,8 +138,11 @@ class Driver(QObject):
         self._show(self._look())
 
     def _show(self, scene: Scene | None) -> None:
-        self.scene, self.running, self.replacing = scene, False, False
-        self._next()
+        self.scene = scene
+        if self._waiting:
+            self._waiting.popleft()()
+        else:
+            self.busy = self.running = self.replacing = False
         self.changed.emit()
 
     def _look(self) -> Scene | None:
@@ -143,8 +151,9 @@ class Driver(QObject):
         stepper, policy, pair = copy.stepper, copy.view.policy, None
         if offer := stepper.offer:
             features = dict(zip(policy.names, offer.features.tolist(), strict=True))
-            chance = float(policy.chances(offer.features[None])[0])
-            pair = Pair(offer, copy.ids(offer.guest), copy.ids(offer.host), features, chance)
+            chance, odds = float(policy.chances(offer.features[None])[0]), float(stakes(offer.features[None])[0])
+            odds *= math.exp(policy.caution)
+            pair = Pair(offer, copy.ids(offer.guest), copy.ids(offer.host), features, chance, odds / (1 + odds))
         overruled = [decision.overruled for decision in stepper.decisions]
         return Scene(pair, stepper.counts(), len(overruled), sum(overruled), stepper.recommender, copy.folder)
 

@@ -25,23 +25,23 @@ class PairPane(QWidget):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         middle = QWidget()
         middle.setFixedWidth(250)
-        choices = (row(None, each, None) for each in buttons)
-        middle.setLayout(column(None, self.verdict, self.confidence, self.detail, *choices, None, gap=6))
+        for choice in buttons:
+            choice.setFixedWidth(200)
+        choices = column(*(row(None, each, None) for each in buttons), gap=6, margins=(0, 8, 0, 0))
+        middle.setLayout(column(None, self.verdict, self.confidence, self.detail, choices, None, gap=6))
         for grid, size in zip(self.grids, self._sizes, strict=True):
             grid.setSelectionMode(QListView.SelectionMode.NoSelection)
             size.setIndent(6)
+        self.grids[0].setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # the best faces of both meet in the middle
+        self._sizes[0].setAlignment(Qt.AlignmentFlag.AlignRight)
         left, right = (column(size, grid, gap=2) for size, grid in zip(self._sizes, self.grids, strict=True))
         self.setLayout(row(left, middle, right, gap=12))
 
     def show_pair(self, pair: Pair) -> None:
         margin = abs(pair.offer.margin)
-        chance = "over 99%" if pair.chance > 0.99 else "under 1%" if pair.chance < 0.01 else f"{pair.chance:.0%}"
-        detail = f"The chance that they are one person is {chance}."
-        if pair.chance > 0.5 and not pair.offer.merge:
-            detail += " That is too low, since a wrong merge costs more to mend."
         self.verdict.setText("Merge" if pair.offer.merge else "Keep apart")
         self.confidence.setText("Unsure" if margin < UNSURE else "Fairly sure" if margin < _VERY_SURE else "Very sure")
-        self.detail.setText(detail)
+        self.detail.setText(f"Chance of one person: {_percent(pair.chance)}\nA merge needs {_percent(pair.needed)}")
         self._show_faces(pair.guest, pair.host)
 
     def show_message(self, title: str, detail: str = "") -> None:
@@ -56,3 +56,7 @@ class PairPane(QWidget):
             size.setText(f"{grid.accessibleName()}: {words.counted(len(faces), 'face')}{shown}" if faces else "")
             grid.set_side(170 if len(faces) <= 2 else 104 if len(faces) <= 6 else 72)
             grid.show_ids(faces[:_MOST_SHOWN], keep_place=False)
+
+
+def _percent(chance: float) -> str:
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"

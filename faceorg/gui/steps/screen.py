@@ -28,7 +28,6 @@ class StepsScreen(Screen):
     def __init__(self, gateway: Gateway) -> None:
         super().__init__(gateway)
         self.driver = Driver(gateway, self)
-        self._stale = True
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         self._make_actions()
@@ -190,17 +189,16 @@ class StepsScreen(Screen):
             self.driver.load(Path(folder))
 
     def _outdate(self) -> None:
-        self._stale = True
+        self.driver.stale = True
         self._catch_up()
 
     def _catch_up(self) -> None:
         """Until the first step, the copy follows the library."""
         scene = self.driver.scene
-        if self._stale and self.isVisible() and not self.driver.busy and not (scene and scene.steps):
+        if self.driver.stale and self.isVisible() and not self.driver.busy and not (scene and scene.steps):
             self._load()
 
     def _load(self) -> None:
-        self._stale = False
         self.driver.load(self.driver.scene.folder if self.driver.scene else None)
 
 
@@ -216,6 +214,8 @@ def _choice(name: str, keys: str, items: Iterable[str]) -> QComboBox:
 def _summary(scene: Scene) -> str:
     parts = [f"A copy of {words.shown(scene.folder.name) if scene.folder else 'your library'}"]
     parts.append(words.counted(scene.steps, "step") if scene.steps else "nothing changes until you apply it")
+    if (scene.counts[1:] > scene.counts[:-1]).any():
+        parts.append("the agent took doubtful faces out for a second look")
     if scene.decisions:
         parts.append(f"you decided {scene.decisions:,}, and overruled {scene.overruled:,}")
     return "  ·  ".join(parts)
