@@ -19,6 +19,8 @@ from faceorg.gui.steps.pair import PairPane
 from faceorg.gui.steps.plot import CountPlot
 
 _SPEEDS = (0.5, 1, 2, 5, 20)  # steps a second
+# Fusion draws no box on a dark canvas.
+_EMPTY_BOX = "QCheckBox::indicator:unchecked { border: 1px solid palette(placeholder-text); border-radius: 3px; }"
 
 
 class StepsScreen(Screen):
@@ -76,6 +78,7 @@ class StepsScreen(Screen):
         self.mine = QCheckBox("I decide every step")
         self.mine.setToolTip(tooltip("Record a demonstration for the agent to learn from  (D)"))
         self.mine.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.mine.setStyleSheet(_EMPTY_BOX)
         self.mine.toggled.connect(self._enable)
         action(self, "I decide every step", self.mine.toggle, "D")
         action(self, "Next recommender", self._next_recommender, "R")
