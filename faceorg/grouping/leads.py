@@ -12,13 +12,14 @@ from faceorg.grouping.faces import Faces
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.state import State
+from faceorg.progress import Progress
 
 _REACH = 3
 _DOUBTFUL_FIT = 0.65
 _DOUBTS_PER_GROUP = 36
 _LEAST_TO_JOIN = 0.05
 _LEAST_DOUBT = 0.01
-_CHUNK = 8000
+_CHUNK = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,23 +49,26 @@ class Leads:
         return self[np.where(self.inside, self.chance < 1 - _LEAST_DOUBT, self.chance > _LEAST_TO_JOIN)]
 
 
-def survey(policy: DefaultPolicy, faces: Faces, person: Ints, confirmed: Bools, changed: Bools) -> Leads:
+def survey(
+    policy: DefaultPolicy, faces: Faces, person: Ints, confirmed: Bools, changed: Bools, progress: Progress
+) -> Leads:
     """The leads of the groups that have a `changed` face."""
     state = State(faces, policy.method, replace(Constraints.none(len(faces)), person=person, fresh=changed))
-    return _between_groups(policy, state).before(_inside_groups(policy, state, confirmed))
+    between = _weighed(policy, state, _near_groups(state), progress, inside=False)
+    return between.before(_weighed(policy, state, _doubtful_faces(state, confirmed), progress, inside=True))
 
 
-def _between_groups(policy: DefaultPolicy, state: State) -> Leads:
+def _near_groups(state: State) -> Pairs:
     alive = state.groups.alive()
     near, similarity = state.neighbours.of(alive)
     near, similarity = near[:, :_REACH], similarity[:, :_REACH]
     row, column = np.nonzero((similarity >= state.method.limit) & (state.active[alive, None] | state.active[near]))
     pairs = state.groups.pairs(alive[row], near[row, column])
-    return _weighed(policy, state, pairs.only(firsts(pairs.guest * len(state.active) + pairs.host)), inside=False)
+    return pairs.only(firsts(pairs.guest * len(state.active) + pairs.host))
 
 
-def _inside_groups(policy: DefaultPolicy, state: State, confirmed: Bools) -> Leads:
-    """Take the faces that fit worst out of their groups, and see how sure the policy is to put them back."""
+def _doubtful_faces(state: State, confirmed: Bools) -> Pairs:
+    """Take the faces that fit worst out of their groups, and pair each with the group that it left."""
     groups = state.groups
     faces = np.flatnonzero((groups.size[groups.label] > 1) & state.active[groups.label])
     fit = groups.fit(faces)
@@ -78,12 +82,13 @@ def _inside_groups(policy: DefaultPolicy, state: State, confirmed: Bools) -> Lea
     few = running_total(home, np.ones_like(home)) < np.clip(groups.size[home] // 3, 1, _DOUBTS_PER_GROUP)
     if few.any():
         state.release(faces[few])
-    return _weighed(policy, state, Pairs(groups.label[faces[few]], home[few]), inside=True)
+    return Pairs(groups.label[faces[few]], home[few])
 
 
-def _weighed(policy: DefaultPolicy, state: State, pairs: Pairs, *, inside: bool) -> Leads:
+def _weighed(policy: DefaultPolicy, state: State, pairs: Pairs, progress: Progress, *, inside: bool) -> Leads:
     chance = np.empty(len(pairs.guest), np.float32)
     for start in range(0, len(chance), _CHUNK):
+        progress("Looking for questions", start, len(chance))
         part = slice(start, start + _CHUNK)
         chance[part] = policy.chances(policy.features(state, pairs.only(part)))
     guest, host = (state.groups.best(side, 1)[:, 0] for side in pairs)

@@ -16,11 +16,11 @@ from PySide6.QtCore import QObject, Qt, Signal
 from faceorg.errors import FaceorgError
 from faceorg.gui.jobs import Jobs, Work
 from faceorg.gui.pictures import Pictures
+from faceorg.library import review
 from faceorg.library.agent import Agent
 from faceorg.library.browse import Browser, gallery_order
-from faceorg.library.catalogue import AMONG, listed
 from faceorg.library.library import Library
-from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary, Question
+from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary
 from faceorg.progress import Progress, silent
 
 T = TypeVar("T")
@@ -147,19 +147,12 @@ class Gateway(QObject):
 
     def skipped(self) -> int:
         """How many faces the review leaves out until they are brought back."""
-        return int(self._library._catalogue.value("SELECT count(*) FROM skips"))
+        return review.skipped(self._library._catalogue)
 
     @staticmethod
     def latest(library: Library) -> Correction | None:
         """`next_undo`, for a job."""
         return library._journal.next_undo()
-
-    @staticmethod
-    def unskip(library: Library, question: Question) -> None:
-        """Take back one skip, in a job."""
-        faces = listed(face for candidate in question.candidates for face in candidate)
-        with library._catalogue.transaction():
-            library._catalogue.run(f"DELETE FROM skips WHERE face {AMONG}", faces)
 
     def _open(self, path: Path, models: Path | None) -> Library:
         """All share one agent, so what a job loads is there for the main thread."""

@@ -1,10 +1,10 @@
 """One person: the name, the faces, and the corrections that act on faces."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame
 
-from faceorg.gui.controls import Line, action, button, column, row
+from faceorg.gui.controls import Line, NameField, action, button, column, row
 from faceorg.gui.face_grid import FaceGrid
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.people_list import ALONE, ALONE_TITLE
@@ -13,26 +13,13 @@ from faceorg.gui.words import counted, name_of
 from faceorg.library.records import Change, FaceId
 
 
-class _NameField(QLineEdit):
-    left = Signal()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.setModified(False)
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.editingFinished.emit()
-            self.left.emit()
-        else:
-            super().keyPressEvent(event)
-
-
 class PersonPane(QFrame):
     def __init__(self, gateway: Gateway, merge: QAction) -> None:
         super().__init__()
         self._gateway = gateway
         self.person: int | None = None
         """A person's id, ALONE, or None for nobody."""
-        self.name = _NameField()
+        self.name = NameField()
         self.name.setProperty("role", "title")
         self.name.setAccessibleName("Name")
         self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -20,6 +20,7 @@ from faceorg.library.catalogue import Catalogue
 from faceorg.library.policies import current_policy, network_of
 from faceorg.library.records import Hold
 from faceorg.library.snapshot import Snapshot
+from faceorg.progress import Progress, silent
 
 _MOST_CHANGES = 64  # groups; with more, one survey of everything is quicker
 
@@ -72,16 +73,16 @@ class Agent:
         self._view = view = View(ids, policy.prepare(album), policy, network_of(album), source)
         return view
 
-    def leads(self, view: View, now: Snapshot) -> Leads:
+    def leads(self, view: View, now: Snapshot, progress: Progress) -> Leads:
         """Surveys only around what has changed since the last call, whoever changed it."""
         last = self._survey
         changed = changed_groups(last.seen, now) if last and last.view is view else None
         if last is None or changed is None or len(changed) > _MOST_CHANGES:
             everyone = np.flatnonzero(now.usable)
-            leads = _survey(view, now, everyone, everyone).worth_keeping()
+            leads = _survey(view, now, everyone, everyone, progress).worth_keeping()
         elif changed:
             near = nearby(view.faces, now.person, now.usable, changed)
-            leads = _survey(view, now, near, np.concatenate(changed)).before(last.leads).worth_keeping()
+            leads = _survey(view, now, near, np.concatenate(changed), silent).before(last.leads).worth_keeping()
         else:
             leads = last.leads
         self._survey = _Survey(view, now, leads)
@@ -97,11 +98,12 @@ def changed_groups(before: Snapshot, now: Snapshot) -> list[Ints]:
     return list(islice(chain(filter(len, members), alone), _MOST_CHANGES + 1))
 
 
-def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints) -> Leads:
+def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints, progress: Progress) -> Leads:
     if not len(rows):
         return Leads(rows, rows, rows > 0, np.empty(0, np.float32))
     confirmed = now.hold[rows] == Hold.CONFIRMED
-    return survey(view.policy, view.faces[rows], now.person[rows], confirmed, np.isin(rows, changed)).within(rows)
+    found = survey(view.policy, view.faces[rows], now.person[rows], confirmed, np.isin(rows, changed), progress)
+    return found.within(rows)
 
 
 def _source(catalogue: Catalogue) -> tuple[str, int]:

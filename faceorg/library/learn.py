@@ -2,6 +2,8 @@
 
 import time
 
+import numpy as np
+
 from faceorg.library import policies
 from faceorg.library.agent import Agent
 from faceorg.library.catalogue import Catalogue
@@ -23,7 +25,10 @@ def learn(catalogue: Catalogue, agent: Agent, progress: Progress) -> Learning | 
     seen = catalogue.value("SELECT last_correction FROM learnings WHERE id = ?", view.source[1]) or 0
     if not (new := taught.correction > seen).any():
         return None
-    policy, *figures = corrections.learn(view.policy, taught.examples, taught.correction, new, progress)
+    # One correction's examples are held out together, except those of a walkthrough, which were decided one by one.
+    stepped = np.isin(taught.correction, catalogue.column("SELECT id FROM corrections WHERE kind = 'steps'"))
+    decision = np.where(stepped, -1 - np.arange(len(new)), taught.correction)
+    policy, *figures = corrections.learn(view.policy, taught.examples, decision, new, progress)
     return policies.record(catalogue, view.network, policy, time.time(), int(taught.correction[-1]), len(new), *figures)
 
 

@@ -118,9 +118,9 @@ class Library:
         with self._journal.step("dismiss") as step:
             corrections.dismiss(step, faces)
 
-    def next_question(self) -> Question | None:
+    def next_question(self, *, progress: Progress = silent) -> Question | None:
         """The one expected to save the most cost per key press; None when nothing is worth asking."""
-        return review.next_question(self._catalogue, self._agent)
+        return review.next_question(self._catalogue, self._agent, progress)
 
     def answer(
         self,
@@ -141,9 +141,9 @@ class Library:
         """Ask no more about its candidates until `unskip`. This is not a correction."""
         review.skip(self._catalogue, question)
 
-    def unskip(self) -> int:
-        """Bring back the faces that were skipped, and give their number."""
-        return review.unskip(self._catalogue)
+    def unskip(self, question: Question | None = None) -> int:
+        """Bring back the faces of one skipped question, or all, and give their number."""
+        return review.unskip(self._catalogue, question)
 
     def learn(self, *, progress: Progress = silent) -> Learning | None:
         """Refit the policy, and keep it if it does better on held-out corrections. None if there is nothing new."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -18,15 +19,16 @@ from faceorg.library.journal import Step
 from faceorg.library.records import SHOWN, FaceId, Hold, PersonId, Question
 from faceorg.library.regroup import people_for
 from faceorg.library.snapshot import Snapshot
+from faceorg.progress import Progress
 
 
-def next_question(catalogue: Catalogue, agent: Agent) -> Question | None:
+def next_question(catalogue: Catalogue, agent: Agent, progress: Progress) -> Question | None:
     if (view := agent.view(catalogue)) is None:
         return None
     now = Snapshot.read(catalogue, view.ids)
     askable = now.usable & ~np.isin(now.ids, catalogue.column("SELECT face FROM skips"))
     standing = Standing(now.person, now.named, now.hold == Hold.CONFIRMED, askable, now.refused())
-    if (choice := choose(agent.leads(view, now), standing)) is None:
+    if (choice := choose(agent.leads(view, now, progress), standing)) is None:
         return None
 
     def best_first(rows: Ints) -> list[FaceId]:
@@ -40,16 +42,23 @@ def next_question(catalogue: Catalogue, agent: Agent) -> Question | None:
 
 
 def skip(catalogue: Catalogue, question: Question) -> None:
-    faces = [face for candidate in question.candidates for face in candidate]
     with catalogue.transaction():
-        catalogue.run(f"INSERT OR IGNORE INTO skips SELECT id FROM faces WHERE id {AMONG}", listed(faces))
+        sql = f"INSERT OR IGNORE INTO skips SELECT id FROM faces WHERE id {AMONG}"
+        catalogue.run(sql, listed(chain(*question.candidates)))
 
 
-def unskip(catalogue: Catalogue) -> int:
+def skipped(catalogue: Catalogue) -> int:
+    return int(catalogue.value("SELECT count(*) FROM skips"))
+
+
+def unskip(catalogue: Catalogue, question: Question | None) -> int:
     with catalogue.transaction():
-        count: int = catalogue.value("SELECT count(*) FROM skips")
-        catalogue.run("DELETE FROM skips")
-    return count
+        count = skipped(catalogue)
+        if question:
+            catalogue.run(f"DELETE FROM skips WHERE face {AMONG}", listed(chain(*question.candidates)))
+        else:
+            catalogue.run("DELETE FROM skips")
+        return count - skipped(catalogue)
 
 
 def answer(
@@ -64,6 +73,7 @@ def answer(
         step.teach(faces, question.anchor, merge=index not in others)
         if index not in others:
             person = _accept(step, faces, None if question.inside[index] else owner, person)
+    made: dict[int | str, PersonId] = {}  # so that one new name, given twice, makes one person
     for index in sorted(others):
         faces, owner = question.candidates[index], None if question.inside[index] else owners[index]
         if index in junk:
@@ -74,7 +84,7 @@ def answer(
             step.faces += faces
             step.refuse(faces, person)
         if index in instead and index not in junk:
-            _give(step, faces, owner, instead[index], person)
+            made[instead[index]] = _give(step, faces, owner, made.get(instead[index], instead[index]), person)
 
 
 def look_again(step: Step, view: View) -> None:
@@ -107,13 +117,13 @@ def _accept(step: Step, faces: list[FaceId], owner: PersonId | None, person: Per
     return person
 
 
-def _give(step: Step, faces: list[FaceId], owner: PersonId | None, to: int | str, asked_about: PersonId) -> None:
-    if isinstance(to, str):
-        corrections.rename(step, owner or corrections.split(step, faces), to)
-    elif to == asked_about:
+def _give(step: Step, faces: list[FaceId], owner: PersonId | None, to: int | str, asked_about: PersonId) -> PersonId:
+    if to == asked_about:
         raise InputError("A candidate cannot be someone else and the person asked about.")
-    else:
-        _accept(step, faces, owner, PersonId(to))
+    if not isinstance(to, str):
+        return _accept(step, faces, owner, PersonId(to))
+    corrections.rename(step, person := owner or corrections.split(step, faces), to)
+    return person
 
 
 def _person_for(step: Step, anchor: list[FaceId]) -> PersonId:

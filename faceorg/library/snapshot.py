@@ -68,7 +68,8 @@ class Snapshot:
 
     def outdated_by(self, now: "Snapshot") -> Bools:
         """The faces that were corrected between this snapshot and `now`, and the rest of their people."""
-        refusals = np.setxor1d(self.refusals @ [1 << 32, 1], now.refusals @ [1 << 32, 1])
+        pack = np.array([1 << 32, 1])
+        refusals: Ints = np.setxor1d(self.refusals @ pack, now.refusals @ pack)
         moved = self.differs_from(now) | (self.pinned != now.pinned) | np.isin(self.ids, refusals >> 32)
         people = np.concatenate([self.person[moved], now.person[moved], refusals & 0xFFFFFFFF])
         outdated: Bools = moved | np.isin(self.person, people[people >= 0])

@@ -18,7 +18,7 @@ from faceorg.library.agent import View
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.journal import Step
 from faceorg.library.library import Library
-from faceorg.library.records import SHOWN, Hold, Lesson
+from faceorg.library.records import SHOWN, FaceId, Hold, Lesson
 from faceorg.library.regroup import people_for
 from faceorg.library.snapshot import Snapshot
 from faceorg.progress import Progress, silent
@@ -90,7 +90,7 @@ def apply(library: Library, copy: Walkthrough, progress: Progress = silent) -> A
                 decision.offer.features,
             )
             step.lessons.append(Lesson(guest, host, decision.merge, features, copy.view.basis))
-            step.faces += guest
+            step.faces += map(FaceId, guest)
             step.merges += decision.merge and decision.overruled
         step.faces = list(dict.fromkeys(step.faces))
     return Applied(int(moved.sum()), len(decisions), int((~valid).sum()))

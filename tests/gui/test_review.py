@@ -99,7 +99,7 @@ def test_naming_keeps_the_question_and_its_ticks(reviewer):
 
 def test_keys_do_nothing_to_a_question_not_yet_seen(reviewer, monkeypatch, qtbot):
     release, find = threading.Event(), Library.next_question
-    monkeypatch.setattr(Library, "next_question", lambda library: release.wait() and find(library))
+    monkeypatch.setattr(Library, "next_question", lambda library, **_: release.wait() and find(library))
     monkeypatch.setattr(screen, "GLANCE", 60_000)
     try:
         for key in (Qt.Key.Key_Return, Qt.Key.Key_1, Qt.Key.Key_Return, Qt.Key.Key_S):

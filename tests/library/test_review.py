@@ -95,10 +95,11 @@ def test_a_candidate_can_be_someone_else_or_no_face(scattered):
     scattered.split([9], "Bo")
     scattered.split([15, 16, 17, 18])
     question = next(q for q in iter(scattered.next_question, None) if 1 in q.anchor or scattered.skip(q))
-    (first,), (second,), (third,), *_ = question.candidates
-    scattered.answer(question, instead={0: scattered.person_of(9), 1: "Cy"}, not_faces=[2])
+    (first,), (second,), (third,), (fourth,), *_ = question.candidates
+    scattered.answer(question, instead={0: scattered.person_of(9), 1: "Cy", 3: "Cy"}, not_faces=[2])
     names = {face: person.name for person in scattered.people() for face in person.faces}
     assert (names[first], names[second]) == ("Bo", "Cy")
+    assert scattered.person_of(second) == scattered.person_of(fourth)
     assert scattered.faces([third]) == []
     scattered.group()
     assert scattered.person_of(third) is None

@@ -3,9 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
-from faceorg.gui.controls import Line, column
+from faceorg.gui.controls import Line, NameField, column
 from faceorg.gui.gateway import Gateway
-from faceorg.gui.person_pane import _NameField
 from faceorg.gui.review.draft import Draft
 from faceorg.gui.review.faces import Portrait
 from faceorg.gui.words import counted
@@ -19,7 +18,7 @@ class AnchorPane(QFrame):
         super().__init__()
         self._gateway = gateway
         self._draft: Draft | None = None
-        self.name = _NameField()
+        self.name = NameField()
         self.name.setProperty("role", "title")
         self.name.setAccessibleName("Name")
         self.name.setPlaceholderText("Add a name")

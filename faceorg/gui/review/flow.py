@@ -85,7 +85,7 @@ class Flow(QObject):
         """A skip is no correction, but the user who just skipped means that."""
         if self._skipped:
             self._returning = self._skipped.pop()
-            self._run(partial(Gateway.unskip, question=self._returning.question), lambda _: "Undid the skip.")
+            self._run(partial(Library.unskip, question=self._returning.question), lambda _: "Undid the skip.")
         else:
             self._run(Library.undo, lambda undone: f"Undid the {deed(undone)}." if undone else "Nothing to undo.")
 
@@ -120,7 +120,9 @@ class Flow(QObject):
                 self.refresh()
 
         if not self._gateway.jobs.running(self):
-            self._gateway.jobs.start(self, lambda library, _: library.next_question(), deliver, stopped=self._fail)
+            self._gateway.jobs.start(
+                self, lambda library, report: library.next_question(progress=report), deliver, stopped=self._fail
+            )
 
     def _outdate(self) -> None:
         self.current = False
