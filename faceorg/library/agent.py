@@ -19,7 +19,7 @@ from faceorg.library.albums import load_album
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.policies import current_policy, network_of
 from faceorg.library.records import Hold
-from faceorg.library.snapshot import Snapshot
+from faceorg.library.snapshot import Mirror, Snapshot
 from faceorg.progress import Progress, silent
 
 _MOST_CHANGES = 64  # groups; with more, one survey of everything is quicker
@@ -54,6 +54,7 @@ class Agent:
         """Whether a correction may wait for the view to load. If not, its features are worked out when learning."""
         self._view: View | None = None
         self._survey: _Survey | None = None
+        self._mirror: Mirror | None = None
 
     def loaded(self, catalogue: Catalogue, last_face: int) -> View | None:
         """The view, if it is in memory, and recent enough to have that face."""
@@ -71,7 +72,13 @@ class Agent:
             (ids, album), source = load_album(catalogue), _source(catalogue)
             policy = current_policy(catalogue, album)
         self._view = view = View(ids, policy.prepare(album), policy, network_of(album), source)
+        self.snapshot(catalogue, view)
         return view
+
+    def snapshot(self, catalogue: Catalogue, view: View) -> Snapshot:
+        if not catalogue.in_transaction:  # a write may yet be rolled back
+            self._mirror = Mirror.read(catalogue, int(view.ids[-1]), self._mirror)
+        return Snapshot.read(catalogue, view.ids, self._mirror)
 
     def leads(self, view: View, now: Snapshot, progress: Progress) -> Leads:
         """Surveys only around what has changed since the last call, whoever changed it."""

@@ -48,6 +48,10 @@ class Catalogue:
         paths = [path for path in (self.folder, self.file) if path.exists()]
         return all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths)
 
+    @property
+    def in_transaction(self) -> bool:
+        return self._db.in_transaction
+
     def require_writable(self) -> None:
         if not self.writable:
             raise FaceorgError(f"The library {self.folder} is read-only. Make it writable, or choose another.")

@@ -40,7 +40,7 @@ def store_examples(step: Step, correction: int, agent: Agent) -> None:
     waiting = [waiting[index] for index in spaced(np.arange(len(waiting)), _MOST_PER_CORRECTION)]
     view = agent.view(catalogue) if agent.waits else agent.loaded(catalogue, max(step.faces, default=0))
     if view and waiting:
-        waiting = described(waiting, view, before(step, Snapshot.read(catalogue, view.ids)))
+        waiting = described(waiting, view, before(step, agent.snapshot(catalogue, view)))
     rows = [
         (correction, _some(each.guest), _some(each.host), each.merge, _cost(each), each.basis, _packed(each.features))
         for each in waiting + ready

@@ -135,7 +135,7 @@ class Library:
         with self._journal.step("answer") as step:
             review.answer(step, question, rejected, instead or {}, not_faces)
             if view:
-                review.look_again(step, view)
+                review.look_again(step, self._agent, view)
 
     def skip(self, question: Question) -> None:
         """Ask no more about its candidates until `unskip`. This is not a correction."""

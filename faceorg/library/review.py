@@ -18,14 +18,13 @@ from faceorg.library.examples import before, described
 from faceorg.library.journal import Step
 from faceorg.library.records import SHOWN, FaceId, Hold, PersonId, Question
 from faceorg.library.regroup import people_for
-from faceorg.library.snapshot import Snapshot
 from faceorg.progress import Progress
 
 
 def next_question(catalogue: Catalogue, agent: Agent, progress: Progress) -> Question | None:
     if (view := agent.view(catalogue)) is None:
         return None
-    now = Snapshot.read(catalogue, view.ids)
+    now = agent.snapshot(catalogue, view)
     askable = now.usable & ~np.isin(now.ids, catalogue.column("SELECT face FROM skips"))
     standing = Standing(now.person, now.named, now.hold == Hold.CONFIRMED, askable, now.refused())
     if (choice := choose(agent.leads(view, now, progress), standing)) is None:
@@ -87,9 +86,9 @@ def answer(
             made[instead[index]] = _give(step, faces, owner, made.get(instead[index], instead[index]), person)
 
 
-def look_again(step: Step, view: View) -> None:
+def look_again(step: Step, agent: Agent, view: View) -> None:
     """Let the agent use what the step has shown, among the faces near those that it touched."""
-    now = Snapshot.read(step.catalogue, view.ids)
+    now = agent.snapshot(step.catalogue, view)
     then = before(step, now)
     step.lessons = described(step.lessons, view, then)  # while the snapshot is at hand
     if not (seeds := changed_groups(then, now)):

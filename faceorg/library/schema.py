@@ -23,7 +23,11 @@ CREATE TABLE files (
     size INTEGER NOT NULL,
     modified INTEGER NOT NULL,  -- nanoseconds
     photo INTEGER REFERENCES photos,
-    problem TEXT                -- why there is no photo
+    problem TEXT,               -- why there is no photo
+    orientation INTEGER NOT NULL DEFAULT 1,  -- EXIF's, from the stored image to the upright one
+    xmp BLOB,                   -- the embedded XMP packets, joined by a zero byte, if they may have face regions
+    sidecars TEXT,              -- changes whenever a file beside it that may hold names does
+    unread INTEGER NOT NULL DEFAULT 0  -- its names have yet to be imported
 ) WITHOUT ROWID;
 CREATE INDEX files_by_photo ON files (photo);
 
@@ -39,6 +43,7 @@ CREATE TABLE faces (
     photo INTEGER NOT NULL REFERENCES photos,
     x REAL, y REAL, width REAL, height REAL,  -- pixels of the upright, full-size photo
     score REAL,
+    drawn INTEGER NOT NULL DEFAULT 0,  -- the box is the user's or another program's, so no scan moves it
     person INTEGER REFERENCES people,
     hold INTEGER NOT NULL DEFAULT 0,    -- records.Hold
     fresh INTEGER NOT NULL DEFAULT 1,   -- the agent has yet to look at it
@@ -48,12 +53,22 @@ CREATE TABLE faces (
 CREATE INDEX faces_by_person ON faces (person, absent, dismissed, hold, score);
 CREATE INDEX faces_by_photo ON faces (photo);
 
+-- The order in which faces last changed, so that a reader can catch up without reading them all.
+CREATE TABLE touches (turn INTEGER PRIMARY KEY AUTOINCREMENT, face INTEGER NOT NULL UNIQUE);
+CREATE TRIGGER face_changed AFTER UPDATE ON faces
+    BEGIN DELETE FROM touches WHERE face = old.id; INSERT INTO touches (face) VALUES (old.id); END;
+CREATE TRIGGER face_deleted AFTER DELETE ON faces
+    BEGIN DELETE FROM touches WHERE face = old.id; INSERT INTO touches (face) VALUES (old.id); END;
+
 -- Little-endian float32. Apart from `faces`, which is read far more often.
 CREATE TABLE embeddings (
     face INTEGER PRIMARY KEY REFERENCES faces,
     vector BLOB NOT NULL,
     landmarks BLOB
 );
+
+-- Those of the pack that the library is changing to, until every face has been tried. NULL: it could not be embedded.
+CREATE TABLE next_embeddings (face INTEGER PRIMARY KEY REFERENCES faces, vector BLOB, landmarks BLOB);
 
 CREATE TABLE refusals (
     face INTEGER NOT NULL REFERENCES faces,

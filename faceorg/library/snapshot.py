@@ -11,6 +11,32 @@ from faceorg.grouping.constraints import Constraints
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.records import Hold
 
+_STATE = "(coalesce(person, 0) << 4) + (hold << 2) + (fresh << 1) + NOT (absent OR dismissed) AS state"
+
+
+@dataclass(frozen=True, eq=False)
+class Mirror:
+    """The faces table as one packed number for each id. Keep only one that was read outside a write."""
+
+    packed: Ints
+    turn: int
+
+    @classmethod
+    def read(cls, catalogue: Catalogue, last_face: int, earlier: Self | None = None) -> Self:
+        with catalogue.transaction(write=False):
+            turn = catalogue.value("SELECT coalesce(max(turn), 0) FROM touches")
+            if earlier and earlier.turn <= turn and last_face < len(earlier.packed):
+                packed = earlier.packed.copy()
+                rows = (
+                    f"SELECT face AS id, {_STATE} FROM touches LEFT JOIN faces ON id = face WHERE turn > {earlier.turn}"
+                )
+            else:
+                packed, rows = np.zeros(last_face + 1, np.int64), f"SELECT id, {_STATE} FROM faces"
+            faces = _numbers(catalogue, f"SELECT (id << 32) + coalesce(state, 0) AS packed FROM ({rows})")
+        faces = faces[faces >> 32 < len(packed)]
+        packed[faces >> 32] = faces & 0xFFFFFFFF
+        return cls(packed, turn)
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
@@ -29,19 +55,13 @@ class Snapshot:
     """Rows of (face id, person)."""
 
     @classmethod
-    def read(cls, catalogue: Catalogue, ids: Ints) -> Self:
+    def read(cls, catalogue: Catalogue, ids: Ints, earlier: Mirror | None = None) -> Self:
         """`ids` must ascend. A face that has been deleted reads as alone and unusable."""
-        # Each table comes as one string of packed numbers, which takes a fifth of the time that rows would.
-        sql = """SELECT (id << 32) + (coalesce(person, 0) << 4) + (hold << 2) + (fresh << 1) + NOT (absent OR dismissed)
-                 AS packed FROM faces"""
         with catalogue.transaction(write=False):
-            faces = _numbers(catalogue, sql)
+            packed = Mirror.read(catalogue, int(ids.max(initial=0)), earlier).packed[ids]
             pinned = _numbers(catalogue, "SELECT id AS packed FROM people WHERE pinned")
             named = _numbers(catalogue, "SELECT id AS packed FROM people WHERE name IS NOT NULL")
             refusals = _numbers(catalogue, "SELECT (face << 32) + person AS packed FROM refusals")
-        by_id = np.zeros(max(ids.max(initial=0), faces.max(initial=0) >> 32) + 1, np.int64)
-        by_id[faces >> 32] = faces & 0xFFFFFFFF
-        packed = by_id[ids]
         person = np.where(packed >> 4, packed >> 4, -1)
         flags = packed & 2 > 0, np.isin(person, pinned), np.isin(person, named), packed & 1 > 0
         return cls(ids, person, packed >> 2 & 3, *flags, np.column_stack([refusals >> 32, refusals & 0xFFFFFFFF]))
@@ -77,4 +97,5 @@ class Snapshot:
 
 
 def _numbers(catalogue: Catalogue, sql: str) -> Ints:
+    """One string of numbers takes a fifth of the time that rows would."""
     return np.fromstring(catalogue.value(f"SELECT group_concat(packed) FROM ({sql})") or "", np.int64, sep=",")

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from faceorg import FaceorgError, Library
+from faceorg.library.snapshot import Snapshot
 from tests import synthetic
 
 
@@ -125,3 +126,23 @@ def test_a_stale_question_or_a_wrong_index_changes_nothing(scattered):
     with pytest.raises(FaceorgError, match="corrected since"):
         scattered.answer(question, rejected=[0])
     assert state(scattered) == after
+
+
+def test_the_agent_catches_up_with_other_writers_and_with_a_failed_write(grouped):
+    catalogue, agent = grouped._catalogue, grouped._agent
+    view = agent.view(catalogue)
+    with pytest.raises(KeyError), catalogue.transaction():
+        catalogue.run("UPDATE faces SET person = NULL")
+        assert (agent.snapshot(catalogue, view).person < 0).all()
+        raise KeyError
+    with Library(grouped.path) as other:
+        other.split([1, 19], "Ann")
+        other.dismiss([9])
+    with catalogue.transaction():
+        catalogue.run("DELETE FROM embeddings WHERE face = 20")
+        catalogue.run("DELETE FROM faces WHERE id = 20")
+    kept, read = agent.snapshot(catalogue, view), Snapshot.read(catalogue, view.ids)
+    assert {name: column.tolist() for name, column in vars(kept).items()} == {
+        name: column.tolist() for name, column in vars(read).items()
+    }
+    assert kept.ids[~kept.usable].tolist() == [9, 20]
