@@ -11,13 +11,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import platformdirs
 
 from faceorg.errors import FaceorgError, InputError
 from faceorg.places import bundled
 from faceorg.progress import Progress
+
+if TYPE_CHECKING:
+    from faceorg.vision.finder import Finder
 
 NAME = "sface"
 _PREPARATION = 3  # raise it when prepare.py changes its output, so that older copies are not used
@@ -49,6 +52,12 @@ class Networks:
 
     detector: Path
     embedder: Path
+    name: str = NAME
+
+    def finder(self) -> "Finder":
+        from faceorg.vision.finder import Finder
+
+        return Finder(self)
 
 
 @dataclass(frozen=True)
@@ -79,8 +88,13 @@ def install(models: Path | None, progress: Progress) -> Path:
     return _chosen(models) or _download_folder()
 
 
-def networks(models: Path | None, progress: Progress) -> Networks:
-    """Download what is missing, check the hashes, and prepare what has not been prepared."""
+def networks(models: Path | None, progress: Progress, name: str | None = None) -> Networks:
+    """Download what is missing, check the hashes, and prepare. `name` is the library's network, if it has one."""
+    if name not in (None, NAME):
+        raise InputError(
+            f"The faces in this library were embedded by the network {name!r}, and cannot be compared with those of "
+            f"{NAME!r}. Scan into another library."
+        )
     chosen = _chosen(models)
     folder = chosen or _download_folder()
     _, sources = _manifest()
