@@ -6,6 +6,7 @@ and only the small pieces cut from it are turned.
 
 import io
 import math
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,18 +46,25 @@ class BadPhoto(InputError):
 class Picture:
     def __init__(self, data: bytes) -> None:
         """Read the header. The pixels wait until they are asked for."""
-        self._data = data
+        self.data = data
         self._decoded: Image.Image | None = None
         self._reduction = 1.0
         with self._opened() as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            self.orientation = orientation_of(image)
-            self.taken = date_of(image)
+            self.orientation = orientation_of(image.getexif())
+            self.xmp: tuple[bytes, ...] = (image.info["xmp"],) if image.info.get("xmp") else ()
+            self.taken = date_of(image.getexif(), self.xmp)
             # Pillow turns a TIFF by itself, and reports its upright size.
             self._turn = 1 if image.format == "TIFF" else self.orientation
             self._stored_size = image.size
         self.width, self.height = self._stored_size[:: -1 if self._turn >= 5 else 1]
+
+    @classmethod
+    def open(cls, path: bytes | str | os.PathLike[str]) -> "Picture":
+        """Raises BadPhoto or OSError."""
+        with open(path, "rb") as file:  # noqa: PTH123 (pathlib takes no bytes)
+            return cls(file.read())
 
     def whole(self, side: int) -> Image.Image:
         """The upright photo in RGB, with a long side of `side` pixels."""
@@ -97,10 +105,10 @@ class Picture:
 
     @contextmanager
     def _opened(self) -> Iterator[Image.Image]:
-        if not self._data:
+        if not self.data:
             raise BadPhoto("the file is empty")
         try:
-            yield Image.open(io.BytesIO(self._data), formats=_FORMATS)
+            yield Image.open(io.BytesIO(self.data), formats=_FORMATS)
         except UnidentifiedImageError as error:
             raise BadPhoto("it is not an image in a format that faceorg reads") from error
         except Image.DecompressionBombError as error:
