@@ -49,8 +49,11 @@ class Finder:
         found = self._confirmed(picture, proposals)
         full = max(picture.width, picture.height)
         if full > _USUAL and _is_crowd([face.width * _USUAL / full for face in found]):
-            more = self._proposals(picture, picture.whole(min(_CROWD, full)))
-            found += self._confirmed(picture, [one for one in more if not any(map(one.overlaps, found))])
+            more = self._proposals(picture, picture.whole(min(_CROWD, 2 * full)))
+            # In a crowd, a face that is half hidden may be clear only among its neighbours.
+            for one in distinct(one for one in more if not any(map(one.overlaps, found))):
+                if face := self._from_close(picture, one) or (one if one.score >= _ACCEPT else None):
+                    found.append(face)
         found = sorted(distinct(found), key=lambda face: face.x)
         return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in found]
 

@@ -1,0 +1,31 @@
+"""How many of a reference detector's faces a scan finds: crowds.py PHOTOS_DIR REFERENCE.csv
+
+The reference has a row of path, x, y for the centre of each face, and no header.
+"""
+
+import csv
+import sys
+import tempfile
+from pathlib import Path
+
+from faceorg import Library
+
+
+def main(folder, reference):
+    with tempfile.TemporaryDirectory() as scratch, Library(scratch) as library:
+        library.scan(folder)
+        faces = library.faces()
+    with reference.open(encoding="utf-8") as file:
+        spots = [(Path(path).resolve(), float(x), float(y)) for path, x, y in csv.reader(file)]
+    found = sum(
+        any(
+            face.path == path and 0 < x - face.box[0] < face.box[2] and 0 < y - face.box[1] < face.box[3]
+            for face in faces
+        )
+        for path, x, y in spots
+    )
+    print(f"Found {found} of the reference's {len(spots)} faces ({found / len(spots):.1%}), and {len(faces)} in all.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
