@@ -5,7 +5,7 @@ import secrets
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -30,15 +30,26 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         try:
             with partial.open("xb") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if target.is_file():
-                partial.chmod(target.stat().st_mode)
-            partial.replace(target)
+            put_in_place(partial, target, target.stat().st_mode if target.is_file() else None)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise FaceorgError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def put_in_place(complete: Path, target: Path, mode: int | None = None) -> None:
+    """Rename a closed file, so that even after a power cut `target` is the whole of the old file or of the new."""
+    with complete.open("r+b") as file:
+        os.fsync(file.fileno())
+    if mode is not None:
+        complete.chmod(mode)
+    complete.replace(target)
+    with suppress(OSError):  # not every system can flush a folder
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:

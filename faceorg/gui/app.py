@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QApplication
 from faceorg.gui import theme
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.window import Window
+from faceorg.library import backups
+from faceorg.library.catalogue import FILE_NAME
 
 
 def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
@@ -26,6 +28,7 @@ def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
         heartbeat = QTimer(window, interval=250)  # Python sees a signal only while Python code runs
         heartbeat.timeout.connect(lambda: None)
         heartbeat.start()
-        return app.exec()
+        with backups.kept_up(gateway.path / FILE_NAME, gateway.failed.emit):
+            return app.exec()
     finally:
         gateway.close()

@@ -6,17 +6,19 @@ A `Catalogue` is one connection, for one thread at a time. Other threads and pro
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from faceorg.errors import FaceorgError
-from faceorg.library.schema import MIGRATIONS
+from faceorg.library import backups, schema
+from faceorg.library.check import APPLICATION_ID, PATIENCE, refuse_newer
+from faceorg.library.presence import Presence
 
 FILE_NAME = "library.db"
-_APPLICATION_ID = 0x46616365  # "Face"
-_PATIENCE = 60.0  # seconds to wait for another writer
+_RESTORE = "`faceorg check` looks for damage, and `faceorg check --restore` goes back to a backup."
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """SQL that tests against the list of ids made by `listed`, however long it is."""
@@ -32,7 +34,12 @@ class Catalogue:
         self.file = folder / FILE_NAME
         with self.explained():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._db = self._connect()
+            self._presence = Presence(folder)
+            try:
+                self._db = self._connect()
+            except BaseException:
+                self._presence.close()
+                raise
         try:
             self._migrate()
         except BaseException:
@@ -41,6 +48,7 @@ class Catalogue:
 
     def close(self) -> None:
         self._db.close()
+        self._presence.close()
 
     @property
     def writable(self) -> bool:
@@ -107,13 +115,16 @@ class Catalogue:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # our own mistakes, not the user's
         except sqlite3.DatabaseError as error:
-            raise FaceorgError(f"Cannot use the library {self.folder}: {error}.") from error
+            raise FaceorgError(f"Cannot use the library {self.folder}: {error}. {_advice(error)}".strip()) from error
         except FileExistsError as error:
             raise FaceorgError(f"Cannot use the library {self.folder}: it is a file, not a folder.") from error
         except OSError as error:
             raise FaceorgError(f"Cannot use the library {self.folder}: {error.strerror or error}.") from error
 
     def _connect(self) -> sqlite3.Connection:
+        # Starting afresh here would hide the loss, and in time rotate out every backup of the old catalogue.
+        if not (self.file.exists() and self.file.stat().st_size) and backups.listing(self.folder):
+            raise FaceorgError(f"The catalogue {self.file} is missing or empty. {_RESTORE}")
         if not self.file.exists():
             self.require_writable()
             self.file.touch(mode=0o600)
@@ -121,37 +132,55 @@ class Catalogue:
         reading = "mode=ro" if Path(f"{self.file}-wal").exists() else "immutable=1"
         mode = "mode=rw" if self.writable else reading
         address = f"{self.file.absolute().as_uri()}?{mode}"
-        return sqlite3.connect(address, _PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(address, PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
 
     def _format(self) -> int:
         with self.transaction(write=False):
             found: int = self.value("PRAGMA user_version")
-            if self.value("PRAGMA application_id") != _APPLICATION_ID and self.value("SELECT 1 FROM sqlite_master"):
+            if self.value("PRAGMA application_id") != APPLICATION_ID and self.value("SELECT 1 FROM sqlite_master"):
                 raise FaceorgError(f"{self.file} is another program's database, not a faceorg library.")
-        if found > len(MIGRATIONS):
-            raise FaceorgError(
-                f"The library {self.folder} has format {found}, from a newer faceorg. Upgrade to open it."
-            )
+        refuse_newer(self.folder, found)
         return found
 
     def _migrate(self) -> None:
         found = self._format()
         self.rows("PRAGMA foreign_keys = ON")
-        if found == len(MIGRATIONS):
+        if found == len(schema.MIGRATIONS):
             return
         self.require_writable()
-        self.rows("PRAGMA journal_mode = WAL")
+        self._use_log()
         if found:
-            self._copy_to(self.folder / f"library-format-{found}.db")
+            backups.make(self.file, format_left=found)
         with self.transaction():
-            for script in MIGRATIONS[self._format() :]:  # another process may have got here first
+            for script in schema.MIGRATIONS[self._format() :]:  # another process may have got here first
                 for statement in script.split(";\n"):
                     self.run(statement)
-            self.run(f"PRAGMA application_id = {_APPLICATION_ID}")
-            self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            self.run(f"PRAGMA application_id = {APPLICATION_ID}")
+            self.run(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
 
-    def _copy_to(self, path: Path) -> None:
+    def _use_log(self) -> None:
+        """SQLite does not wait for this lock, and two processes may be creating the library at once."""
+        deadline = time.monotonic() + PATIENCE
         with self.explained():
-            path.touch(mode=0o600)
-            with closing(sqlite3.connect(path)) as copy:
-                self._db.backup(copy)
+            while True:
+                try:
+                    self._db.execute("PRAGMA journal_mode = WAL").fetchall()
+                    return
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise
+                time.sleep(0.01)
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _advice(error: sqlite3.Error) -> str:
+    return {
+        sqlite3.SQLITE_CORRUPT: _RESTORE,
+        sqlite3.SQLITE_NOTADB: _RESTORE,
+        sqlite3.SQLITE_FULL: "Finished work is kept. Free some space, and try again.",
+        sqlite3.SQLITE_IOERR: "Finished work is kept. Is the disk full, or unplugged?",
+        sqlite3.SQLITE_BUSY: "Another program is writing to it. Try again when that has finished.",
+    }.get(_code(error), "")

@@ -121,6 +121,11 @@ class Journal:
         self.listeners: list[Callable[[Change], None]] = []
         """Told of each correction, undo and redo once it is committed, on the thread that made it."""
 
+    @property
+    def used(self) -> bool:
+        """Whether anything has been corrected, undone or redone since the library was opened."""
+        return self._last_action is not None
+
     @contextmanager
     def step(self, kind: str) -> Iterator[Step]:
         """Make one correction. One that changes nothing leaves no row."""
