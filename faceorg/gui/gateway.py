@@ -158,6 +158,7 @@ class Gateway(QObject):
         """All share one agent, so what a job loads is there for the main thread."""
         library = Library(path, models=models)
         library._agent = self._agent
+        library._backs_up = False  # the window does that on a thread of its own, so that no job waits for it
         return library
 
     def _enlist(self, library: Library) -> None:

@@ -8,7 +8,7 @@ from typing import Self
 from faceorg.errors import InputError
 from faceorg.exchange.albums import read_album
 from faceorg.exchange.face_table import write_face_table
-from faceorg.library import corrections, demonstrations, policies, review, runs
+from faceorg.library import backups, corrections, demonstrations, policies, review, runs
 from faceorg.library.agent import Agent
 from faceorg.library.albums import store_album
 from faceorg.library.browse import Browser
@@ -43,6 +43,7 @@ class Library:
         self._agent = Agent()
         self._journal = Journal(self._catalogue, lambda step, number: store_examples(step, number, self._agent))
         self._browser = Browser(self._catalogue)
+        self._backs_up = True
 
     def __enter__(self) -> Self:
         return self
@@ -51,6 +52,10 @@ class Library:
         self.close()
 
     def close(self) -> None:
+        """After corrections, this also makes a backup if the last is over half an hour old."""
+        if self._backs_up and self._journal.used:
+            self._backs_up = False
+            backups.keep_up(self._catalogue.file)
         self._thumbnails.close()
         self._catalogue.close()
 
