@@ -62,7 +62,12 @@ class Step:
 
     def place(self, faces: Iterable[int], person: int | None) -> None:
         """Noted even for faces already there: a regroup may move them between an undo and its redo."""
-        self._overwrite("person", faces, person, "TRUE")
+        keys = list(faces)
+        self._overwrite("person", keys, person, "TRUE")
+        # So is their hold: a file may confirm a face as someone else before this step is undone or redone.
+        sql = f"SELECT hold, json_group_array(id) FROM faces WHERE id {AMONG} GROUP BY 1"
+        for hold, rows in self.catalogue.rows(sql, listed(keys)):
+            self.writes.append(Write("hold", json.loads(rows), hold, hold))
 
     def hold(self, faces: Iterable[int], at_least: Hold) -> None:
         self._overwrite("hold", faces, at_least, "hold < wanted")

@@ -76,6 +76,15 @@ CREATE TABLE refusals (
     PRIMARY KEY (person, face)
 ) WITHOUT ROWID;
 
+-- Each name that a face has been given by a file, or been exported with. Reading it again changes nothing.
+CREATE TABLE file_names (
+    face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    person INTEGER REFERENCES people,  -- whom the import put the face into, if it did
+    PRIMARY KEY (face, name)
+) WITHOUT ROWID;
+CREATE INDEX file_names_by_name ON file_names (name, person);
+
 -- Faces that the user would rather not be asked about for now.
 CREATE TABLE skips (face INTEGER PRIMARY KEY REFERENCES faces);
 
