@@ -7,23 +7,22 @@ and only the small pieces cut from it are turned.
 import io
 import math
 import os
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
-from faceorg.errors import InputError
-from faceorg.photos.metadata import date_of, orientation_of
+from faceorg.photos.colour import in_rgb, in_srgb
+from faceorg.photos.decoders import explained, opened, read_checked
+from faceorg.photos.header import header_of
+from faceorg.photos.limits import BadPhoto
+
+__all__ = ["Area", "BadPhoto", "Picture"]
 
 Area = tuple[float, float, float, float]
 """Left, top, right, bottom."""
 
-MAX_PIXELS = 260_000_000
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF")
 _FIRST_DECODE = 1400  # long side; enough for most faces, so that most photos are decoded once
 _SHARP_ENOUGH = 0.6  # a piece may be enlarged from this share of its size before the file is decoded again
+_BLOCK = 2**20  # bytes for the decoder at a time; after each it waits for the other threads
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -34,37 +33,24 @@ _TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 
-# Pillow's own limit would refuse a 200 MP phone photo, and its warnings about odd tags name no file.
-Image.MAX_IMAGE_PIXELS = MAX_PIXELS
-warnings.filterwarnings("ignore", module=r"PIL\.")
-
-
-class BadPhoto(InputError):
-    """The message is the cause alone: whoever read the file knows its name."""
-
 
 class Picture:
     def __init__(self, data: bytes) -> None:
         """Read the header. The pixels wait until they are asked for."""
         self.data = data
+        self._header = header = header_of(data)
+        self.orientation, self.taken = header.orientation, header.taken
+        self.xmp: tuple[bytes, ...] = header.xmp
+        self._turn = header.turn
+        self.width, self.height = header.size[:: -1 if self._turn >= 5 else 1]
         self._decoded: Image.Image | None = None
         self._reduction = 1.0
-        with self._opened() as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            self.orientation = orientation_of(image.getexif())
-            self.xmp: tuple[bytes, ...] = (image.info["xmp"],) if image.info.get("xmp") else ()
-            self.taken = date_of(image.getexif(), self.xmp)
-            # Pillow turns a TIFF by itself, and reports its upright size.
-            self._turn = 1 if image.format == "TIFF" else self.orientation
-            self._stored_size = image.size
-        self.width, self.height = self._stored_size[:: -1 if self._turn >= 5 else 1]
 
     @classmethod
     def open(cls, path: bytes | str | os.PathLike[str]) -> "Picture":
-        """Raises BadPhoto or OSError."""
+        """Raises OSError, or BadPhoto: for a file past the limits, without reading all of it."""
         with open(path, "rb") as file:  # noqa: PTH123 (pathlib takes no bytes)
-            return cls(file.read())
+            return cls(read_checked(file))
 
     def whole(self, side: int) -> Image.Image:
         """The upright photo in RGB, with a long side of `side` pixels."""
@@ -84,6 +70,10 @@ class Picture:
         cut = image.resize(stored_size, Image.Resampling.BILINEAR, (left, top, right, bottom), reducing_gap=1.0)
         return cut.transpose(_TURNS[self._turn]) if self._turn in _TURNS else cut
 
+    def for_screen(self, piece: Image.Image) -> Image.Image:
+        """A result of `whole` or `piece`, converted from the photo's colour profile to sRGB."""
+        return in_srgb(piece, self._header.profile)
+
     def _as_stored(self, area: Area) -> Area:
         left, top, right, bottom = area
         if self._turn in (2, 3, 6, 7):
@@ -94,32 +84,18 @@ class Picture:
 
     def _at_least(self, scale: float) -> Image.Image:
         if self._decoded is None or min(scale, 1) * self._reduction > 1:
-            scale = min(1, max(scale, _FIRST_DECODE / max(self._stored_size)))
-            width, height = self._stored_size
-            with self._opened() as image:
-                draft = image.draft("RGB", (math.ceil(width * scale), math.ceil(height * scale)))
-                self._reduction = round(width / draft[1][2]) if draft else 1
-                image.load()
-                self._decoded = _in_rgb(image)
+            self._decode(min(1, max(scale, _FIRST_DECODE / max(self._header.size))))
+        assert self._decoded is not None
         return self._decoded
 
-    @contextmanager
-    def _opened(self) -> Iterator[Image.Image]:
-        if not self.data:
-            raise BadPhoto("the file is empty")
-        try:
-            yield Image.open(io.BytesIO(self.data), formats=_FORMATS)
-        except UnidentifiedImageError as error:
-            raise BadPhoto("it is not an image in a format that faceorg reads") from error
-        except Image.DecompressionBombError as error:
-            raise BadPhoto(f"it has more than {MAX_PIXELS // 10**6} million pixels") from error
-        except MemoryError:
-            raise
-        except Exception as error:  # decoders report damage with exceptions of many kinds
-            raise BadPhoto(f"the image is damaged: {error}") from error
-
-
-def _in_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I;16"):  # Pillow would clip these at 255
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    return image if image.mode == "RGB" else image.convert("RGB")
+    def _decode(self, scale: float) -> None:
+        kind, (width, height) = self._header.kind, self._header.size
+        with explained(kind):
+            image = opened(io.BytesIO(self._header.encoded), kind)
+            draft = None
+            if kind == "JPEG":
+                draft = image.draft("RGB", (math.ceil(width * scale), math.ceil(height * scale)))
+                image.decodermaxblock = _BLOCK
+            image.load()
+            self._decoded = in_rgb(image)
+            self._reduction = round(width / draft[1][2]) if draft else 1

@@ -27,8 +27,8 @@ def read_photo(face: Face | None, side: int) -> Photo | str:
     if face is None or face.path is None or face.box is None:
         return "This face has no photo."
     try:
-        picture = Picture(face.path.read_bytes())
-        whole = picture.whole(min(side, max(picture.width, picture.height)))
+        picture = Picture.open(face.path)
+        whole = picture.for_screen(picture.whole(min(side, max(picture.width, picture.height))))
     except (OSError, BadPhoto) as error:
         return f"Cannot show {words.shown(face.path)}: {getattr(error, 'strerror', None) or error}."
     pixels = whole.tobytes()

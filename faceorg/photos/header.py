@@ -1,0 +1,61 @@
+"""All that is known of a photo before its pixels are decoded."""
+
+import io
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from PIL import Image
+
+from faceorg.photos.containers import format_of, parts_of
+from faceorg.photos.containers.boxes import box_orientation
+from faceorg.photos.containers.part import Role
+from faceorg.photos.decoders import explained, opened
+from faceorg.photos.limits import check_bytes
+from faceorg.photos.metadata import date_of, orientation_of
+from faceorg.photos.packets import xmp_in
+
+
+@dataclass(frozen=True)
+class Header:
+    kind: str
+    encoded: bytes  # what the decoder is given: the file, or a RAW file's preview
+    size: tuple[int, int]  # as the decoder gives it
+    turn: int  # the orientation that the decoder leaves undone
+    orientation: int
+    taken: float | None
+    xmp: tuple[bytes, ...]
+    profile: object
+
+
+def header_of(data: bytes) -> Header:
+    check_bytes(len(data))
+    kind, parts = format_of(data), parts_of(data)
+    xmp = xmp_in(data, parts)
+    with explained(kind):
+        if kind == "RAW":
+            return _of_raw(data, xmp)
+        image = opened(io.BytesIO(data), kind)
+    if kind == "PNG":  # its tags may follow its pixels
+        image.info.update(("exif", data[start:end]) for role, start, end in parts if role is Role.EXIF)
+        image.info.update(("xmp", packet) for packet in xmp[:1])
+    exif = _exif(image)
+    orientation = box_orientation(data) if kind == "HEIF" else orientation_of(exif)
+    turn = 1 if kind in ("TIFF", "HEIF") else orientation
+    return Header(kind, data, image.size, turn, orientation, date_of(exif, xmp), xmp, image.info.get("icc_profile"))
+
+
+def _exif(image: Image.Image) -> Image.Exif:
+    with suppress(Exception):
+        return Image.Image.getexif(image)  # PNG's own method would decode the pixels
+    return Image.Exif()
+
+
+def _of_raw(data: bytes, xmp: tuple[bytes, ...]) -> Header:
+    from faceorg.photos.raw import preview_of, raw_exif  # large, and many libraries never need it
+
+    preview = preview_of(data)
+    inner, taken = header_of(preview.data), date_of(raw_exif(data), xmp)
+    turn = preview.orientation
+    return replace(
+        inner, turn=turn, orientation=turn, xmp=xmp + inner.xmp, taken=inner.taken if taken is None else taken
+    )

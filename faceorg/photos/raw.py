@@ -1,0 +1,70 @@
+"""Camera RAW, by the preview that the camera put in it."""
+
+import io
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import rawpy
+from PIL import Image
+
+from faceorg.photos.limits import BadPhoto, check_pixels
+
+_SMALLEST_PREVIEW = 1000  # long side; below it, faces are lost that the sensor has
+_HALVED_FROM = 3000
+_ORIENTATIONS = {0: 1, 1: 2, 3: 3, 2: 4, 4: 5, 6: 6, 7: 7, 5: 8}  # by LibRaw's flip
+
+
+class Preview(NamedTuple):
+    data: bytes
+    """A JPEG or a BMP, lying as the sensor did."""
+    orientation: int
+
+
+def preview_of(data: bytes) -> Preview:
+    """The sensor's data is developed only if the preview is missing or small."""
+    try:
+        with rawpy.RawPy() as raw:
+            raw.open_buffer(io.BytesIO(data))
+            sizes = raw.sizes
+            check_pixels(sizes.raw_width, sizes.raw_height)
+            return Preview(_best(raw, max(sizes.width, sizes.height)), _ORIENTATIONS.get(sizes.flip, 1))
+    except rawpy.LibRawError as error:
+        raise BadPhoto("the RAW file is damaged, or its camera is not supported") from error
+
+
+def raw_exif(data: bytes) -> Image.Exif:
+    """Empty where the format keeps its tags in the preview."""
+    exif = Image.Exif()
+    with suppress(Exception):
+        if data[4:8] == b"ftyp":
+            start = data.index(b"CMT2", 0, 2**16) + 4  # Canon's box for the details of the shot
+            exif.load(data[start : start + 2**16])
+        else:  # some makers change TIFF's signature and nothing else
+            exif.load({b"II": b"II*\0", b"MM": b"MM\0*"}[data[:2]] + data[4:])
+    return exif
+
+
+def _best(raw: Any, sensor_side: int) -> bytes:
+    embedded, side = _embedded(raw)
+    if embedded and side >= min(_SMALLEST_PREVIEW, sensor_side / 2):
+        return embedded
+    try:
+        return _bitmap(raw.postprocess(half_size=sensor_side >= _HALVED_FROM, use_camera_wb=True, user_flip=0))
+    except rawpy.LibRawError:
+        if embedded:
+            return embedded
+        raise
+
+
+def _embedded(raw: Any) -> tuple[bytes, int]:
+    with suppress(rawpy.LibRawError, OSError):
+        found = raw.extract_thumb()
+        data = found.data if found.format == rawpy.ThumbFormat.JPEG else _bitmap(found.data)
+        return data, max(Image.open(io.BytesIO(data), formats=("JPEG", "BMP")).size)
+    return b"", 0
+
+
+def _bitmap(pixels: Any) -> bytes:
+    out = io.BytesIO()
+    Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).save(out, "BMP")
+    return out.getvalue()
