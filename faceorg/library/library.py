@@ -17,7 +17,7 @@ from faceorg.library.effort import Effort, effort
 from faceorg.library.examples import store_examples
 from faceorg.library.journal import Journal
 from faceorg.library.learn import learn, untried
-from faceorg.library.records import Correction, Face, FaceId, Learning, Person, PersonId, Question
+from faceorg.library.records import Correction, Face, FaceId, Learning, PackChange, Person, PersonId, Question
 from faceorg.library.regroup import regroup
 from faceorg.library.runs import Run
 from faceorg.library.scan import ScanReport, scan
@@ -65,6 +65,20 @@ class Library:
         report = scan(self._catalogue, self._thumbnails, [Path(f) for f in folders], self._models, progress)
         self.group(progress=progress)
         return report
+
+    def use_pack(self, pack: PathLike, *, accept_terms: bool = False, progress: Progress = silent) -> PackChange:
+        """Embed every face again with a pack, given by name or folder. If it is stopped, the same call resumes."""
+        from faceorg.library.reembed import change_pack  # brings in onnxruntime and Pillow
+
+        return change_pack(self._catalogue, self._thumbnails, pack, self._models, accept_terms, progress)
+
+    def pack(self) -> str | None:
+        """The name of the network that embedded the faces; None until there is one."""
+        return self._catalogue.setting("model") or None
+
+    def next_pack(self) -> str | None:
+        """The pack that an unfinished `use_pack` was changing to."""
+        return self._catalogue.setting("next_model") or None
 
     def import_album(self, path: PathLike) -> list[FaceId]:
         """Add the faces of an album file, and give their ids in row order. Its `person` column is not read."""

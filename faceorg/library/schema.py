@@ -68,7 +68,7 @@ CREATE TABLE embeddings (
 );
 
 -- Those of the pack that the library is changing to, until every face has been tried. NULL: it could not be embedded.
-CREATE TABLE next_embeddings (face INTEGER PRIMARY KEY REFERENCES faces, vector BLOB, landmarks BLOB);
+CREATE TABLE next_embeddings (face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, vector BLOB, landmarks BLOB);
 
 CREATE TABLE refusals (
     face INTEGER NOT NULL REFERENCES faces,
