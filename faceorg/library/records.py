@@ -129,3 +129,10 @@ class Change:
 
     def __or__(self, other: "Change") -> "Change":
         return Change(self.faces | other.faces, self.people | other.people)
+
+
+@dataclass(frozen=True)
+class PackChange:
+    pack: str
+    faces: int  # embedded again
+    left_out: int  # these keep their people, but the agent cannot compare them
