@@ -16,7 +16,7 @@ PATIENCE = 60.0  # seconds to wait for another writer
 _BATCH = 4096  # embeddings in memory at once
 
 _RULES = {
-    "Faces in a person that they were refused by": "faces JOIN refusals ON face = id AND refusals.person = faces.person",
+    "Faces in a person that refuses them": "faces JOIN refusals ON face = id AND refusals.person = faces.person",
     "Faces that are both dismissed and in a person": "faces WHERE dismissed AND person IS NOT NULL",
     "Faces that are confirmed as nobody": "faces WHERE hold > 0 AND person IS NULL",
     "Corrections that are in force after an undone one": """corrections
