@@ -1,28 +1,76 @@
-"""The command that shows and fetches the model pack."""
+"""The command that shows, fetches and changes the model pack."""
 
 import argparse
+import sys
 from dataclasses import asdict
 
-from faceorg.cli.options import Commands, add_command, progress_bars, report
+from faceorg.cli.options import Commands, add_command, counted, existing_library, progress_bars, report
+from faceorg.errors import FaceorgError
+from faceorg.places import default_library
 
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "models", models)
-    parser.add_argument("--install", action="store_true", help="download and prepare the pack now")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--install", action="store_true", help="download and prepare the pack now")
+    either.add_argument("--use", metavar="PACK", help="change the library to sface, buffalo_l, buffalo_s or a folder")
+    parser.add_argument("--accept-terms", action="store_true", help="accept the terms of that pack without a question")
 
 
 def models(options: argparse.Namespace) -> None:
-    """Show the face models, their terms, and whether they are here.
+    """Show the face models and their terms, or change them.
 
-    A scan fetches them when it first needs them. That download is faceorg's only use of the network.
+    A scan fetches the default pack when it first needs it. Fetching a pack is faceorg's only use of the network.
+    A change keeps every name and correction. If it is stopped, the same command resumes it.
     """
-    from faceorg.vision import packs
+    if options.use is None:
+        _show(options)
+    else:
+        _use(options)
 
+
+def _show(options: argparse.Namespace) -> None:
+    from faceorg.library.catalogue import FILE_NAME
+    from faceorg.vision import manifest, packs
+
+    name = unfinished = None
+    if ((options.library or default_library()).expanduser() / FILE_NAME).exists():
+        with existing_library(options) as library:
+            name, unfinished = library.pack(), library.next_pack()
     if options.install:
         with progress_bars() as progress:
-            packs.install(options.models, progress)
-    pack = packs.status(options.models)
+            packs.install(options.models, progress, name)
+    pack = packs.status(options.models, name)
     lines = [f"{pack.name} ({pack.megabytes} MB): {'ready' if pack.ready else 'not installed'}"]
     lines += [f"Terms:  {pack.terms}", f"Folder: {pack.folder}"]
     lines += [f"  here     {file.name}" if file.present else f"  missing  {file.url}" for file in pack.files]
-    report(options, asdict(pack), "\n".join(lines))
+    lines += [f"Others: {', '.join(other for other in manifest.published() if other != pack.name)}, or a folder"]
+    if unfinished:
+        lines += [f"A change of pack is unfinished. `faceorg models --use {unfinished}` resumes it."]
+    report(options, asdict(pack) | {"changing_to": unfinished}, "\n".join(lines))
+
+
+def _use(options: argparse.Namespace) -> None:
+    from faceorg.library import Library
+    from faceorg.vision import packs
+
+    terms = packs.terms_to_accept(options.use, options.models)
+    if terms:
+        print(f"Terms of {options.use}: {terms}.", file=sys.stderr)
+        if not (options.accept_terms or _agrees()):
+            raise FaceorgError("Nothing was downloaded. To accept the terms, answer yes or add --accept-terms.")
+    with progress_bars() as progress:
+        packs.obtain(options.use, options.models, bool(terms), progress)  # first, so that a typo makes no library
+        with Library(options.library, models=options.models) as library:
+            change = library.use_pack(options.use, progress=progress)
+    lines = [f"The library uses {change.pack}. Embedded {counted(change.faces, 'face')} again."]
+    if change.left_out:
+        lines += [f"Could not embed {counted(change.left_out, 'face')}. Their names are kept."]
+    report(options, asdict(change), "\n".join(lines))
+
+
+def _agrees() -> bool:
+    if not sys.stdin.isatty():
+        return False
+    print("Accept them and download? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

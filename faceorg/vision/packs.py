@@ -1,31 +1,40 @@
-"""The model pack: where its files are, fetching them, and checking them.
+"""Model packs: choosing one, and making it ready to run.
 
-Only the pack's own folder is ever downloaded into. A folder that the user chose is read, and nothing more.
+A pack is looked for in the folder that the user chose, then in faceorg's own folder for it.
+Only the latter is ever written, and a pack that is not free is downloaded only once its terms are accepted.
 """
 
-import hashlib
-import json
 import os
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import platformdirs
 
-from faceorg.errors import FaceorgError, InputError
-from faceorg.places import bundled
+from faceorg.errors import InputError
+from faceorg.files import replacing
 from faceorg.progress import Progress
+from faceorg.vision.download import download
+from faceorg.vision.folders import OWN, Held, chosen_folder, held, identify, keep, kept_folder, make_folder
+from faceorg.vision.manifest import DEFAULT, hash_of, published
 
 if TYPE_CHECKING:
-    from faceorg.vision.finder import Finder
+    from PIL.Image import Image
 
-NAME = "sface"
+    from faceorg.photos.picture import Picture
+    from faceorg.vision.finder import FoundFace
+    from faceorg.vision.runtime import Floats
+
+NAME = DEFAULT
 _PREPARATION = 3  # raise it when prepare.py changes its output, so that older copies are not used
-_TIMEOUT = 30.0
-_CHUNK = 1 << 16
+
+Choice = str | os.PathLike[str]
+"""A pack's name, or a folder. A folder that has a pack's name needs a `Path`, or ./ in front."""
+
+
+class FaceFinder(Protocol):
+    def faces(self, picture: "Picture", overview: "Image") -> "list[FoundFace]": ...
 
 
 @dataclass(frozen=True)
@@ -48,144 +57,133 @@ class PackStatus:
 
 @dataclass(frozen=True)
 class Networks:
-    """The prepared files, as onnxruntime runs them."""
+    """The files as onnxruntime runs them."""
 
     detector: Path
     embedder: Path
     name: str = NAME
 
-    def finder(self) -> "Finder":
-        from faceorg.vision.finder import Finder
+    def finder(self) -> FaceFinder:
+        if self.name == NAME:
+            from faceorg.vision.finder import Finder
 
-        return Finder(self)
+            return Finder(self)
+        from faceorg.vision.insight import InsightFinder
 
+        return InsightFinder(self.detector, self.embedder)
 
-@dataclass(frozen=True)
-class _Source:
-    name: str
-    url: str
-    sha256: str
-    size: int
-    alternatives: Mapping[str, str]  # name and hash of the same network in other precisions
+    def describer(self) -> "Callable[[Image], Floats]":
+        """From an aligned face to its embedding, with the scaling that this pack's network expects."""
+        if self.name == NAME:
+            from faceorg.vision.embed import Embedder
 
-    def find(self, folder: Path) -> tuple[Path, str] | None:
-        accepted = {self.name: self.sha256, **self.alternatives}
-        return next(((folder / name, sha) for name, sha in accepted.items() if _hash(folder / name) == sha), None)
+            return Embedder(self.embedder)
+        from faceorg.vision.insight import InsightEmbedder
 
-
-def status(models: Path | None) -> PackStatus:
-    """What is on disk. `models` is a folder of the pack's files; None means FACEORG_MODELS, else the download."""
-    folder = _chosen(models) or _download_folder()
-    terms, sources = _manifest()
-    files = tuple(PackFile(one.name, one.url, one.sha256, one.find(folder) is not None) for one in sources)
-    megabytes = round(sum(one.size for one in sources) / 1e6)
-    return PackStatus(NAME, folder, terms, megabytes, all(file.present for file in files), files)
+        return InsightEmbedder(self.embedder)
 
 
-def install(models: Path | None, progress: Progress) -> Path:
+def status(models: Path | None, name: str | None = None) -> PackStatus:
+    """What is on disk. `models` is a folder of a pack's files; None means FACEORG_MODELS, else the download."""
+    chosen = chosen_folder(models)
+    found = _at_hand(name, chosen) if name else _quietly(chosen) if chosen else _at_hand(NAME, None)
+    folder = found.detector.parent if found else kept_folder(name) if name else chosen or kept_folder(NAME)
+    name = found.name if found else name or NAME
+    if pack := published().get(name):
+        files = tuple(
+            PackFile(one.name, (pack.archive or one).url, one.sha256, bool(found or one.find(folder)))
+            for one in pack.sources
+        )
+        terms, size = pack.terms, sum(one.size for one in pack.downloads)
+    else:
+        paths = (found.detector, found.embedder) if found else ()
+        files = tuple(PackFile(path.name, "", hash_of(path) or "", True) for path in paths)
+        terms, size = "those of whoever made its networks", sum(path.stat().st_size for path in paths)
+    return PackStatus(name, folder, terms, round(size / 1e6), found is not None, files)
+
+
+def install(models: Path | None, progress: Progress, name: str | None = None) -> Path:
     """Make the pack ready to use, and give the folder of its files."""
-    networks(models, progress)
-    return _chosen(models) or _download_folder()
+    found = _for_library(name, chosen_folder(models), progress)
+    _ready(found, progress)
+    return found.detector.parent
 
 
 def networks(models: Path | None, progress: Progress, name: str | None = None) -> Networks:
     """Download what is missing, check the hashes, and prepare. `name` is the library's network, if it has one."""
-    if name not in (None, NAME):
-        raise InputError(
-            f"The faces in this library were embedded by the network {name!r}, and cannot be compared with those of "
-            f"{NAME!r}. Scan into another library."
-        )
-    chosen = _chosen(models)
-    folder = chosen or _download_folder()
-    _, sources = _manifest()
-    if chosen is None:
-        _download([one for one in sources if one.find(folder) is None], folder, progress)
-    detector, embedder = (one.find(folder) for one in sources)
-    if detector is None or embedder is None:
-        raise InputError(f"{_fault(sources[1] if detector else sources[0], folder)}\n{_by_hand(folder)}")
-    return Networks(_prepared(*detector, progress, any_size=True), _prepared(*embedder, progress, any_size=False))
+    return _ready(_for_library(name, chosen_folder(models), progress), progress)
 
 
-def _manifest() -> tuple[str, tuple[_Source, _Source]]:
-    pack = json.loads((bundled("models") / "packs.json").read_text(encoding="utf-8"))[NAME]
-    return pack["terms"], (_Source(**pack["detector"]), _Source(**pack["embedder"]))
+def terms_to_accept(choice: Choice, models: Path | None) -> str | None:
+    """What the user must be shown, and accept, before `obtain` will download this pack; None if nothing."""
+    pack = published().get(choice) if isinstance(choice, str) else None
+    return pack.terms if pack and not pack.free and not _at_hand(pack.name, chosen_folder(models)) else None
 
 
-def _chosen(models: Path | None) -> Path | None:
-    named = models or os.environ.get("FACEORG_MODELS")
-    return Path(named).expanduser().absolute() if named else None
+def obtain(choice: Choice, models: Path | None, accept_terms: bool, progress: Progress) -> Networks:
+    """The pack that the user asks for, kept where `networks` will find it by name."""
+    if not accept_terms and (terms := terms_to_accept(choice, models)):
+        raise InputError(f"{terms}. {choice} is downloaded only if you accept that (--accept-terms).")
+    if isinstance(choice, str) and (found := _at_hand(choice, chosen_folder(models))):
+        return _ready(keep(found), progress)
+    if isinstance(choice, str) and choice in published():
+        return _ready(_downloaded(choice, progress), progress)
+    if not choice or not os.path.isdir(folder := os.path.expanduser(choice)):  # noqa: PTH111, PTH112 (never raise)
+        raise InputError(f"{os.fspath(choice)!r} is neither a folder nor a pack ({', '.join(published())}).")
+    return _ready(keep(identify(Path(folder).absolute())), progress)
 
 
-def _download_folder() -> Path:
-    return platformdirs.user_data_path("faceorg", False) / "models" / NAME
+def _for_library(name: str | None, chosen: Path | None, progress: Progress) -> Held:
+    if name is None:
+        return identify(chosen) if chosen else _downloaded(NAME, progress)
+    if found := _at_hand(name, chosen):
+        return found
+    if name == NAME and not chosen:
+        return _downloaded(NAME, progress)
+    problem = f"The faces in this library were embedded by the network {name!r}"
+    if name not in published() and not name.startswith(OWN):
+        raise InputError(f"{problem}, which faceorg cannot run. Scan into another library.")
+    other = f", and cannot be compared with those of {identify(chosen).name!r} in {chosen}" if chosen else ""
+    advice = f"`faceorg models --use {name if name in published() else 'FOLDER'}` installs it"
+    raise InputError(f"{problem}{other}. It is not on this computer: {advice}.")
 
 
-def _hash(path: Path) -> str | None:
+def _at_hand(name: str, chosen: Path | None) -> Held | None:
+    return (held(name, chosen) if chosen else None) or held(name, kept_folder(name))
+
+
+def _quietly(folder: Path) -> Held | None:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
+        return identify(folder)
+    except InputError:
         return None
 
 
-def _fault(source: _Source, folder: Path) -> str:
-    for name in (source.name, *source.alternatives):
-        if os.path.lexists(folder / name):
-            cause = "its SHA-256 is not the published one" if _hash(folder / name) else "it cannot be read"
-            return f"Cannot use the model {folder / name}: {cause}."
-    return f"The model {folder / source.name} does not exist."
+def _downloaded(name: str, progress: Progress) -> Held:
+    download(published()[name], kept_folder(name), progress)
+    return held(name, kept_folder(name)) or identify(kept_folder(name))
 
 
-def _by_hand(folder: Path) -> str:
-    addresses = "".join(f"\n  {source.url}" for source in _manifest()[1])
-    return f"Fetch these two files:{addresses}\nand put them in {folder}"
+def _ready(found: Held, progress: Progress) -> Networks:
+    detector, embedder = published()[NAME].sources
+    return Networks(
+        _prepared(found.detector, set(detector.accepted.values()), progress, any_size=True),
+        _prepared(found.embedder, set(embedder.accepted.values()), progress, any_size=False),
+        found.name,
+    )
 
 
-def _download(sources: list[_Source], folder: Path, progress: Progress) -> None:
-    from http.client import HTTPException
-    from urllib.request import urlopen
-
-    stage, done, total = "Downloading the face models", 0, sum(source.size for source in sources)
-    for source in sources:
-        progress(stage, done, total)
-        try:
-            with urlopen(source.url, timeout=_TIMEOUT) as reply, _replacing(folder / source.name) as file:
-                digest = hashlib.sha256()
-                while file.tell() <= source.size and (chunk := reply.read(_CHUNK)):
-                    file.write(chunk)
-                    digest.update(chunk)
-                    done += len(chunk)
-                    progress(stage, min(done, total), total)
-                if digest.hexdigest() != source.sha256:
-                    raise OSError("it was cut short" if file.tell() < source.size else "its SHA-256 is wrong")
-        except (OSError, HTTPException) as error:
-            raise FaceorgError(f"Cannot download {source.name}: {error}.\n{_by_hand(folder)}") from error
-
-
-def _prepared(source: Path, sha256: str, progress: Progress, *, any_size: bool) -> Path:
+def _prepared(source: Path, known: set[str], progress: Progress, *, any_size: bool) -> Path:
+    """The default pack's networks, in whichever folder, do not run as published. Any other runs as it is."""
+    sha256 = hash_of(source) or ""
+    if sha256 not in known:
+        return source
     path = platformdirs.user_cache_path("faceorg", False) / "prepared" / f"{sha256[:16]}-{_PREPARATION}.onnx"
-    try:
-        if not path.exists():
-            progress("Preparing the face models", 0, 0)
-            from faceorg.vision.prepare import prepare
+    if not os.path.lexists(path):
+        progress("Preparing the face models", 0, 0)
+        from faceorg.vision.prepare import prepare
 
-            with _replacing(path) as file:
-                file.write(prepare(source, any_size=any_size))
-    except OSError as error:
-        raise FaceorgError(f"Cannot keep the prepared models in {path.parent}: {error.strerror or error}.") from error
+        make_folder(path.parent)
+        with replacing(path) as file:
+            file.write(prepare(source, any_size=any_size))
     return path
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that gets its name only once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, partial = tempfile.mkstemp(".part", dir=path.parent)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-        Path(partial).replace(path)
-    finally:
-        Path(partial).unlink(missing_ok=True)

@@ -1,29 +1,74 @@
 import hashlib
+import io
 import json
+import shutil
 import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from faceorg.cli import main
 from faceorg.errors import Cancelled, FaceorgError, InputError
 from faceorg.places import bundled
 from faceorg.progress import silent
-from faceorg.vision import packs
+from faceorg.vision import manifest, packs
+
+SMALL = {"det_500m.onnx": b"a detector", "w600k_mbf.onnx": b"an embedder"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        hub, asked = self.server, self.headers["Range"]
+        start = int(asked.removeprefix("bytes=").rstrip("-")) if asked and hub.ranges else 0
+        hub.requests.append((self.path, start))
+        data = hub.files[self.path][start:]
+        self.send_response((206 if data else 416) if start else 200)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data[: hub.cut])
+
+    def log_message(self, *_):
+        pass
+
+
+class Hub(HTTPServer):
+    """A server on loopback, and a manifest that points at nothing else."""
+
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.files, self.requests, self.ranges, self.cut = {}, [], True, None
+        self.file, self.listed = folder / "packs.json", json.loads((bundled("models") / "packs.json").read_text())
+        del self.listed["buffalo_l"]
+        for role, data in zip(("detector", "embedder"), SMALL.values(), strict=True):
+            self.listed["buffalo_s"][role]["sha256"] = hashlib.sha256(data).hexdigest()
+        self.publish("buffalo_s", "archive", zipped(SMALL))
+
+    def publish(self, pack, role, data):
+        self.files[f"/{role}"] = data
+        url = f"http://127.0.0.1:{self.server_port}/{role}"
+        self.listed[pack][role].update(url=url, size=len(data), sha256=hashlib.sha256(data).hexdigest())
+        self.file.write_text(json.dumps(self.listed))
+
+
+def zipped(members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return out.getvalue()
+
+
+def kept(name="sface"):
+    return sorted(path.name for path in packs.status(None, name).folder.iterdir())
 
 
 @pytest.fixture
 def hub(models, tmp_path, monkeypatch):
-    """A server on loopback, and a manifest that points at it."""
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
-    manifest = json.loads((bundled("models") / "packs.json").read_text())
+    server = Hub(tmp_path)
     for role, pattern in (("detector", "face_detection_yunet*.onnx"), ("embedder", "face_recognition_sface*.onnx")):
-        data = next(models.glob(pattern)).read_bytes()
-        (tmp_path / role).write_bytes(data)
-        url = f"http://127.0.0.1:{server.server_port}/{role}"
-        manifest["sface"][role].update(url=url, size=len(data), sha256=hashlib.sha256(data).hexdigest())
-    (tmp_path / "packs.json").write_text(json.dumps(manifest))
-    monkeypatch.setattr(packs, "bundled", lambda _: tmp_path)
+        server.publish("sface", role, next(models.glob(pattern)).read_bytes())
+    monkeypatch.setattr(manifest, "bundled", lambda _: tmp_path)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     thread = threading.Thread(target=server.serve_forever, args=(0.01,))
     thread.start()
@@ -31,6 +76,11 @@ def hub(models, tmp_path, monkeypatch):
     server.shutdown()
     server.server_close()
     thread.join()
+
+
+def cancel_at_once(stage, done, total):
+    if done:
+        raise Cancelled
 
 
 def test_first_use_downloads_with_progress_and_later_use_does_nothing(hub):
@@ -42,22 +92,35 @@ def test_first_use_downloads_with_progress_and_later_use_does_nothing(hub):
     assert packs.install(None, lambda *step: pytest.fail(str(step))) == folder
 
 
-@pytest.mark.parametrize(("spoil", "cause"), [(lambda data: data[::-1], "SHA-256"), (lambda data: data[:99], "short")])
-def test_a_wrong_download_is_not_kept(hub, tmp_path, spoil, cause):
-    (tmp_path / "detector").write_bytes(spoil((tmp_path / "detector").read_bytes()))
-    with pytest.raises(FaceorgError, match=cause):
+def test_a_wrong_download_is_not_kept(hub):
+    hub.files["/detector"] = hub.files["/detector"][::-1]
+    with pytest.raises(FaceorgError, match="SHA-256"):
         packs.install(None, silent)
-    assert not list(packs.status(None).folder.iterdir())
+    assert kept() == []
 
 
-def test_a_cancelled_download_leaves_nothing(hub):
-    def cancel(stage, done, total):
-        if done:
-            raise Cancelled
+@pytest.mark.parametrize("ranges", [True, False])
+def test_a_broken_connection_is_resumed(hub, ranges):
+    hub.cut, hub.ranges = 70_000, ranges
+    with pytest.raises(FaceorgError, match="cut short"):
+        packs.install(None, silent)
+    hub.cut = None
+    packs.install(None, silent)
+    assert hub.requests == [("/detector", 0), ("/detector", 70_000 * ranges), ("/embedder", 0)]
+    assert kept() == [file.name for file in packs.status(None).files]
 
+
+@pytest.mark.parametrize("spoilt", [False, True])
+def test_a_cancelled_download_is_resumed_unless_its_part_is_wrong(hub, spoilt):
     with pytest.raises(Cancelled):
-        packs.install(None, cancel)
-    assert not list(packs.status(None).folder.iterdir())
+        packs.install(None, cancel_at_once)
+    [part] = packs.status(None).folder.iterdir()
+    size = part.stat().st_size
+    if spoilt:
+        part.write_bytes(bytes(size))
+    packs.install(None, silent)
+    assert [start for _, start in hub.requests] == [0, size, *[0] * spoilt, 0]
+    assert packs.status(None).ready
 
 
 def test_without_a_network_the_message_says_what_to_fetch(hub):
@@ -78,3 +141,55 @@ def test_a_chosen_folder_is_checked_and_never_written(hub, tmp_path, monkeypatch
     (chosen / packs.status(None).files[0].name).write_bytes(b"something else")
     with pytest.raises(InputError, match="SHA-256"):
         packs.install(None, silent)
+    assert hub.requests == []
+
+
+def test_nothing_is_fetched_before_the_terms_are_accepted(hub, capsys):
+    with pytest.raises(InputError, match="non-commercial"):
+        packs.obtain("buffalo_s", None, False, silent)
+    with pytest.raises(InputError, match="--use buffalo_s"):
+        packs.networks(None, silent, "buffalo_s")
+    assert main(["models", "--use", "buffalo_s"]) == 1
+    assert "non-commercial" in capsys.readouterr().err
+    assert hub.requests == []
+
+
+@pytest.mark.parametrize("inside", ["", "buffalo_s/"])
+def test_only_the_two_networks_are_unpacked(hub, models, inside):
+    hub.publish("buffalo_s", "archive", zipped({inside + name: SMALL.get(name, b"") for name in [*SMALL, "age.onnx"]}))
+    networks = packs.obtain("buffalo_s", None, True, silent)
+    assert (networks.name, kept("buffalo_s")) == ("buffalo_s", sorted(SMALL))
+    assert packs.terms_to_accept("buffalo_s", None) is None
+    assert packs.networks(models, silent, "buffalo_s") == networks
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        *((SMALL | {path: b""}, "outside") for path in ("../out.onnx", "a/../../out", "/out", "..\\out", "C:out")),
+        (SMALL | {"det_500m.onnx": b"another"}, "SHA-256"),
+        ({"w600k_mbf.onnx": b""}, "has no det_500m"),
+    ],
+)
+def test_a_bad_archive_is_refused(hub, home, members, cause):
+    hub.publish("buffalo_s", "archive", zipped(members))
+    with pytest.raises(FaceorgError, match=cause):
+        packs.obtain("buffalo_s", None, True, silent)
+    assert [path.name for path in home.rglob("*") if path.is_file()] == ["buffalo_s.zip"]
+
+
+def test_a_folder_needs_one_readable_network_of_each_kind(models, tmp_path):
+    with pytest.raises(InputError, match="neither a folder nor a pack"):
+        packs.obtain("buffalo", None, False, silent)
+    shutil.copy(next(models.glob("*sface*.onnx")), tmp_path / "mine.onnx")
+    with pytest.raises(InputError, match=r"one detector .* has none"):
+        packs.obtain(tmp_path, None, False, silent)
+    (tmp_path / "cut.onnx").write_bytes((tmp_path / "mine.onnx").read_bytes()[:999])
+    with pytest.raises(InputError, match=r"cut\.onnx: it is not an ONNX file"):
+        packs.obtain(tmp_path, None, False, silent)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("dlib", "cannot run"), ("own-0123456789ab", "those of 'sface'")])
+def test_another_pack_never_stands_in_for_the_librarys(models, name, cause):
+    with pytest.raises(InputError, match=cause):
+        packs.networks(models, silent, name)

@@ -1,0 +1,53 @@
+"""What an ONNX file of InsightFace's kind is for, read from its graph."""
+
+from pathlib import Path
+
+import onnx
+
+from faceorg.errors import InputError
+
+_WITH_LANDMARKS = (9, 15)  # SCRFD's outputs: scores, boxes and landmarks at three or five strides
+_LANDMARK_SIDE = 192  # the input of the dense landmark networks that come in the same folders
+
+
+def role_of(path: Path) -> str | None:
+    """It is "detector", "embedder", or None for a network that faceorg has no use for."""
+    graph = _graph(path)
+    inputs = _inputs(graph)
+    shape = [side.dim_value for side in inputs[0].type.tensor_type.shape.dim] if len(inputs) == 1 else []
+    if len(shape) != 4:
+        return None
+    if len(graph.output) in _WITH_LANDMARKS:
+        return "detector"
+    side = shape[2]
+    fits = shape[1:] == [3, side, side] and side >= 112 and side % 16 == 0 and side != _LANDMARK_SIDE
+    return "embedder" if fits and len(graph.output) == 1 else None
+
+
+def scales_its_input(path: Path) -> bool:
+    """Whether it takes pixels from 0 to 255. insightface guesses from node names, and a wrong guess is silent."""
+    graph = _graph(path)
+    pixels = _inputs(graph)[0].name
+    for node in graph.node:  # they are stored in the order that they run
+        if pixels in node.input:
+            if node.op_type not in ("Identity", "Cast", "Transpose"):
+                return node.op_type in ("Sub", "Add", "Mul", "Div")
+            pixels = node.output[0]
+    return False
+
+
+def _inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
+    weights = {tensor.name for tensor in graph.initializer}
+    return [value for value in graph.input if value.name not in weights]
+
+
+def _graph(path: Path) -> onnx.GraphProto:
+    try:
+        graph = onnx.load_model_from_string(path.read_bytes()).graph
+    except OSError as error:
+        raise InputError(f"Cannot read the model {path}: {error.strerror or error}.") from error
+    except Exception as error:  # protobuf's, which has no types
+        raise InputError(f"Cannot use the model {path}: it is not an ONNX file, or was cut short.") from error
+    if any(tensor.data_location == onnx.TensorProto.EXTERNAL for tensor in graph.initializer):
+        raise InputError(f"Cannot use the model {path}: its weights are in other files.")
+    return graph

@@ -1,0 +1,63 @@
+"""The published packs, as models/packs.json lists them."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from faceorg.places import bundled
+
+DEFAULT = "sface"
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    sha256: str
+    url: str = ""  # none if it comes in the pack's archive
+    size: int = 0
+    alternatives: Mapping[str, str] = field(default_factory=dict)  # name and hash of it in other precisions
+
+    @property
+    def accepted(self) -> dict[str, str]:
+        return {self.name: self.sha256, **self.alternatives}
+
+    def find(self, folder: Path) -> Path | None:
+        return next((folder / name for name, sha in self.accepted.items() if hash_of(folder / name) == sha), None)
+
+
+@dataclass(frozen=True)
+class Pack:
+    name: str
+    terms: str
+    free: bool  # for any use, so there is nothing to accept
+    sources: tuple[Source, Source]  # the detector and the embedder
+    archive: Source | None
+
+    @property
+    def downloads(self) -> tuple[Source, ...]:
+        return (self.archive,) if self.archive else self.sources
+
+
+def published() -> dict[str, Pack]:
+    listed = json.loads((bundled("models") / "packs.json").read_text(encoding="utf-8"))
+    return {
+        name: Pack(
+            name,
+            pack["terms"],
+            pack["free"],
+            (Source(**pack["detector"]), Source(**pack["embedder"])),
+            Source(**pack["archive"]) if "archive" in pack else None,
+        )
+        for name, pack in listed.items()
+    }
+
+
+def hash_of(path: Path) -> str | None:
+    """None if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
