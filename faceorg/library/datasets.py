@@ -1,4 +1,4 @@
-"""Labelled albums from whatever the user points at. Pictures are embedded with the default pack."""
+"""Labelled albums from whatever the user points at. Pictures are embedded with the pack at hand."""
 
 import io
 import logging
@@ -18,8 +18,8 @@ from faceorg.photos.picture import BadPhoto, Picture
 from faceorg.progress import Progress, silent
 from faceorg.vision import packs
 from faceorg.vision.detect import Detection
-from faceorg.vision.embed import Embedder, aligned
-from faceorg.vision.finder import Finder, FoundFace, overview_of
+from faceorg.vision.embed import aligned
+from faceorg.vision.finder import FoundFace, overview_of
 
 _log = logging.getLogger(__name__)
 _CROP_SIDE = 128
@@ -42,7 +42,8 @@ def load_labelled(paths: Sequence[Path], models: Path | None, progress: Progress
 
 class _Reader:
     def __init__(self, networks: packs.Networks, total: int, progress: Progress) -> None:
-        self._finder, self._embed = Finder(networks), Embedder(networks.embedder)
+        self._finder, self._embed = networks.finder(), networks.describer()
+        self._name = networks.name
         self._done, self._total, self._progress = 0, total, progress
 
     def embedded(self, source: PhotoAlbum) -> Labelled:
@@ -63,7 +64,7 @@ class _Reader:
         rows, seen = list(found), [face.detection for face in found.values()]
         album = Album.of(
             [face.embedding for face in found.values()],
-            packs.NAME,
+            self._name,
             box=[(one.x, one.y, one.width, one.height) for one in seen],
             landmarks=[one.landmarks for one in seen],
             score=[one.score for one in seen],
