@@ -25,6 +25,9 @@ def register(commands: Commands) -> None:
     exports = export.add_subparsers(title="what to export", metavar="WHAT", required=True)
     parser = add_command(exports, "faces", export_faces)
     parser.add_argument("--out", metavar="FILE.csv", type=Path, required=True, help="the file to write")
+    parser = add_command(exports, "xmp", export_xmp)
+    parser.add_argument("--dry-run", action="store_true", help="list what would change, and write nothing")
+    parser.add_argument("--unconfirmed", action="store_true", help="also write the faces that you have not confirmed")
     parser = add_command(exports, "album", export_album)
     parser.add_argument("--out", metavar="ALBUM.npz", type=Path, required=True, help="the file to write")
     parser = add_command(exports, "demonstration", export_demonstration)
@@ -76,6 +79,25 @@ def export_faces(options: argparse.Namespace) -> None:
     with existing_library(options) as library:
         count = library.export_faces(options.out)
     report(options, {"faces": count, "out": options.out}, f"Wrote {counted(count, 'face')} to {options.out}.")
+
+
+def export_xmp(options: argparse.Namespace) -> None:
+    """Write confirmed names to XMP sidecars, as face regions and keywords.
+
+    Photos are never changed, and all else in a sidecar is kept. One that cannot be used is listed and left alone.
+    """
+    with existing_library(options) as library, progress_bars() as progress:
+        result = library.export_xmp(dry_run=options.dry_run, unconfirmed=options.unconfirmed, progress=progress)
+    for skipped in result.skipped:
+        print(f"Skipped {skipped.path}: {skipped.reason}", file=sys.stderr)
+    lines = [f"Would create {path}" for path in result.created] + [f"Would update {path}" for path in result.updated]
+    text = (
+        f"{'Would write' if options.dry_run else 'Wrote'} {counted(len(lines), 'sidecar')} "
+        f"({len(result.created):,} new, {result.unchanged:,} unchanged, {len(result.skipped):,} skipped)."
+    )
+    if result.unconfirmed:
+        text += f" Left out {counted(result.unconfirmed, 'named face')} that you have not confirmed: see --unconfirmed."
+    report(options, asdict(result), "\n".join([*lines, text]) if options.dry_run else text)
 
 
 def export_album(options: argparse.Namespace) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QStackedWidget, QWidget
 from faceorg.gui.controls import action, button, column, row
 from faceorg.gui.effort.learner import Learner
 from faceorg.gui.effort.screen import EffortScreen
+from faceorg.gui.exporting import ExportDialog
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.people_screen import PeopleScreen
 from faceorg.gui.review.screen import ReviewScreen
@@ -44,6 +45,7 @@ class Window(QWidget):
         self._stack.addWidget(self.welcome)
         self._tabs: dict[type[Screen], QAction] = {}
         self._rescan = action(self, "Rescan", self.scans.scan, "F5", icon="rescan")
+        self._export = action(self, "Export", self._export_names, "Ctrl+E", icon="export")
         self.addActions([self.status.undo, self.status.redo, self.scans.cancel])
         action(self, "Quit", self.close, "Ctrl+Q")
         self.setLayout(row(self._rail(), column(self.error, self._stack, self.scans, self.status)))
@@ -90,9 +92,8 @@ class Window(QWidget):
         tabs = [button(tab, "rail") for tab in self._tabs.values()]
         rail = QFrame()
         rail.setObjectName("rail")
-        rail.setLayout(
-            column(*tabs, None, button(add, "rail"), button(self._rescan, "rail"), gap=4, margins=(6, 12, 6, 8))
-        )
+        below = [button(does, "rail") for does in (add, self._rescan, self._export)]
+        rail.setLayout(column(*tabs, None, *below, gap=4, margins=(6, 12, 6, 8)))
         return rail
 
     def _scan_changed(self) -> None:
@@ -103,6 +104,7 @@ class Window(QWidget):
     def _refresh(self) -> None:
         has_faces, has_folders = bool(self.gateway.people or self.gateway.alone), bool(self.gateway.folders())
         self._rescan.setEnabled(has_folders)
+        self._export.setEnabled(has_faces and has_folders)
         self.welcome.explain(scanning=self.scans.busy, has_folders=has_folders)
         if has_faces and self._wanted not in self._screens:
             self._screens[self._wanted] = self._wanted(self.gateway)
@@ -110,6 +112,12 @@ class Window(QWidget):
         page = self._screens[self._wanted] if has_faces else self.welcome
         if page is not self.current():
             self._stack.setCurrentWidget(page)
+            page.setFocus()
+
+    def _export_names(self) -> None:
+        self.setFocus()  # saves a name that is still being typed
+        ExportDialog(self.gateway, self).open()
+        if page := self.current():
             page.setFocus()
 
     def _choose_folder(self) -> None:
