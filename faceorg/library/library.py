@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -17,10 +18,12 @@ from faceorg.library.effort import Effort, effort
 from faceorg.library.examples import store_examples
 from faceorg.library.journal import Journal
 from faceorg.library.learn import learn, untried
+from faceorg.library.names import import_names
 from faceorg.library.records import Correction, Face, FaceId, Learning, PackChange, Person, PersonId, Question
 from faceorg.library.regroup import regroup
 from faceorg.library.runs import Run
 from faceorg.library.scan import ScanReport, scan
+from faceorg.library.sidecars import ExportReport, export_xmp
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.places import default_library
 from faceorg.progress import Progress, silent
@@ -63,8 +66,9 @@ class Library:
         """Add the folders, or refresh the known ones if none is given; then group."""
         self._catalogue.require_writable()
         report = scan(self._catalogue, self._thumbnails, [Path(f) for f in folders], self._models, progress)
+        unreadable = import_names(self._catalogue, self._thumbnails, progress)
         self.group(progress=progress)
-        return report
+        return replace(report, skipped=report.skipped + unreadable)
 
     def use_pack(self, pack: PathLike, *, accept_terms: bool = False, progress: Progress = silent) -> PackChange:
         """Embed every face again with a pack, given by name or folder. If it is stopped, the same call resumes."""
@@ -221,6 +225,12 @@ class Library:
     def export_album(self, path: PathLike) -> int:
         """Write an album file that is labelled with the people as they are now, and give the number of faces."""
         return demonstrations.export_album(self._catalogue, Path(path))
+
+    def export_xmp(
+        self, *, dry_run: bool = False, unconfirmed: bool = False, progress: Progress = silent
+    ) -> ExportReport:
+        """Write confirmed names to sidecars beside the photos; with `unconfirmed`, all faces of named people."""
+        return export_xmp(self._catalogue, progress, dry_run=dry_run, unconfirmed=unconfirmed)
 
     def export_faces(self, path: PathLike) -> int:
         """Write a CSV file with a row per face, and give the number of faces."""
