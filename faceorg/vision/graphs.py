@@ -37,8 +37,10 @@ def scales_its_input(path: Path) -> bool:
 
 
 def _inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
-    weights = {tensor.name for tensor in graph.initializer}
-    return [value for value in graph.input if value.name not in weights]
+    """Some files also list their weights as inputs, and even weights that they no longer have."""
+    weights = {tensor.name for tensor in graph.initializer} | {name for node in graph.node for name in node.output}
+    used = {name for node in graph.node for name in node.input}
+    return [value for value in graph.input if value.name in used and value.name not in weights]
 
 
 def _graph(path: Path) -> onnx.GraphProto:

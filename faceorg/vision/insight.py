@@ -1,7 +1,7 @@
 """Packs in InsightFace's layout: SCRFD (Guo et al., 2021) and an ArcFace-style embedder, run through insightface."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from faceorg.errors import FaceorgError
+from faceorg.errors import FaceorgError, InputError
 from faceorg.photos.picture import Picture
 from faceorg.vision.detect import Detection, distinct
 from faceorg.vision.embed import aligned
@@ -30,6 +30,7 @@ class InsightEmbedder:
     def __init__(self, path: Path) -> None:
         self._model = _model_zoo().ArcFaceONNX(str(path), session(path))
         self._model.input_mean, self._model.input_std = (0.0, 1.0) if scales_its_input(path) else (127.5, 127.5)
+        _try_out(path, self)
 
     def __call__(self, face: Image.Image) -> Floats:
         """The embedding of an aligned face, not normalised."""
@@ -42,6 +43,7 @@ class InsightFinder:
     def __init__(self, detector: Path, embedder: Path) -> None:
         self._model = _model_zoo().SCRFD(str(detector), session(detector), static_shape_sessions=False)
         self._embed = InsightEmbedder(embedder)
+        _try_out(detector, lambda blank: self._search(blank, blank.width))
 
     def faces(self, picture: Picture, overview: Image.Image) -> list[FoundFace]:
         """From left to right. `overview` comes from `overview_of`."""
@@ -66,6 +68,14 @@ class InsightFinder:
         boxes, landmarks = self._model.detect(_bgr(tile), tile.size, det_thresh=_ACCEPT)
         for (left, top, right, bottom, score), points in zip(boxes.tolist(), landmarks, strict=True):
             yield Detection(left, top, right - left, bottom - top, score, points)
+
+
+def _try_out(path: Path, run: Callable[[Image.Image], object]) -> None:
+    """Once now, so that the fault is not blamed on every photo in turn."""
+    try:
+        run(Image.new("RGB", (112, 112)))
+    except Exception as error:  # onnxruntime's, OpenCV's and numpy's share no other base
+        raise InputError(f"Cannot run the model {path}: {error}") from error
 
 
 def _joined(sharp: list[Detection], coarse: list[Detection]) -> list[Detection]:

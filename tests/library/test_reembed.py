@@ -29,6 +29,7 @@ def blind_detector():
     outputs = [helper.make_tensor_value_info(f"o{n}", TensorProto.FLOAT, shape) for n, shape in enumerate(shapes)]
     sizes = [numpy_helper.from_array(np.array(shape, np.int64), f"s{n}") for n, shape in enumerate(shapes)]
     nodes = [helper.make_node("ConstantOfShape", [f"s{n}"], [f"o{n}"]) for n in range(len(shapes))]
+    nodes.append(helper.make_node("Identity", ["image"], ["unseen"]))
     image = helper.make_tensor_value_info("image", TensorProto.FLOAT, (1, 3, 640, 640))
     graph = helper.make_graph(nodes, "blind", [image], outputs, sizes)
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
@@ -150,6 +151,17 @@ def test_a_face_without_pixels_keeps_its_name(scanned, own, photos, monkeypatch)
         (photos / name).unlink()
     change = scanned.use_pack(own)
     assert (change.faces, change.left_out, said(scanned)) == (3, 2, before)
+
+
+def test_a_network_that_cannot_run_is_refused_by_name(scanned, own, tmp_path):
+    model, folder = blind_detector(), shutil.copytree(own, tmp_path / "bytes")
+    onnx.save(model, folder / "b.onnx")
+    scanned.use_pack(folder)
+    name, model.graph.input[0].type.tensor_type.elem_type = scanned.pack(), TensorProto.UINT8
+    onnx.save(model, folder / "b.onnx")
+    with pytest.raises(FaceorgError, match=r"Cannot run the model .*detector\.onnx"):
+        scanned.use_pack(folder)
+    assert (scanned.pack(), scanned.next_pack()) == (name, None)
 
 
 def test_an_album_file_cannot_change_pack(own, tmp_path):
