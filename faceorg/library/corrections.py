@@ -68,6 +68,7 @@ def merge(step: Step, people: Iterable[int], *, keep_all: bool = True) -> Person
         if keep_all:
             _keep_together(step, keeper)
         for other in others:
+            step.merged(other, keeper)
             _inherit_refusals(step, other, keeper)
     return keeper
 

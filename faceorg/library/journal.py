@@ -5,6 +5,8 @@
 - A new correction drops those that were undone.
 - A person that a step touches is pinned for good. The agent never merges a pinned person away,
   so the ids in the journal keep their meaning across regroups.
+- What the agent did between a step and its undo or redo gives way: a face leaves a person that refuses it,
+  and follows one that is merged.
 """
 
 import json
@@ -18,7 +20,8 @@ from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.records import Change, Correction, FaceId, Hold, Lesson, PersonId
 
 _COLUMNS = {"person": "faces", "hold": "faces", "fresh": "faces", "dismissed": "faces", "name": "people"}
-"""The columns that steps write, with their tables. The field "refusal" adds or deletes a row of `refusals`."""
+"""The columns that steps write, with their tables. The field "refusal" adds or deletes a row of `refusals`.
+The field "heir" writes nothing: it notes whom a person was merged into."""
 
 
 class Write(NamedTuple):
@@ -75,6 +78,9 @@ class Step:
     def new_person(self) -> PersonId:
         return PersonId(self.catalogue.run("INSERT INTO people DEFAULT VALUES"))
 
+    def merged(self, gone: int, heir: int) -> None:
+        self.writes.append(Write("heir", [gone], None, heir))
+
     def refused_by(self, person: int) -> list[FaceId]:
         return self.catalogue.column("SELECT face FROM refusals WHERE person = ?", person)
 
@@ -98,6 +104,8 @@ class Step:
 
 def _apply(catalogue: Catalogue, write: Write) -> Change:
     field, keys, table = write.field, listed(write.keys), _COLUMNS.get(write.field)
+    if field == "heir":
+        return Change()
     if table == "people":
         faces, people = [], write.keys
     else:  # their people are read, not taken from the journal: a regroup may have moved them
@@ -116,6 +124,16 @@ def _apply(catalogue: Catalogue, write: Write) -> Change:
     touched = frozenset(PersonId(person) for person in people + named if person is not None)
     catalogue.run(f"UPDATE people SET pinned = 1 WHERE NOT pinned AND id {AMONG}", listed(touched))
     return Change(frozenset(cast(list[FaceId], faces)), touched)
+
+
+def _enforce_refusals(catalogue: Catalogue, faces: Iterable[int]) -> Change:
+    step = Step(catalogue, "")
+    sql = f"SELECT id FROM faces JOIN refusals ON face = id AND refusals.person = faces.person WHERE id {AMONG}"
+    refused = catalogue.column(sql, listed(faces))
+    step.place(refused, None)
+    step.set("hold", refused, Hold.GUESSED)
+    step.set("fresh", refused, 1)
+    return step.change
 
 
 class Journal:
@@ -166,9 +184,21 @@ class Journal:
                  VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT id FROM runs WHERE ended IS NULL))"""
         operations = step.cost, step.adds, step.removes, step.merges
         number = self._catalogue.run(sql, step.kind, *operations, listed(step.faces), time.time(), seconds)
-        rows = [(number, write.field, listed(write.keys), write.old, write.new) for write in step.writes]
-        self._catalogue.run_many("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", rows)
+        self._note(number, step.writes)
         self._recorded(step, number)
+
+    def _note(self, number: int, writes: list[Write]) -> None:
+        rows = [(number, write.field, listed(write.keys), write.old, write.new) for write in writes]
+        self._catalogue.run_many("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", rows)
+
+    def _merge_latecomers(self, correction: Correction, writes: list[Write]) -> Change:
+        """Faces that joined a person while its merge was undone become part of that merge."""
+        step = Step(self._catalogue, correction.kind)
+        for write in writes:
+            if write.field == "heir":
+                step.place(self._catalogue.column("SELECT id FROM faces WHERE person = ?", *write.keys), write.new)
+        self._note(correction.id, step.writes)
+        return step.change
 
     def _replay(self, pick: Callable[[], Correction | None], *, undone: bool) -> Correction | None:
         with self._catalogue.transaction():
@@ -179,6 +209,9 @@ class Journal:
             change = Change()
             for write in [write.reversed() for write in reversed(writes)] if undone else writes:
                 change |= _apply(self._catalogue, write)
+            if not undone:
+                change |= self._merge_latecomers(correction, writes)
+            change |= _enforce_refusals(self._catalogue, change.faces)
             self._catalogue.run("UPDATE corrections SET undone = ? WHERE id = ?", undone, correction.id)
         self._announce(change)
         return correction

@@ -67,7 +67,9 @@ def answer(
     others = _indices(question, rejected) | _indices(question, instead) | junk
     owners = _owners(step, question)
     person = question.person or _person_for(step, question.anchor)
-    step.set("hold", question.anchor[:1] if len(question.anchor) == 1 else [], Hold.CONFIRMED)
+    if len(question.anchor) == 1:
+        step.place(question.anchor, person)
+        step.hold(question.anchor, Hold.CONFIRMED)
     for index, (faces, owner) in enumerate(zip(question.candidates, owners, strict=True)):
         step.teach(faces, question.anchor, merge=index not in others)
         if index not in others:
@@ -103,7 +105,7 @@ def look_again(step: Step, agent: Agent, view: View) -> None:
     person = people_for(step.catalogue, near, labels, np.ones(len(rows), bool))
     moved = person != near.person
     for target in np.unique(person[moved]).tolist():
-        step.place(near.ids[moved & (person == target)].tolist(), target)
+        step.place(near.ids[moved & (person == target)].tolist(), None if target < 0 else target)
 
 
 def _accept(step: Step, faces: list[FaceId], owner: PersonId | None, person: PersonId) -> PersonId:
