@@ -39,7 +39,10 @@ def _from_takeout(file: Path) -> float | None:
         sidecar = file.with_name(name)
         with suppress(OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
             if sidecar.is_file() and sidecar.stat().st_size <= _LONGEST_SIDECAR:
-                taken = float(json.loads(sidecar.read_bytes())["photoTakenTime"]["timestamp"])
+                data = sidecar.read_bytes()
+                taken = float(
+                    json.loads(data.decode(json.detect_encoding(data), "replace"))["photoTakenTime"]["timestamp"]
+                )
                 if 1 < abs(taken) < _LAST:  # 0 and -1 stand for unknown
                     return taken
     return None

@@ -47,9 +47,9 @@ def _in_png_text(chunk: bytes) -> Iterator[bytes]:
         is_packed, (_, _, text) = text.startswith(b"\1"), text[2:].split(b"\0", 2)
     elif is_packed := chunk.startswith(b"zTXt"):
         text = text[1:]
-    if is_packed and len(text := zlib.decompressobj().decompress(text, MAX_METADATA + 1)) > MAX_METADATA:
-        raise BadPhoto(TOO_MUCH_METADATA)
-    if key == _IMAGEMAGICK_KEY:  # its name and length, then hexadecimal
+    if is_packed:
+        text = zlib.decompressobj().decompress(text, MAX_METADATA + 1)  # enough to be refused
+    if key == _IMAGEMAGICK_KEY and len(text) <= MAX_METADATA:  # its name and length, then hexadecimal
         _, _, digits = text.split(None, 2)
         text = bytes.fromhex(digits.decode())
     yield text

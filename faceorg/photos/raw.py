@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import rawpy
 from PIL import Image
 
+from faceorg.photos.containers.part import Role
+from faceorg.photos.containers.tiff import tiff_parts
 from faceorg.photos.limits import BadPhoto, check_pixels
 
 _SMALLEST_PREVIEW = 1000  # long side; below it, faces are lost that the sensor has
@@ -27,7 +29,7 @@ def preview_of(data: bytes) -> Preview:
             raw.open_buffer(io.BytesIO(data))
             sizes = raw.sizes
             check_pixels(sizes.raw_width, sizes.raw_height)
-            return Preview(_best(raw, max(sizes.width, sizes.height)), _ORIENTATIONS.get(sizes.flip, 1))
+            return Preview(_best(raw, data), _ORIENTATIONS.get(sizes.flip, 1))
     except rawpy.LibRawError as error:
         raise BadPhoto("the RAW file is damaged, or its camera is not supported") from error
 
@@ -44,16 +46,23 @@ def raw_exif(data: bytes) -> Image.Exif:
     return exif
 
 
-def _best(raw: Any, sensor_side: int) -> bytes:
-    embedded, side = _embedded(raw)
+def _best(raw: Any, data: bytes) -> bytes:
+    (embedded, side), sensor_side = _embedded(raw), max(raw.sizes.width, raw.sizes.height)
     if embedded and side >= min(_SMALLEST_PREVIEW, sensor_side / 2):
         return embedded
+    if _is_cut_short(data):
+        raise BadPhoto("the RAW file is damaged: it is cut short")  # LibRaw would make it black
     try:
         return _bitmap(raw.postprocess(half_size=sensor_side >= _HALVED_FROM, use_camera_wb=True, user_flip=0))
     except rawpy.LibRawError:
         if embedded:
             return embedded
         raise
+
+
+def _is_cut_short(data: bytes) -> bool:
+    parts = tiff_parts(data) if data.startswith((b"II*", b"MM\0*")) else ()
+    return any(role is Role.PIXELS and end > len(data) for role, _, end in parts)
 
 
 def _embedded(raw: Any) -> tuple[bytes, int]:

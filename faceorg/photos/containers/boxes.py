@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from faceorg.photos.containers.part import Data, Part, Role, number
 from faceorg.photos.limits import MAX_METADATA, MAX_PARTS, check_pixels
@@ -79,14 +79,16 @@ class _Fields:
 
     def __init__(self, data: Data, span: Span | None) -> None:
         start, end = span or (0, 0)
-        self._stream = io.BytesIO(data[start : min(end, start + MAX_METADATA)])
+        self._size = min(end - start, MAX_METADATA)
+        self._stream = io.BytesIO(data[start : start + self._size])
         self.version, self.flags = self.take(1), self.take(3)
 
     def take(self, size: int) -> int:
         return int.from_bytes(self._stream.read(size))
 
-    def count(self, size: int) -> range:
-        return range(min(self.take(size), MAX_PARTS))
+    def count(self, size: int) -> Iterator[int]:
+        """Take a count, and go round that many times, or until the box ends."""
+        return takewhile(lambda _: self._stream.tell() < self._size, range(min(self.take(size), MAX_PARTS)))
 
 
 def _main_properties(data: Data, meta: dict[bytes, Span]) -> list[int]:
