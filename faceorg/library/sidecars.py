@@ -13,7 +13,7 @@ from faceorg.library.catalogue import Catalogue
 from faceorg.library.corrections import tidy_name
 from faceorg.library.records import Hold
 from faceorg.library.scan import Skipped
-from faceorg.photos.walk import is_raw
+from faceorg.photos.formats import RAW_SUFFIXES
 from faceorg.progress import Progress
 
 _NAMED = "faces JOIN people ON people.id = person WHERE name IS NOT NULL AND x IS NOT NULL AND NOT dismissed"
@@ -48,7 +48,7 @@ class Sidecars:
         stem = os.fsencode(path.with_suffix(""))
         sql = "SELECT path FROM files WHERE path > ? AND path < ? AND photo != ?"
         near = self._catalogue.column(sql, stem + b".", stem + b"/", photo)
-        return is_raw(os.fsencode(path)) or not any(other.rpartition(b".")[0] == stem for other in near)
+        return path.suffix.lower() in RAW_SUFFIXES or not any(other.rpartition(b".")[0] == stem for other in near)
 
 
 def _sidecars_in(folder: Path) -> dict[str, list[Path]]:
