@@ -60,7 +60,7 @@ def _sidecar_names(file: Path) -> Iterator[str]:
 
 def _from_name(file: Path) -> float | None:
     for match in _IN_NAME.finditer(file.stem):
-        day = [int(match[group]) for group in (1, 3, 4)]
+        day = int(match[1]), int(match[3]), int(match[4])
         hour, minute, second = (int(match[group] or 0) for group in (5, 6, 7))
         if match[8]:
             hour = hour % 12 + (12 if match[8] == "P" else 0)
