@@ -3,19 +3,24 @@
 import io
 import os
 from collections import deque
-from collections.abc import Container, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 
 from PIL import Image
 
+from faceorg.photos.dates import date_for
 from faceorg.photos.identity import content_key
 from faceorg.photos.picture import BadPhoto, Picture
-from faceorg.photos.walk import PhotoFile
-from faceorg.vision.detect import Detection
+from faceorg.photos.walk import PhotoFile, is_placeholder
 from faceorg.vision.finder import Finder, FoundFace, overview_of
 from faceorg.vision.packs import Networks
+
+Box = tuple[float, float, float, float]
+"""x, y, width and height, in pixels of the upright, full-size photo."""
+
+Wanted = Callable[[PhotoFile, str], bool]
+"""Whether to search a file that has this content key."""
 
 _MAX_BYTES = 2**30
 _FACE_SIDE = 160
@@ -25,8 +30,7 @@ _AHEAD = 4  # files queued for each thread, so that one slow photo leaves no cor
 
 
 @dataclass(frozen=True)
-class NewPhoto:
-    content: str
+class Searched:
     width: int
     height: int
     taken: float
@@ -35,8 +39,11 @@ class NewPhoto:
 
 
 @dataclass(frozen=True)
-class KnownPhoto:
+class Read:
     content: str
+    orientation: int
+    xmp: bytes | None  # if it may have face regions
+    searched: Searched | None
 
 
 @dataclass(frozen=True)
@@ -45,19 +52,19 @@ class Problem:
     lasting: bool  # the fault is in the file's bytes, so reading them again is no use
 
 
-Reading = NewPhoto | KnownPhoto | Problem
+Reading = Read | Problem
 
 
 def read_all(
-    files: Iterable[PhotoFile], known: Container[str], networks: Networks
+    files: Iterable[PhotoFile], wanted: Wanted, networks: Networks
 ) -> Generator[tuple[PhotoFile, Reading], None, None]:
-    """In the order given, so that ids do not depend on timing. `known` holds content keys, and may grow meanwhile."""
-    finder, threads = Finder(networks), _cores()
+    """In the order given, so that ids do not depend on timing."""
+    finder, threads = networks.finder(), _cores()
     pool = ThreadPoolExecutor(threads, "faceorg-scan")
     queue: deque[Future[tuple[PhotoFile, Reading]]] = deque()
     try:
         for file in files:
-            queue.append(pool.submit(lambda one: (one, _attempt(one, known, finder)), file))
+            queue.append(pool.submit(lambda one: (one, _attempt(one, wanted, finder)), file))
             if len(queue) >= _AHEAD * threads:
                 yield queue.popleft().result()
         while queue:
@@ -66,13 +73,28 @@ def read_all(
         pool.shutdown(cancel_futures=True)
 
 
+def portraits(path: bytes | str | os.PathLike[str], boxes: Iterable[Box]) -> list[bytes]:
+    """A face thumbnail for each box. Raises BadPhoto or OSError."""
+    picture = Picture.open(path)
+    return [_portrait(picture, box) for box in boxes]
+
+
+def thumbnails_of(path: bytes, state: tuple[int, int], boxes: Iterable[Box]) -> tuple[bytes, list[bytes]] | None:
+    """Those of the photo and its faces. None if the file is in the cloud, or has not this size and time."""
+    found = os.stat(path)  # noqa: PTH116 (pathlib takes no bytes)
+    if is_placeholder(found) or (found.st_size, found.st_mtime_ns) != state:
+        return None
+    picture = Picture.open(path)
+    return _thumbnail(picture, overview_of(picture)), [_portrait(picture, box) for box in boxes]
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _attempt(file: PhotoFile, known: Container[str], finder: Finder) -> Reading:
+def _attempt(file: PhotoFile, wanted: Wanted, finder: Finder) -> Reading:
     try:
-        return _read(file, known, finder)
+        return _read(file, wanted, finder)
     except BadPhoto as error:
         return Problem(str(error), lasting=True)
     except OSError as error:
@@ -83,28 +105,37 @@ def _attempt(file: PhotoFile, known: Container[str], finder: Finder) -> Reading:
         return Problem(f"faceorg failed on it: {error!r}", lasting=False)
 
 
-def _read(file: PhotoFile, known: Container[str], finder: Finder) -> Reading:
+def _read(file: PhotoFile, wanted: Wanted, finder: Finder) -> Read:
     if file.size > _MAX_BYTES:
         raise BadPhoto(f"the file is larger than {_MAX_BYTES >> 30} GiB")
-    data = Path(os.fsdecode(file.path)).read_bytes()
-    picture = Picture(data)
-    content = content_key(data, picture.orientation)
-    if content in known:
-        return KnownPhoto(content)
-    overview = overview_of(picture)
-    faces = tuple((face, _jpeg(_portrait(picture, face.detection))) for face in finder.faces(picture, overview))
+    picture = Picture.open(file.path)
+    content = content_key(picture.data, picture.orientation)
+    searched = _search(file, picture, finder) if wanted(file, content) else None
+    xmp = b"\0".join(picture.xmp)
+    return Read(content, picture.orientation, xmp if b"Region" in xmp else None, searched)
+
+
+def _search(file: PhotoFile, picture: Picture, finder: Finder) -> Searched:
+    overview, faces = overview_of(picture), []
+    for face in finder.faces(picture, overview):
+        seen = face.detection
+        faces.append((face, _portrait(picture, (seen.x, seen.y, seen.width, seen.height))))
+    taken = date_for(picture, file.path, file.modified / 1e9)
+    return Searched(picture.width, picture.height, taken, _thumbnail(picture, overview), tuple(faces))
+
+
+def _thumbnail(picture: Picture, overview: Image.Image) -> bytes:
     overview.thumbnail((_PHOTO_SIDE, _PHOTO_SIDE), Image.Resampling.BILINEAR, reducing_gap=1.0)
-    taken = file.modified / 1e9 if picture.taken is None else picture.taken
-    return NewPhoto(content, picture.width, picture.height, taken, _jpeg(overview), faces)
+    return _jpeg(picture.for_screen(overview))
 
 
-def _portrait(picture: Picture, face: Detection) -> Image.Image:
+def _portrait(picture: Picture, box: Box) -> bytes:
     """A square round the face, slid to stay inside the photo."""
-    span = min(_FACE_MARGIN * max(face.width, face.height), picture.width, picture.height)
-    x, y = face.centre
-    left = min(max(x - span / 2, 0), picture.width - span)
-    top = min(max(y - span / 2, 0), picture.height - span)
-    return picture.piece((left, top, left + span, top + span), (_FACE_SIDE, _FACE_SIDE))
+    x, y, width, height = box
+    span = min(_FACE_MARGIN * max(width, height, 1), picture.width, picture.height)
+    left = min(max(x + (width - span) / 2, 0), picture.width - span)
+    top = min(max(y + (height - span) / 2, 0), picture.height - span)
+    return _jpeg(picture.for_screen(picture.piece((left, top, left + span, top + span), (_FACE_SIDE, _FACE_SIDE))))
 
 
 def _jpeg(image: Image.Image) -> bytes:
