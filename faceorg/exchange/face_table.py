@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from faceorg.files import replacing
 
 HEADER = ("face", "path", "x", "y", "width", "height", "person", "name", "confirmed")
 _NAME = HEADER.index("name")
+_NOT_TEXT = re.compile(r"[=+\-@＝＋－＠\t\r]|(true|false|[($€£.]*\d[\d\s.,:/%)-]*(e[+-]?\d+)?)$", re.IGNORECASE)
 
 
 def write_face_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
@@ -21,5 +23,5 @@ def write_face_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
 
 
 def _as_text(name: object) -> object:
-    """Keep a spreadsheet from running a name as a formula."""
-    return f"'{name}" if isinstance(name, str) and name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+    """Keep a spreadsheet from running a name as a formula, or turning it into a number or a date."""
+    return f"'{name}" if isinstance(name, str) and _NOT_TEXT.match(name) else name

@@ -76,7 +76,7 @@ def parse_ini(data: bytes) -> Sections:
             section = sections.setdefault(_folded(line[1:-1]), {})
         elif "=" in line:
             key, value = line.split("=", 1)
-            section[key.strip().lower()] = value.strip()
+            section[key.strip().lower()] = re.sub(r'^"([^"]*)"$', r"\1", value.strip())
     return sections
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-_SAME_FACE = 0.2  # intersection over union: a region round the whole head has about four times a detection's area
+_LEAST = 0.08  # intersection over union: a region round head and shoulders has many times a detection's area
 _INVERSE = {6: 8, 8: 6}  # every other orientation undoes itself
 
 
@@ -52,7 +52,7 @@ class Box(NamedTuple):
         shared, areas = across * down, (self.width * self.height, other.width * other.height)
         ratio = shared / (sum(areas) - shared)
         centred = self._holds_centre_of(other) and other._holds_centre_of(self)
-        return ratio if centred or (ratio >= _SAME_FACE and shared >= 0.7 * min(areas)) else 0.0
+        return ratio if ratio >= _LEAST and (centred or shared >= 0.7 * min(areas)) else 0.0
 
     def _holds_centre_of(self, other: "Box") -> bool:
         x, y = other.x + other.width / 2, other.y + other.height / 2

@@ -1,0 +1,20 @@
+from PySide6.QtWidgets import QApplication
+
+from faceorg import Library
+
+
+def test_export_shows_what_it_will_write_and_then_writes_it(user, photos, models):
+    with Library(user.path, models=models) as library:
+        library.scan(photos)
+        library.rename(library.people()[0].id, "Ann")
+    user.open(models)
+    user.press("Ctrl+E")
+    dialog = QApplication.activeModalWidget()
+    assert (dialog.summary.text(), dialog.write.isEnabled()) == ("There are no names to write.", False)
+    assert "6 faces" in dialog.unconfirmed.text()
+    user.press("Space")
+    assert dialog.summary.text() == "6 sidecars to write: 6 new, 0 changed."
+    assert list(photos.glob("*.xmp")) == []
+    user.press("Return")
+    assert len(list(photos.glob("*.xmp"))) == 6
+    assert QApplication.activeModalWidget() is None
