@@ -10,8 +10,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
-
 from faceorg.errors import FaceorgError
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.records import PackChange
@@ -22,10 +20,10 @@ from faceorg.vision import packs
 
 _STAGE = "Describing the faces again"
 _BATCH = 32  # photos
-# A face whose landmarks have changed since its turn, as when its photo is rotated, is done again.
-_TO_DO = """faces LEFT JOIN embeddings AS old ON old.face = faces.id
-            LEFT JOIN next_embeddings AS new ON new.face = faces.id
-            WHERE (new.face IS NULL OR old.landmarks IS NOT NULL AND old.landmarks IS NOT new.landmarks)"""
+_TO_DO = "faces LEFT JOIN embeddings ON face = id WHERE id NOT IN (SELECT face FROM next_embeddings)"
+# A face whose landmarks changed while it was being done, as when its photo is rotated, is left to be done again.
+_KEEP = """INSERT OR REPLACE INTO next_embeddings
+           SELECT id, ?, ? FROM faces LEFT JOIN embeddings ON face = id WHERE id = ? AND landmarks IS ?"""
 
 
 def change_pack(
@@ -93,19 +91,20 @@ def _tasks(catalogue: Catalogue, photos: Sequence[int]) -> list[Task]:
             f"SELECT id, width, height FROM photos WHERE id {AMONG}", listed(photos)
         ):
             files = catalogue.rows("SELECT path, size, modified FROM files WHERE photo = ?", photo)
-            rows = catalogue.rows(f"SELECT id, old.landmarks, x, y, width, height FROM {_TO_DO} AND photo = ?", photo)
-            tasks.append(Task((width, height), files, [KnownFace(row[0], row[1], row[2:]) for row in rows]))
+            sql = f"SELECT id, landmarks, drawn, x, y, width, height FROM {_TO_DO} AND photo = ?"
+            faces = [KnownFace(row[0], row[1], row[2], row[3:]) for row in catalogue.rows(sql, photo)]
+            tasks.append(Task((width, height), files, faces))
     return tasks
 
 
 def _store(catalogue: Catalogue, name: str, results: Sequence[Embedded]) -> None:
     rows = [
-        (None if one.vector is None else np.asarray(one.vector, "<f4").tobytes(), one.landmarks, one.face)
-        for one in results
+        (None if vector is None else vector.astype("<f4").tobytes(), landmarks, face.id, face.landmarks)
+        for face, vector, landmarks in results
     ]
     with catalogue.transaction():
         _require_still_wanted(catalogue, name)
-        catalogue.run_many("INSERT OR REPLACE INTO next_embeddings SELECT id, ?, ? FROM faces WHERE id = ?", rows)
+        catalogue.run_many(_KEEP, rows)
 
 
 def _switch(catalogue: Catalogue, name: str) -> PackChange | None:

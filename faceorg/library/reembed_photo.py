@@ -1,27 +1,32 @@
 """The slow half of a change of pack: new embeddings for the known faces of one photo. No SQL runs here."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.photos.picture import BadPhoto, Picture
+from faceorg.photos.walk import is_placeholder
 from faceorg.vision.detect import Detection
 from faceorg.vision.embed import aligned
-from faceorg.vision.finder import overview_of
+from faceorg.vision.finder import FoundFace, overview_of
 from faceorg.vision.packs import Networks
 from faceorg.vision.runtime import Floats
 
 _FACE_MARGIN = 1.45  # a thumbnail's side, in faces, as the scan cuts it
+_NEAR = 0.3  # between the centres of two boxes of one face, in faces
 
 
 @dataclass(frozen=True)
 class KnownFace:
     id: int
     landmarks: bytes | None  # none for a box that no detector has matched
+    drawn: bool
     box: tuple[float, float, float, float]
 
 
@@ -32,9 +37,8 @@ class Task:
     faces: Sequence[KnownFace]
 
 
-@dataclass(frozen=True, eq=False)
-class Embedded:
-    face: int
+class Embedded(NamedTuple):
+    face: KnownFace
     vector: Floats | None
     landmarks: bytes | None
 
@@ -46,42 +50,45 @@ class Reembedder:
         self._finder, self._describe, self._thumbnails = networks.finder(), networks.describer(), thumbnails
 
     def __call__(self, task: Task) -> list[Embedded]:
-        for data in _unchanged(task.files):
+        for path in _unchanged(task.files):
             try:
-                picture = Picture(data)
+                picture = Picture.open(path)
                 if (picture.width, picture.height) == task.size:
                     return self._from_photo(picture, task.faces)
-            except (BadPhoto, MemoryError):
+            except (BadPhoto, OSError, MemoryError):
                 continue
-        return [Embedded(face.id, self._from_thumbnail(face, *task.size), face.landmarks) for face in task.faces]
+        return [Embedded(face, self._from_thumbnail(face, *task.size), face.landmarks) for face in task.faces]
 
     def _from_photo(self, picture: Picture, faces: Sequence[KnownFace]) -> list[Embedded]:
-        marked = [(face, _points(face)) for face in faces]
-        unmarked = any(points is None for _, points in marked)
-        seen = self._finder.faces(picture, overview_of(picture)) if unmarked else []
+        """Detectors disagree on a profile's landmarks, so take those that later scans will use, where there are any."""
+        seen = self._finder.faces(picture, overview_of(picture))
         results = []
-        for face, points in marked:
-            box = Detection(*face.box, 1, np.empty((5, 2), np.float32))
-            if points is not None:
-                results.append(Embedded(face.id, self._embed(picture, points), face.landmarks))
-            elif match := next((one for one in seen if one.detection.overlaps(box)), None):
-                landmarks = face.landmarks or match.detection.landmarks.astype("<f4").tobytes()
-                results.append(Embedded(face.id, match.embedding, landmarks))
+        for face in faces:
+            if match := _in_box(seen, face.box):
+                seen.remove(match)
+                results.append(Embedded(face, match.embedding, match.detection.landmarks.astype("<f4").tobytes()))
             else:
-                results.append(Embedded(face.id, None, face.landmarks))
+                points = _points(face)
+                results.append(Embedded(face, None if points is None else self._embed(picture, points), face.landmarks))
         return results
 
     def _from_thumbnail(self, face: KnownFace, width: int, height: int) -> Floats | None:
         """A thumbnail holds about as many pixels of the face as the networks take."""
         points, jpeg = _points(face), self._thumbnails.face(face.id)
-        if points is None or jpeg is None:
+        if jpeg is None:
             return None
         box = np.array(face.box)
-        span = min(_FACE_MARGIN * box[2:].max(), width, height)
+        span = min(_FACE_MARGIN * max(*box[2:], 1), width, height)
         corner = np.clip(box[:2] + box[2:] / 2 - span / 2, 0, (width - span, height - span))
         try:
             picture = Picture(jpeg)
-            return self._embed(picture, ((points - corner) * picture.width / span).astype(np.float32))
+            scale = picture.width / span
+            if points is not None and not face.drawn:
+                return self._embed(picture, ((points - corner) * scale).astype(np.float32))
+            # It may have been cut round the drawn box or round a detection, so the landmarks cannot be placed in it.
+            seen = self._finder.faces(picture, overview_of(picture))
+            match = _in_box(seen, ((box - (*corner, 0, 0)) * scale).tolist())
+            return match.embedding if match else None
         except BadPhoto:
             return None
 
@@ -90,18 +97,26 @@ class Reembedder:
         return vector if np.isfinite(vector).all() and vector.any() else None
 
 
+def _in_box(seen: Sequence[FoundFace], box: Sequence[float]) -> FoundFace | None:
+    x, y, width, height = box
+    wanted = Detection(x, y, width, height, 1, np.zeros((5, 2), np.float32))
+    inside = {one: math.dist(one.detection.centre, wanted.centre) for one in seen if one.detection.overlaps(wanted)}
+    nearest = min(inside, key=inside.__getitem__, default=None)
+    return nearest if nearest and inside[nearest] < _NEAR * max(width, height) else None
+
+
 def _points(face: KnownFace) -> Floats | None:
     points = np.frombuffer(face.landmarks or b"", "<f4")
     return points.reshape(5, 2) if points.size and np.isfinite(points).all() else None
 
 
-def _unchanged(files: Sequence[tuple[bytes, int, int]]) -> Iterator[bytes]:
-    """The bytes of each file that is still as it was scanned. In any other, the faces may be elsewhere."""
+def _unchanged(files: Sequence[tuple[bytes, int, int]]) -> Iterator[Path]:
+    """Each file that is still as it was scanned, and not in the cloud. In any other, the faces may be elsewhere."""
     for name, size, modified in files:
         path = Path(os.fsdecode(name))
         try:
             now = path.stat()
-            if (now.st_size, now.st_mtime_ns) == (size, modified):
-                yield path.read_bytes()
+            if (now.st_size, now.st_mtime_ns) == (size, modified) and not is_placeholder(now):
+                yield path
         except OSError:
             continue

@@ -47,7 +47,14 @@ def own(models, tmp_path_factory):
     output = helper.make_tensor_value_info("twice", TensorProto.FLOAT, (1, 256))
     graph.CopyFrom(helper.make_graph(nodes, "own", graph.input, [output], graph.initializer))
     onnx.save(model, folder / "a.onnx")
-    onnx.save(onnx.load(SCRFD) if SCRFD.exists() else blind_detector(), folder / "b.onnx")
+    onnx.save(blind_detector(), folder / "b.onnx")
+    return folder
+
+
+@pytest.fixture
+def seeing(own, tmp_path):
+    folder = shutil.copytree(own, tmp_path / "seeing")
+    shutil.copyfile(SCRFD, folder / "b.onnx")
     return folder
 
 
@@ -140,6 +147,19 @@ def test_thumbnails_stand_in_for_absent_and_replaced_photos(scanned, own, photos
     assert cosines(vectors(scanned), old).min() > 0.9
 
 
+@pytest.mark.parametrize("absent", [False, True])
+def test_a_drawn_box_gets_the_face_that_the_new_pack_finds_in_it(scanned, own, photos, absent):
+    old = vectors(scanned)
+    scanned.use_pack(own)
+    with scanned._catalogue.transaction():
+        scanned._catalogue.run("UPDATE faces SET drawn = 1, x = x + 9")
+        scanned._catalogue.run("DELETE FROM embeddings WHERE face = 2")
+    if absent:
+        shutil.rmtree(photos)
+    assert scanned.use_pack("sface").left_out == 0
+    assert cosines(vectors(scanned), old).min() > (0.5 if absent else 0.99)
+
+
 def test_a_face_without_pixels_keeps_its_name(scanned, own, photos, monkeypatch):
     before = said(scanned)
     monkeypatch.setattr(scanned._thumbnails, "face", lambda _: None)
@@ -173,10 +193,13 @@ def test_an_album_file_cannot_change_pack(own, tmp_path):
 
 
 @needs_scrfd
-def test_later_scans_use_the_new_pack_without_its_folder(scanned, own, later, tmp_path, capsys):
-    mine, library = shutil.copytree(own, tmp_path / "mine"), ["--library", str(scanned.path), "--json"]
-    assert main(["models", "--use", str(mine), *library]) == 0
-    shutil.rmtree(mine)
+def test_later_scans_use_the_new_pack_without_its_folder(scanned, seeing, photos, later, capsys):
+    library = ["--library", str(scanned.path), "--json"]
+    assert main(["models", "--use", str(seeing), *library]) == 0
+    with Library(models=seeing) as from_the_start:
+        from_the_start.scan(photos)
+        assert np.allclose(vectors(scanned), vectors(from_the_start))
+    shutil.rmtree(seeing)
     assert main(["models", *library]) == 0
     change, status = map(json.loads, capsys.readouterr().out.splitlines())
     assert (status["name"], status["ready"]) == (change["pack"], True)
@@ -185,16 +208,28 @@ def test_later_scans_use_the_new_pack_without_its_folder(scanned, own, later, tm
 
 
 @needs_scrfd
-def test_scrfd_with_sface_as_published_agrees_with_the_default(models, six_people, astronaut, tmp_path, monkeypatch):
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_scrfd_with_sface_as_published_agrees_with_insightface(models, six_people, astronaut, tmp_path, monkeypatch):
     monkeypatch.setenv("QT_QPA_FONTDIR", "mine")
     for path in (SCRFD, next(models.glob("*sface*.onnx"))):
         shutil.copy(path, tmp_path)
-    finders = [packs.networks(folder, silent).finder() for folder in (tmp_path, models)]
+    networks = packs.networks(tmp_path, silent)
+    finder = networks.finder()
     assert os.environ["QT_QPA_FONTDIR"] == "mine"
-    for image, count in ((six_people, 6), (astronaut.crop((160, 50, 290, 190)).resize((1300, 1400)), 1)):
-        image.save(tmp_path / "photo.png", compress_level=1)
-        picture = Picture((tmp_path / "photo.png").read_bytes())
-        new, old = (np.array([f.embedding for f in one.faces(picture, overview_of(picture))]) for one in finders)
-        assert len(new) == len(old) == count
-        assert cosines(new, old).min() > 0.8
-        assert count == 1 or cosines(new, np.roll(new, 1, axis=0)).max() < 0.5
+
+    def embeddings(image):
+        image.save(tmp_path / "photo.bmp")
+        picture = Picture.open(tmp_path / "photo.bmp")
+        return np.array([face.embedding for face in finder.faces(picture, overview_of(picture))])
+
+    from insightface.model_zoo import get_model
+    from insightface.utils.face_align import norm_crop
+
+    bgr = np.ascontiguousarray(np.asarray(six_people)[:, :, ::-1])
+    boxes, landmarks = get_model(str(networks.detector)).detect(bgr)
+    embedder, ours = get_model(str(networks.embedder)), embeddings(six_people)
+    theirs = np.vstack([embedder.get_feat(norm_crop(bgr, points)) for points in landmarks[np.argsort(boxes[:, 0])]])
+    assert len(ours) == 6
+    assert cosines(ours, theirs).min() > 0.98
+    assert cosines(ours, np.roll(ours, 1, axis=0)).max() < 0.5  # with the wrong scaling, strangers look alike
+    assert len(embeddings(astronaut.crop((160, 50, 290, 190)).resize((1300, 1400)))) == 1
