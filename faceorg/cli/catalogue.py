@@ -93,7 +93,7 @@ def export_xmp(options: argparse.Namespace) -> None:
     lines = [f"Would create {path}" for path in result.created] + [f"Would update {path}" for path in result.updated]
     text = (
         f"{'Would write' if options.dry_run else 'Wrote'} {counted(len(lines), 'sidecar')} "
-        f"({len(result.created):,} new, {result.unchanged:,} unchanged, {len(result.skipped):,} skipped)."
+        f"({len(result.created):,} new); {result.unchanged:,} up to date, {len(result.skipped):,} skipped."
     )
     if result.unconfirmed:
         text += f" Left out {counted(result.unconfirmed, 'named face')} that you have not confirmed: see --unconfirmed."

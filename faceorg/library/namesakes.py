@@ -74,7 +74,7 @@ class Namesakes:
                   AND id > ? ORDER BY id DESC LIMIT 1"""
         after = 0
         while merge := self._catalogue.rows(sql, person, after):
-            [(after, person)] = merge
+            after, person = map(int, merge[0])
             if self._exists(person):
                 return person
         return None

@@ -48,7 +48,8 @@ class Sidecars:
         stem = os.fsencode(path.with_suffix(""))
         sql = "SELECT path FROM files WHERE path > ? AND path < ? AND photo != ?"
         near = self._catalogue.column(sql, stem + b".", stem + b"/", photo)
-        return path.suffix.lower() in RAW_SUFFIXES or not any(other.rpartition(b".")[0] == stem for other in near)
+        is_raw = os.fsencode(path.suffix.lower()) in RAW_SUFFIXES
+        return is_raw or not any(other.rpartition(b".")[0] == stem for other in near)
 
 
 def _sidecars_in(folder: Path) -> dict[str, list[Path]]:

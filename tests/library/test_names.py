@@ -12,6 +12,7 @@ from faceorg.cli import main
 from faceorg.exchange.regions import Box, Region
 from faceorg.exchange.xmp import read_regions
 from faceorg.exchange.xmp_writing import with_names
+from faceorg.library.sidecars import Sidecars
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs exiftool")
 # In `photos`, the first person is on the left of photos 0, 1, 2, 4 and 6.
@@ -142,6 +143,29 @@ def test_picasa_names_are_imported(library, few):
     (few[0].parent / ".picasa.ini").write_text(ini)
     library.scan(few[0].parent)
     assert (len(library.faces()), names(library)[face_in(library, few[0]).id]) == (5, "Ann")
+
+
+def test_a_short_sidecar_goes_to_the_raw_file_among_photos_of_one_name(library, few):
+    tag(few[0], Ann=CORNER).rename(few[0].with_suffix(".xmp"))
+    few[1].rename(few[0].with_suffix(".png"))
+    library.scan(few[0].parent)
+    assert "Ann" not in names(library).values()
+    assert Sidecars(library._catalogue).of(few[0].with_suffix(".NEF"), 99) == [few[0].with_suffix(".xmp")]
+
+
+def test_a_photo_that_is_turned_keeps_the_users_names(library, few):
+    tag(few[0], Ann=ALONE, Unseen=CORNER)
+    library.scan(few[0].parent)
+    library.dismiss([face_in(library, few[0]).id])
+    library.remove([face_in(library, few[0]).id])
+    exif = Image.Exif()
+    exif[0x112] = 6
+    segment, data = exif.tobytes(), few[0].read_bytes()
+    start = data.index(b"\xff\xe1")
+    end = start + 2 + int.from_bytes(data[start + 2 : start + 4])
+    few[0].write_bytes(data[: start + 2] + (len(segment) + 2).to_bytes(2) + segment + data[end:])
+    library.scan()
+    assert [face.person for face in library.faces() if face.path == few[0]] == [None]
 
 
 def test_a_broken_sidecar_is_reported_and_left_alone(library, few):
