@@ -13,8 +13,8 @@ from faceorg.photos.dates import date_for
 from faceorg.photos.identity import content_key
 from faceorg.photos.picture import BadPhoto, Picture
 from faceorg.photos.walk import PhotoFile, is_placeholder
-from faceorg.vision.finder import Finder, FoundFace, overview_of
-from faceorg.vision.packs import Networks
+from faceorg.vision.finder import FoundFace, overview_of
+from faceorg.vision.packs import FaceFinder, Networks
 
 Box = tuple[float, float, float, float]
 """x, y, width and height, in pixels of the upright, full-size photo."""
@@ -92,7 +92,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _attempt(file: PhotoFile, wanted: Wanted, finder: Finder) -> Reading:
+def _attempt(file: PhotoFile, wanted: Wanted, finder: FaceFinder) -> Reading:
     try:
         return _read(file, wanted, finder)
     except BadPhoto as error:
@@ -105,7 +105,7 @@ def _attempt(file: PhotoFile, wanted: Wanted, finder: Finder) -> Reading:
         return Problem(f"faceorg failed on it: {error!r}", lasting=False)
 
 
-def _read(file: PhotoFile, wanted: Wanted, finder: Finder) -> Read:
+def _read(file: PhotoFile, wanted: Wanted, finder: FaceFinder) -> Read:
     if file.size > _MAX_BYTES:
         raise BadPhoto(f"the file is larger than {_MAX_BYTES >> 30} GiB")
     picture = Picture.open(file.path)
@@ -115,7 +115,7 @@ def _read(file: PhotoFile, wanted: Wanted, finder: Finder) -> Read:
     return Read(content, picture.orientation, xmp if b"Region" in xmp else None, searched)
 
 
-def _search(file: PhotoFile, picture: Picture, finder: Finder) -> Searched:
+def _search(file: PhotoFile, picture: Picture, finder: FaceFinder) -> Searched:
     overview, faces = overview_of(picture), []
     for face in finder.faces(picture, overview):
         seen = face.detection

@@ -1,59 +1,196 @@
 """Find the photo files under folders, without opening any."""
 
+import fnmatch
 import os
+import re
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
-_SUFFIXES = tuple(b"." + suffix for suffix in b"jpg jpeg jpe jfif mpo png webp tif tiff gif bmp avif heic heif".split())
+from faceorg.photos.formats import RAW_SUFFIXES, SUFFIXES
 
 
-@dataclass(frozen=True, slots=True)
-class PhotoFile:
+def _extensions(suffixes: Iterable[str]) -> frozenset[bytes]:
+    return frozenset(os.fsencode(suffix).lstrip(b".") for suffix in suffixes)
+
+
+_RAW = _extensions(RAW_SUFFIXES)
+_PHOTOS = _extensions(SUFFIXES) | _RAW
+_DEVELOPED = [b"jpg", b"jpeg", b"heic", b"heif", b"hif"]  # what a camera saves beside a RAW file
+_VIDEOS = frozenset(b"3g2 3gp avi flv m2ts m4v mkv mod mov mp4 mpeg mpg mts webm wmv".split())
+_PICASA = (b".picasa.ini", b"picasa.ini")
+_ICLOUD = b".icloud"  # .a.jpg.icloud stands for a.jpg
+_ELSEWHERE_ON_WINDOWS = 0x1000 | 0x40000 | 0x400000  # offline, recall on open, recall on data access
+_ELSEWHERE_ON_MACOS = 0x40000000  # SF_DATALESS
+_HAS_PLACEHOLDERS = sys.platform != "linux"
+_SEPARATOR = os.fsencode(os.sep)
+_CACHES = re.compile(
+    rb"@eadir|@recycle|@recently-snapshot|#recycle|#snapshot|\$recycle\.bin|recycler|system volume information"
+    rb"|lost\+found|__macosx|network trash folder|ipod photo cache|.*\.(lrdata|lrcat-data)"
+)
+_CACHES_OF = {  # folders that are caches only inside a folder whose name ends so
+    b".photoslibrary": (b"resources", b"private", b"scopes"),
+    b".photolibrary": (b"thumbnails", b"previews"),
+    b".aplibrary": (b"thumbnails", b"previews"),
+    b"captureone": (b"cache",),
+}
+
+Entry = os.DirEntry[bytes]
+
+
+class PhotoFile(NamedTuple):
     path: bytes  # as the file system has it, because a name need not be valid text
     size: int
     modified: int  # nanoseconds
+    sidecars: str | None = None  # changes whenever a file beside it that may hold names does
 
 
-@dataclass(frozen=True, slots=True)
-class Unreachable:
+class Unreachable(NamedTuple):
     """A folder or a file that could not be looked at, so nothing is known of what it holds."""
 
     path: bytes
     reason: str
 
 
-def walk(folders: Iterable[Path]) -> Iterator[PhotoFile | Unreachable]:
+class Passed(NamedTuple):
+    """Seen, and not to be read."""
+
+    path: bytes
+    kind: str  # "video", "placeholder", "twin" (a RAW file beside its JPEG) or "empty" (a folder)
+
+
+Found = PhotoFile | Unreachable | Passed
+
+
+class Exclusions:
+    """An absolute path excludes a folder or a file. Anything else is a pattern for names, in any letter case."""
+
+    def __init__(self, rules: Iterable[str] = ()) -> None:
+        paths, patterns = [], []
+        for rule in filter(str.strip, rules):
+            path = Path(os.path.expanduser(rule))  # noqa: PTH111 (pathlib raises for "~*")
+            if path.is_absolute():
+                paths += [path, os.path.realpath(path)]
+            else:
+                patterns.append(fnmatch.translate(rule.rstrip("/")))
+        self._folders = prefixes(map(os.fsencode, paths))
+        self._names = re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
+
+    def __bool__(self) -> bool:
+        return bool(self._folders or self._names)
+
+    def cover(self, path: bytes, root: bytes) -> bool:
+        """Patterns apply to the names below `root`."""
+        if (path + _SEPARATOR).startswith(self._folders):
+            return True
+        names = os.fsdecode(path[len(root) :]).split(os.sep)  # noqa: PTH206
+        return self._names is not None and any(map(self._names.match, filter(None, names)))
+
+
+def prefixes(folders: Iterable[bytes]) -> tuple[bytes, ...]:
+    """What the paths inside these folders start with."""
+    return tuple(folder.rstrip(_SEPARATOR) + _SEPARATOR for folder in folders)
+
+
+def walk(folders: Iterable[Path], exclusions: Exclusions | None = None) -> Iterator[Found]:
     """In order of name. Links are followed, each folder is entered once, and hidden entries are left out."""
     entered: set[tuple[int, int] | bytes] = set()
     waiting = sorted((os.fsencode(folder) for folder in folders), reverse=True)
     linked: list[bytes] = []  # visited last, so that a folder goes by its real name where it has one
     while waiting or linked:
         folder = waiting.pop() if waiting else linked.pop(0)
+        if exclusions and any(exclusions.cover(path, path) for path in (folder, os.path.realpath(folder))):
+            continue
         try:
-            entries = _entries(folder, entered)
+            if not _enter(folder, entered):
+                continue
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
             yield Unreachable(folder, f"the folder cannot be read: {error.strerror}")
             continue
-        inner: list[bytes] = []
-        for entry in entries:
-            try:
-                if entry.is_dir():
-                    (linked if entry.is_symlink() else inner).append(entry.path)
-                elif entry.name.lower().endswith(_SUFFIXES) and entry.is_file():
-                    found = entry.stat()
-                    yield PhotoFile(entry.path, found.st_size, found.st_mtime_ns)
-            except OSError as error:
-                yield Unreachable(entry.path, f"it cannot be read: {error.strerror}")
-        waiting += reversed(inner)
+        if all(entry.name.startswith(b".") and not entry.name.endswith(_ICLOUD) for entry in entries):
+            yield Passed(folder, "empty")
+        if exclusions:
+            entries = [entry for entry in entries if not exclusions.cover(entry.path, folder)]
+        inner: list[Entry] = []
+        yield from _files(folder, entries, inner)
+        linked += [entry.path for entry in inner if entry.is_symlink()]
+        waiting += [entry.path for entry in reversed(inner) if not entry.is_symlink()]
 
 
-def _entries(folder: bytes, entered: set[tuple[int, int] | bytes]) -> list[os.DirEntry[bytes]]:
+def stem_of(path: bytes) -> bytes:
+    """Equal for a RAW file and its JPEG."""
+    return path.rpartition(b".")[0].lower()
+
+
+def is_raw(path: bytes) -> bool:
+    return path.rpartition(b".")[2].lower() in _RAW
+
+
+def _enter(folder: bytes, entered: set[tuple[int, int] | bytes]) -> bool:
     found = os.stat(folder)  # noqa: PTH116 (pathlib takes no bytes)
     # Some network drives number every folder 0.
     identity = (found.st_dev, found.st_ino) if found.st_ino else os.path.realpath(folder)
-    if identity in entered:
-        return []
+    first = identity not in entered
     entered.add(identity)
-    with os.scandir(folder) as entries:
-        return sorted((entry for entry in entries if not entry.name.startswith(b".")), key=lambda entry: entry.name)
+    return first
+
+
+def _files(folder: bytes, entries: list[Entry], inner: list[Entry]) -> Iterator[Found]:
+    """Those of one folder. Its subfolders are added to `inner`."""
+    names = [entry.name.lower() for entry in entries]
+    present = set(names)
+    sidecars = _sidecars(entries, names)
+    picasa = "".join(sidecars.get(name, "") for name in _PICASA)
+    for entry, name in zip(entries, names, strict=True):
+        stem, _, extension = name.rpartition(b".")
+        try:
+            if name[:1] == b".":
+                if name.endswith(_ICLOUD) and stem.rpartition(b".")[2] in _PHOTOS:
+                    yield Passed(prefixes([folder])[0] + entry.name[1 : -len(_ICLOUD)], "placeholder")
+            elif entry.is_dir():
+                if not _is_cache(folder, name):
+                    inner.append(entry)
+            elif extension in _RAW and any(stem + b"." + other in present for other in _DEVELOPED):
+                yield Passed(entry.path, "twin")
+            elif extension in _PHOTOS and stem:
+                if entry.is_file():
+                    beside = sidecars and picasa + sidecars.get(name + b".xmp", "") + sidecars.get(stem + b".xmp", "")
+                    found = entry.stat()
+                    if _HAS_PLACEHOLDERS and is_placeholder(found):
+                        yield Passed(entry.path, "placeholder")
+                    else:
+                        yield PhotoFile(entry.path, found.st_size, found.st_mtime_ns, beside or None)
+                else:
+                    entry.stat()  # raises for a link into a drive that is unplugged
+            elif extension in _VIDEOS and stem:
+                yield Passed(entry.path, "video")
+        except OSError as error:
+            yield Unreachable(entry.path, f"it cannot be read: {error.strerror}")
+
+
+def _sidecars(entries: list[Entry], names: list[bytes]) -> dict[bytes, str]:
+    """The state of each file that may hold names, by its name in lower case."""
+    states: dict[bytes, str] = {}
+    for entry, name in zip(entries, names, strict=True):
+        if name.endswith(b".xmp") or name in _PICASA:
+            try:
+                found = entry.stat()
+            except OSError:
+                continue
+            states[name] = states.get(name, "") + f"{len(name)}:{found.st_size}:{found.st_mtime_ns}:{found.st_mode};"
+    return states
+
+
+def _is_cache(parent: bytes, name: bytes) -> bool:
+    around = parent.lower()
+    return bool(_CACHES.fullmatch(name)) or any(around.endswith(end) and name in _CACHES_OF[end] for end in _CACHES_OF)
+
+
+def is_placeholder(found: os.stat_result) -> bool:
+    """Whether reading the file would download it."""
+    attributes, flags = getattr(found, "st_file_attributes", 0), getattr(found, "st_flags", 0)
+    return bool(attributes & _ELSEWHERE_ON_WINDOWS or flags & _ELSEWHERE_ON_MACOS)
