@@ -11,6 +11,7 @@ from faceorg.grouping.episode import Episode
 from faceorg.library.albums import load_album
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.policies import current_policy
+from faceorg.library.records import Hold
 from faceorg.library.snapshot import Snapshot
 from faceorg.progress import Progress
 
@@ -42,9 +43,7 @@ def people_for(catalogue: Catalogue, before: Snapshot, labels: Ints, valid: Bool
     """The person id of each face, or -1. A group keeps the id of the person that it grew from."""
     owner: dict[int, int] = {}
     taken: set[int] = set()
-    known = before.person >= 0
-    parts, sizes = np.unique(np.column_stack([labels, before.person, before.pinned])[known], axis=0, return_counts=True)
-    for label, person, _ in parts[np.lexsort((-sizes, -parts[:, 2]))].tolist():
+    for label, person in _claims(before, labels):
         if label not in owner and person not in taken:
             owner[label] = person
             taken.add(person)
@@ -53,3 +52,17 @@ def people_for(catalogue: Catalogue, before: Snapshot, labels: Ints, valid: Bool
         if label not in owner:
             owner[label] = catalogue.run("INSERT INTO people DEFAULT VALUES")
     return np.array([owner.get(label, -1) for label in labels.tolist()], np.int64)
+
+
+def _claims(before: Snapshot, labels: Ints) -> list[tuple[int, int]]:
+    """Each (group, person) that share faces: first by faces that the user placed, then pinned people, then by size.
+
+    Faces that the agent took out of a person may have met one that it refuses. Their group has no claim to it.
+    """
+    firmness = before.pinned * (1 + (before.hold > Hold.GUESSED))
+    rows = np.column_stack([labels, before.person, firmness])[before.person >= 0]
+    parts, sizes = np.unique(rows, axis=0, return_counts=True)
+    face, refusing = before.refused().T
+    barred = set(zip(labels[face].tolist(), refusing.tolist(), strict=True))
+    ranked = parts[np.lexsort((-sizes, -parts[:, 2]))].tolist()
+    return [(label, person) for label, person, _ in ranked if (label, person) not in barred]

@@ -4,14 +4,18 @@ import tempfile
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 
-from hypothesis import HealthCheck, settings
+import numpy as np
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from faceorg import Library
 from faceorg.library.check import faults
 from faceorg.library.records import Question
+from faceorg.library.regroup import people_for
+from faceorg.library.snapshot import Snapshot
 from tests import synthetic
 
 FACES = synthetic.arrays([10, 8, 6], 4, noise=0.7)
@@ -276,12 +280,26 @@ class Rules(RuleBasedStateMachine):
         assert [correction.cost for correction in self.library.corrections()] == said.costs
 
 
+def test_a_group_never_takes_the_id_of_a_person_that_refuses_it_or_holds_another():
+    """The agent has taken faces 2 and 3 out of person 7."""
+
+    def people(hold, refusals):
+        yes, person = np.ones(4, bool), np.array([7, 7, 7, -1])
+        before = Snapshot(np.arange(1, 5), person, np.array(hold), yes, person > 0, ~yes, yes, refusals)
+        return people_for(SimpleNamespace(run=lambda _: 8), before, np.array([0, 1, 1, 1]), yes).tolist()
+
+    assert people([0, 0, 0, 0], np.array([[4, 7]])) == [7, 8, 8, 8]
+    assert people([2, 0, 0, 0], np.empty((0, 2), int)) == [7, 8, 8, 8]
+    assert people([0, 0, 0, 0], np.empty((0, 2), int)) == [-1, 7, 7, 7]
+
+
 TestRules = Rules.TestCase
 TestRules.settings = settings(
     max_examples=40,
     stateful_step_count=25,
     derandomize=True,
     database=None,
+    phases=[Phase.generate],  # shrinking a failure takes minutes
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )
