@@ -98,7 +98,8 @@ def test_a_folder_limits_the_copy(grouped, tmp_path):
     with grouped._catalogue.transaction():
         for face in grouped.faces():
             path = tmp_path / ("trip/day" if face.id <= 5 else "trip 2") / f"{face.id}.jpg"
-            grouped._catalogue.run("INSERT INTO files VALUES (?, 0, 0, ?, NULL)", bytes(path), face.photo)
+            sql = "INSERT INTO files (path, size, modified, photo) VALUES (?, 0, 0, ?)"
+            grouped._catalogue.run(sql, bytes(path), face.photo)
     before, copy = people(grouped), walkthrough.begin(grouped, tmp_path / "trip")
     assert copy.ids(np.arange(len(copy.rows))) == [1, 2, 3, 4, 5]
     walkthrough.apply(grouped, copy)
