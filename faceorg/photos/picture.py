@@ -22,6 +22,7 @@ Area = tuple[float, float, float, float]
 
 _FIRST_DECODE = 1400  # long side; enough for most faces, so that most photos are decoded once
 _SHARP_ENOUGH = 0.6  # a piece may be enlarged from this share of its size before the file is decoded again
+_HUGE = 64_000_000  # pixels; a larger JPEG is decoded at half its size at most, in a quarter of the memory
 _BLOCK = 2**20  # bytes for the decoder at a time; after each it waits for the other threads
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -83,8 +84,9 @@ class Picture:
         return (top, left, bottom, right) if self._turn >= 5 else (left, top, right, bottom)
 
     def _at_least(self, scale: float) -> Image.Image:
-        if self._decoded is None or min(scale, 1) * self._reduction > 1:
-            self._decode(min(1, max(scale, _FIRST_DECODE / max(self._header.size))))
+        finest = 0.5 if self.width * self.height > _HUGE else 1
+        if self._decoded is None or min(scale, finest) * self._reduction > 1:
+            self._decode(min(finest, max(scale, _FIRST_DECODE / max(self._header.size))))
         assert self._decoded is not None
         return self._decoded
 
