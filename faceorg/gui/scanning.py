@@ -77,7 +77,9 @@ class ScanStrip(QFrame):
         self.skipped += report.skipped
         found = f"Found {counted(report.faces, 'face')} in {counted(report.photos, 'new photo')}."
         missing = f" {counted(report.missing, 'file')} went missing." if report.missing else ""
-        self._gateway.said.emit((found if report.photos else "Found no new photos.") + missing)
+        videos = f" Left out {counted(report.videos, 'video')}." if report.videos else ""
+        cloud = f" Left out {counted(report.placeholders, 'photo')} held only in the cloud." * bool(report.placeholders)
+        self._gateway.said.emit((found if report.photos else "Found no new photos.") + missing + videos + cloud)
         self._ended()
 
     def _ended(self) -> None:

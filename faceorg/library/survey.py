@@ -72,16 +72,22 @@ def _gone(
     doubtful = [problem.path for problem in found.problems] + found.passed["placeholder"] + found.empty
     doubtful += filter(is_gone, catalogue.column("SELECT path FROM folders"))
     doubts, twins, inside = {os.path.normpath(path) for path in doubtful}, set(found.passed["twin"]), prefixes(roots)
-    gone = []
+    gone, empty = [], set(found.empty)
     for path in unseen:
         # The innermost root, since a folder that was added by name overrules a pattern.
         root = max((root for root in inside if path.startswith(root)), key=len, default=None)
         if root is None:
             continue
         left_out = path in twins or (exclusions and exclusions.cover(path, root))
-        if left_out or (not _is_within(path, doubts) and is_gone(path)):
+        spare = _is_within(path, empty) and _has_copy(catalogue, path)
+        if left_out or spare or (not _is_within(path, doubts) and is_gone(path)):
             gone.append(path)
     return gone
+
+
+def _has_copy(catalogue: Catalogue, path: bytes) -> bool:
+    sql = "SELECT path FROM files WHERE photo = (SELECT photo FROM files WHERE path = ?)"
+    return not all(map(is_gone, catalogue.column(sql, path)))
 
 
 def _is_within(path: bytes, places: set[bytes]) -> bool:

@@ -126,10 +126,6 @@ def stem_of(path: bytes) -> bytes:
     return path.rpartition(b".")[0].lower()
 
 
-def is_raw(path: bytes) -> bool:
-    return path.rpartition(b".")[2].lower() in _RAW
-
-
 def _enter(folder: bytes, entered: set[tuple[int, int] | bytes]) -> bool:
     found = os.stat(folder)  # noqa: PTH116 (pathlib takes no bytes)
     # Some network drives number every folder 0.

@@ -1,6 +1,9 @@
 import os
+from types import SimpleNamespace
 
-from faceorg.photos.walk import Unreachable, walk
+import pytest
+
+from faceorg.photos.walk import Exclusions, Unreachable, is_placeholder, walk
 
 
 def test_each_photo_is_found_once_by_its_real_name(tmp_path):
@@ -18,3 +21,48 @@ def test_a_missing_folder_is_unreachable(tmp_path):
     (found,) = walk([tmp_path / "away"])
     assert isinstance(found, Unreachable)
     assert found.path == bytes(tmp_path / "away")
+
+
+def seen(root, *names, rules=()):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    found = walk([root], Exclusions(rules))
+    return {os.fsdecode(os.path.relpath(one.path, bytes(root))): getattr(one, "kind", "photo") for one in found}
+
+
+def test_caches_and_recycle_bins_are_left_out(tmp_path):
+    caches = ("@eaDir", "$Recycle.Bin", "#recycle", "My Previews.lrdata", "P.photoslibrary/resources")
+    assert seen(tmp_path, "resources/a.jpg", *(f"{cache}/a.jpg" for cache in caches)) == {"resources/a.jpg": "photo"}
+
+
+def test_videos_stubs_and_twins_are_told_from_photos(tmp_path):
+    odd = os.fsdecode(b"\xff.JpEg")
+    found = seen(tmp_path, "a.MOV", ".b.HEIC.icloud", "c.NEF", "C.jpg", "d.cr2", odd, "jpg")
+    expected = {"a.MOV": "video", "b.HEIC": "placeholder", "c.NEF": "twin"}
+    assert found == expected | dict.fromkeys(["C.jpg", "d.cr2", odd], "photo")
+
+
+@pytest.mark.parametrize(
+    ("state", "elsewhere"),
+    [({"st_file_attributes": 0x400020}, True), ({"st_flags": 0x40000000}, True), ({"st_file_attributes": 0x20}, False)],
+)
+def test_dataless_files_are_placeholders(state, elsewhere):
+    assert is_placeholder(SimpleNamespace(**state)) == elsewhere
+
+
+def test_exclusions_are_paths_or_patterns(tmp_path):
+    names = ("a/1.jpg", "ab/1.jpg", "ab/Screenshot 1.png", "ab/Old/1.jpg")
+    assert seen(tmp_path, *names, rules=[str(tmp_path / "a"), "screenshot*", "old", ""]) == {"ab/1.jpg": "photo"}
+
+
+@pytest.mark.parametrize("name", ["a.jpg.XMP", "A.xmp", ".picasa.ini", "Picasa.ini"])
+def test_each_change_of_a_sidecar_shows(tmp_path, name):
+    (tmp_path / "a.jpg").touch()
+    (tmp_path / "other.xmp").touch()
+    states = [next(walk([tmp_path])).sidecars]
+    for text in ("one", "three"):
+        (tmp_path / name).write_text(text)
+        states.append(next(walk([tmp_path])).sidecars)
+    assert states[0] is None
+    assert len(set(states)) == 3
