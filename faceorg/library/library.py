@@ -62,10 +62,10 @@ class Library:
         self._thumbnails.close()
         self._catalogue.close()
 
-    def scan(self, *folders: PathLike, progress: Progress = silent) -> ScanReport:
-        """Add the folders, or refresh the known ones if none is given; then group."""
+    def scan(self, *folders: PathLike, full: bool = False, progress: Progress = silent) -> ScanReport:
+        """Add the folders, or refresh the known ones if none is given; then group. `full` searches every photo again."""
         self._catalogue.require_writable()
-        report = scan(self._catalogue, self._thumbnails, [Path(f) for f in folders], self._models, progress)
+        report = scan(self._catalogue, self._thumbnails, [Path(f) for f in folders], self._models, progress, full=full)
         unreadable = import_names(self._catalogue, self._thumbnails, progress)
         self.group(progress=progress)
         return replace(report, skipped=report.skipped + unreadable)
