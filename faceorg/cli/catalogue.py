@@ -1,4 +1,4 @@
-"""Commands that fill and read a library."""
+"""Commands that read a library."""
 
 import argparse
 import sys
@@ -18,8 +18,6 @@ from faceorg.cli.options import (
 
 
 def register(commands: Commands) -> None:
-    parser = add_command(commands, "scan", scan)
-    parser.add_argument("folders", metavar="FOLDER", nargs="*", type=Path, help="searched with all its subfolders")
     add_command(commands, "people", people)
     export = commands.add_parser("export", help="Write what the library knows to files.")
     exports = export.add_subparsers(title="what to export", metavar="WHAT", required=True)
@@ -36,29 +34,6 @@ def register(commands: Commands) -> None:
     parser.add_argument("--run", dest="only", metavar="N", type=positive, help=one)
     private = "any of names, times, paths, pixels and embeddings"
     parser.add_argument("--include", metavar="WHAT", nargs="+", action="extend", default=[], help=private)
-
-
-def scan(options: argparse.Namespace) -> None:
-    """Add folders, or refresh the known ones; then group the new faces.
-
-    Only new and changed photos are read. A photo that cannot be read is listed and skipped.
-    """
-    from faceorg.library import Library
-    from faceorg.library.scan import checked_folders
-
-    folders = checked_folders(options.folders)
-    library = Library(options.library, models=options.models) if folders else existing_library(options)
-    with library, progress_bars() as progress:
-        result = library.scan(*folders, progress=progress)
-        found = len(library.people())
-    for skipped in result.skipped:
-        print(f"Skipped {skipped.path}: {skipped.reason}", file=sys.stderr)
-    text = (
-        f"Read {counted(result.photos, 'photo')} and found {counted(result.faces, 'face')} "
-        f"({result.unchanged:,} unchanged, {result.missing:,} missing, {len(result.skipped):,} skipped). "
-        f"The library has {counted(found, 'person', 'people')}."
-    )
-    report(options, asdict(result) | {"people": found}, text)
 
 
 def people(options: argparse.Namespace) -> None:
