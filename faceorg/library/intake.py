@@ -127,8 +127,8 @@ class Intake:
         """A photo with no file left, that had the same pixels under another orientation tag, or this file's place."""
         if file.path not in self._leaving:
             return None
-        sql = "SELECT id FROM photos WHERE content BETWEEN ? AND ?"
-        retagged = self._catalogue.column(sql, f"{_hash(content)}/1", f"{_hash(content)}/8")
+        sql = "SELECT id FROM photos WHERE content BETWEEN ? AND ? AND content != ?"
+        retagged = self._catalogue.column(sql, f"{_hash(content)}/1", f"{_hash(content)}/8", content)
         for photo in filter(None, [*retagged, self._found.replaced.get(file.path)]):
             if all(path in self._leaving or is_gone(path) for path in self._holdings.paths(photo)):
                 return int(photo)

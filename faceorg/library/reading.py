@@ -22,7 +22,6 @@ Box = tuple[float, float, float, float]
 Wanted = Callable[[PhotoFile, str], bool]
 """Whether to search a file that has this content key."""
 
-_MAX_BYTES = 2**30
 _FACE_SIDE = 160
 _FACE_MARGIN = 1.45  # a thumbnail's side, in faces
 _PHOTO_SIDE = 320
@@ -106,8 +105,6 @@ def _attempt(file: PhotoFile, wanted: Wanted, finder: FaceFinder) -> Reading:
 
 
 def _read(file: PhotoFile, wanted: Wanted, finder: FaceFinder) -> Read:
-    if file.size > _MAX_BYTES:
-        raise BadPhoto(f"the file is larger than {_MAX_BYTES >> 30} GiB")
     picture = Picture.open(file.path)
     content = content_key(picture.data, picture.orientation)
     searched = _search(file, picture, finder) if wanted(file, content) else None
