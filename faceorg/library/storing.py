@@ -42,7 +42,7 @@ def store(catalogue: Catalogue, thumbnails: Thumbnails, content: str, new: Searc
     """`earlier` is a photo that no file holds any more, and of which this one may be a new version."""
     photo, turned = catalogue.value("SELECT id FROM photos WHERE content = ?", content), []
     if photo is None and earlier and (turn := _turn(catalogue, thumbnails, earlier, content, new)):
-        photo, earlier, turned = earlier, None, _turn_faces(catalogue, earlier, turn, new)
+        photo, turned = earlier, _turn_faces(catalogue, earlier, turn, new)
         catalogue.run("DELETE FROM files WHERE photo = ?", photo)
         sql = "UPDATE photos SET content = ?, width = ?, height = ? WHERE id = ?"
         catalogue.run(sql, content, new.width, new.height, photo)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from faceorg.photos.formats import RAW_SUFFIXES, SUFFIXES
 
 
-def _extensions(suffixes: Iterable[str]) -> frozenset[bytes]:
-    return frozenset(os.fsencode(suffix).lstrip(b".") for suffix in suffixes)
+def _extensions(suffixes: Iterable[bytes]) -> frozenset[bytes]:
+    return frozenset(suffix.lstrip(b".") for suffix in suffixes)
 
 
 _RAW = _extensions(RAW_SUFFIXES)
@@ -68,11 +68,12 @@ class Exclusions:
     """An absolute path excludes a folder or a file. Anything else is a pattern for names, in any letter case."""
 
     def __init__(self, rules: Iterable[str] = ()) -> None:
-        paths, patterns = [], []
+        paths: list[Path] = []
+        patterns = []
         for rule in filter(str.strip, rules):
             path = Path(os.path.expanduser(rule))  # noqa: PTH111 (pathlib raises for "~*")
             if path.is_absolute():
-                paths += [path, os.path.realpath(path)]
+                paths += [path, Path(os.path.realpath(path))]
             else:
                 patterns.append(fnmatch.translate(rule.rstrip("/")))
         self._folders = prefixes(map(os.fsencode, paths))
