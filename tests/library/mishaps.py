@@ -82,7 +82,9 @@ def attempt(job, mishap, amount, folder, arguments):
 def main(job, mishap, first, stride, library, *arguments):
     """Ever later, until the job gets through."""
     if job == "scan":
-        import faceorg.library.reading  # noqa: F401
+        from faceorg.library import intake
+
+        intake._BATCH_FILES = 1  # so that a few photos take several transactions
     backups.INTERVAL = 0
     for amount in itertools.count(int(first), int(stride)):
         folder = Path(shutil.copytree(library, f"{library}-{amount:09}"))

@@ -280,6 +280,29 @@ class Rules(RuleBasedStateMachine):
         assert [correction.cost for correction in self.library.corrections()] == said.costs
 
 
+def test_a_redone_merge_takes_the_faces_that_came_meanwhile(grouped, family, tmp_path):
+    one, other = grouped.person_of(1), grouped.person_of(9)
+    grouped.merge([one, other])
+    grouped.undo()
+    [new] = grouped.import_album(synthetic.save(tmp_path / "new.npz", family | {"photo": family["photo"] + 99}, [9]))
+    grouped.group()
+    for replay, person in [(grouped.redo, one), (grouped.undo, other)] * 2:
+        replay()
+        assert grouped.person_of(new) == person
+
+
+def test_a_redone_refusal_puts_out_a_face_that_joined_meanwhile(grouped, family, tmp_path):
+    person = grouped.people()[0]
+    [new] = grouped.import_album(synthetic.save(tmp_path / "new.npz", family | {"photo": family["photo"] + 99}, [0]))
+    grouped.answer(Question(person.faces, [[new]], [False], person.id, 0, 0), [0])
+    grouped.undo()
+    grouped.group()
+    assert grouped.person_of(new) == person.id
+    grouped.redo()
+    grouped.group()
+    assert grouped.person_of(new) is None
+
+
 def test_a_group_never_takes_the_id_of_a_person_that_refuses_it_or_holds_another():
     """The agent has taken faces 2 and 3 out of person 7."""
 
