@@ -8,7 +8,6 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from faceorg.errors import InputError
 from faceorg.grouping.album import Album, Floats, Ints
@@ -42,7 +41,7 @@ def density_peaks(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_
     parent, length = links(_checked(vectors), k, sigma)
     child = np.flatnonzero(length < tau)
     forest = sparse.coo_array((np.ones(len(child)), (child, parent[child])), (len(parent), len(parent)))
-    return numbered(connected_components(forest, directed=False)[1])
+    return numbered(sparse.csgraph.connected_components(forest, directed=False)[1])
 
 
 def links(faces: Faces, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[Ints, Floats]:

@@ -18,6 +18,8 @@ _READ_AT_ONCE = 16 * 2**20  # a smaller file is read first, and checked in memor
 Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = limits.MAX_METADATA
 warnings.filterwarnings("ignore", module=r"PIL\.")
+# Reusing a few of its blocks spares the system clearing new pages for each photo.
+Image.core.set_blocks_max(6)
 
 
 def read_checked(file: BinaryIO) -> bytes:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from faceorg.vision.runtime import Floats
 
 NAME = DEFAULT
-_PREPARATION = 3  # raise it when prepare.py changes its output, so that older copies are not used
+_PREPARATION = 4  # raise it when prepare.py changes its output, so that older copies are not used
 
 Choice = str | os.PathLike[str]
 """A pack's name, or a folder. A folder that has a pack's name needs a `Path`, or ./ in front."""

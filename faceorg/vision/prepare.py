@@ -54,7 +54,15 @@ def _dequantized(node: onnx.NodeProto, weights: _Weights) -> NDArray[np.float32]
 def _without_prelu(node: onnx.NodeProto, weights: _Weights) -> list[onnx.NodeProto]:
     """PRelu(x) = (1 − a)·Relu(x) + a·x, which onnxruntime computes much faster than its own PRelu."""
     (source, slopes), out = node.input, node.output[0]
-    weights[f"{out}/1-a"] = 1 - weights[slopes].astype(np.float32)
+    weights[f"{out}/1-a"] = rest = 1 - weights[slopes].astype(np.float32)
+    if rest.min() > 0.01:  # then 1 − a can go inside the Relu, where it folds into the convolution before
+        weights[f"{out}/ratio"] = (1 - rest) / rest
+        return [
+            helper.make_node("Mul", [source, f"{out}/1-a"], [f"{out}/scaled"]),
+            helper.make_node("Relu", [f"{out}/scaled"], [f"{out}/bent"]),
+            helper.make_node("Mul", [f"{out}/scaled", f"{out}/ratio"], [f"{out}/straight"]),
+            helper.make_node("Add", [f"{out}/bent", f"{out}/straight"], [out]),
+        ]
     return [
         helper.make_node("Relu", [source], [f"{out}/relu"]),
         helper.make_node("Mul", [f"{out}/relu", f"{out}/1-a"], [f"{out}/bent"]),
