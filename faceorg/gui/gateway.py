@@ -33,6 +33,10 @@ class Gateway(QObject):
     """Anything may have changed, as after a scan."""
     said = Signal(str)
     failed = Signal(str)
+    person_wanted = Signal(int)
+    """Asks the window to show this person."""
+    photo_wanted = Signal(int, object)
+    """Asks the window to open this photo in the viewer. With it comes the list of photos to step through."""
     _corrected = Signal(object)
 
     def __init__(self, path: Path, models: Path | None = None) -> None:
@@ -49,6 +53,7 @@ class Gateway(QObject):
         self.jobs = Jobs(open_library, self)
         self.jobs.failed.connect(self.failed)
         self.face_pictures = Pictures(self._library._thumbnails.face, self)
+        self.photo_pictures = Pictures(self._library._thumbnails.photo, self)
         self.people: dict[int, PersonSummary] = {}
         """Everyone, in gallery order."""
         self.alone = 0
@@ -58,6 +63,7 @@ class Gateway(QObject):
         self._closed = True
         self.jobs.close()
         self.face_pictures.close()
+        self.photo_pictures.close()
         self._library.close()
 
     def write(self, correct: Callable[[Library], T], success: str = "") -> T | None:
@@ -109,19 +115,28 @@ class Gateway(QObject):
 
     def read(self, key: Hashable, query: Callable[[Browser], T], done: Callable[[T], object]) -> None:
         """Run a query as a job. If a correction overtakes it, it runs again: `done` never sees the past."""
-        revision = self._revision
 
-        def work(library: Library, _progress: object) -> T:
+        def consistently(library: Library) -> T:
             with library._catalogue.transaction(write=False):
                 return query(library._browser)
+
+        self.query(key, consistently, done)
+
+    def query(self, key: Hashable, query: Callable[[Library], T], done: Callable[[T], object]) -> None:
+        """`read`, for a function of the library package that takes the whole `Library`."""
+        revision = self._revision
 
         def deliver(result: T) -> None:
             if revision == self._revision:
                 done(result)
             else:
-                self.read(key, query, done)
+                self.query(key, query, done)
 
-        self.jobs.start(key, work, deliver)
+        self.jobs.start(key, lambda library, _: query(library), deliver)
+
+    def peek(self, query: Callable[[Library], T]) -> T:
+        """A read by id, on the main thread."""
+        return query(self._library)
 
     def reload(self) -> None:
         """Call at the start, and after a job has written to the library."""
@@ -176,6 +191,7 @@ class Gateway(QObject):
         people, self.alone = found
         self.people = {person.id: person for person in people}
         self.face_pictures.retry_missing()
+        self.photo_pictures.retry_missing()
         self.reloaded.emit()
         if not self.jobs.running("agent"):
             self.jobs.start("agent", lambda library, _: self._agent.view(library._catalogue), lambda _: None)

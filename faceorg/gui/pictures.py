@@ -6,7 +6,7 @@ the oldest are forgotten, so fast scrolling never builds a backlog.
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -64,6 +64,12 @@ class Pictures(QObject):
     def retry_missing(self) -> None:
         for request in [request for request, pixmap in self._cache.items() if pixmap.isNull()]:
             self._bytes -= _weight(self._cache.pop(request))
+
+    def drop(self, ids: Container[int]) -> None:
+        """Their pictures have changed."""
+        for request in [request for request in self._cache if request.id in ids]:
+            self._bytes -= _weight(self._cache.pop(request))
+        self.ready.emit()
 
     def close(self) -> None:
         self._closed = True

@@ -17,3 +17,10 @@ class Screen(QFrame):
         super().__init__()
         self.gateway = gateway
         self.setAccessibleName(self.title)
+
+    def place(self) -> object:
+        """What is shown and selected, and how far it is scrolled. Undo hands it back to `return_to`."""
+        return None
+
+    def return_to(self, place: object) -> None:
+        """Called after the undone change has been announced."""

@@ -13,7 +13,7 @@ from faceorg.gui.effort.learner import Learner
 from faceorg.gui.effort.screen import EffortScreen
 from faceorg.gui.exporting import ExportDialog
 from faceorg.gui.gateway import Gateway
-from faceorg.gui.people_screen import PeopleScreen
+from faceorg.gui.people.screen import PeopleScreen
 from faceorg.gui.review.screen import ReviewScreen
 from faceorg.gui.scanning import ScanStrip
 from faceorg.gui.screen import Screen

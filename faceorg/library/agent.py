@@ -33,8 +33,8 @@ class View:
     faces: Faces
     policy: DefaultPolicy
     network: str
-    source: tuple[str, int]
-    """The library's model and policy settings when it was made."""
+    source: tuple[str, int, int]
+    """The library's settings "model", "policy" and "edition" when it was made."""
 
     @property
     def basis(self) -> str:
@@ -113,5 +113,5 @@ def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints, progress: Prog
     return found.within(rows)
 
 
-def _source(catalogue: Catalogue) -> tuple[str, int]:
-    return catalogue.setting("model", ""), catalogue.setting("policy", 0)
+def _source(catalogue: Catalogue) -> tuple[str, int, int]:
+    return catalogue.setting("model", ""), catalogue.setting("policy", 0), catalogue.setting("edition", 0)

@@ -19,7 +19,10 @@ from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.records import Change, Correction, FaceId, Hold, Lesson, PersonId
 
-_COLUMNS = {"person": "faces", "hold": "faces", "fresh": "faces", "dismissed": "faces", "name": "people"}
+_COLUMNS = {
+    **dict.fromkeys(("person", "hold", "fresh", "dismissed", "drawn", "x", "y", "width", "height"), "faces"),
+    **dict.fromkeys(("name", "hidden", "cover"), "people"),
+}
 """The columns that steps write, with their tables. The field "refusal" adds or deletes a row of `refusals`.
 The field "heir" writes nothing: it notes whom a person was merged into."""
 

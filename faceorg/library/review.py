@@ -26,6 +26,7 @@ def next_question(catalogue: Catalogue, agent: Agent, progress: Progress) -> Que
         return None
     now = agent.snapshot(catalogue, view)
     askable = now.usable & ~np.isin(now.ids, catalogue.column("SELECT face FROM skips"))
+    askable &= ~np.isin(now.person, catalogue.column("SELECT id FROM people WHERE hidden"))
     standing = Standing(now.person, now.named, now.hold == Hold.CONFIRMED, askable, now.refused())
     if (choice := choose(agent.leads(view, now, progress), standing)) is None:
         return None

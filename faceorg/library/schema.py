@@ -35,6 +35,8 @@ CREATE INDEX files_by_photo ON files (photo);
 CREATE TABLE people (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT,
+    hidden INTEGER NOT NULL DEFAULT 0,  -- a stranger: out of the gallery and the review
+    cover INTEGER,                      -- the face that the user chose; it counts while it is still theirs
     pinned INTEGER NOT NULL DEFAULT 0  -- the user has worked on it, so the agent never merges it away
 );
 
@@ -66,6 +68,13 @@ CREATE TABLE embeddings (
     vector BLOB NOT NULL,
     landmarks BLOB
 );
+
+-- The setting "edition" counts changes to the embeddings, other than new ones at the end.
+CREATE TRIGGER embedding_added AFTER INSERT ON embeddings WHEN EXISTS (SELECT 1 FROM embeddings WHERE face > new.face)
+    BEGIN UPDATE settings SET value = value + 1 WHERE key = 'edition'; END;
+CREATE TRIGGER embedding_changed AFTER UPDATE ON embeddings
+    BEGIN UPDATE settings SET value = value + 1 WHERE key = 'edition'; END;
+INSERT INTO settings VALUES ('edition', 0);
 
 -- Those of the pack that the library is changing to, until every face has been tried. NULL: it could not be embedded.
 CREATE TABLE next_embeddings (face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, vector BLOB, landmarks BLOB);

@@ -20,7 +20,7 @@ __all__ = ["Area", "BadPhoto", "Picture"]
 Area = tuple[float, float, float, float]
 """Left, top, right, bottom."""
 
-_FIRST_DECODE = 1400  # long side; enough for most faces, so that most photos are decoded once
+_FIRST_DECODE = 1100  # long side; enough for most faces, so that most photos are decoded once
 _SHARP_ENOUGH = 0.6  # a piece may be enlarged from this share of its size before the file is decoded again
 _HUGE = 64_000_000  # pixels; a larger JPEG is decoded at half its size at most, in a quarter of the memory
 _BLOCK = 2**20  # bytes for the decoder at a time; after each it waits for the other threads
@@ -53,13 +53,13 @@ class Picture:
         with open(path, "rb") as file:  # noqa: PTH123 (pathlib takes no bytes)
             return cls(read_checked(file))
 
-    def whole(self, side: int) -> Image.Image:
-        """The upright photo in RGB, with a long side of `side` pixels."""
+    def whole(self, side: int, *, rough: bool = False) -> Image.Image:
+        """The upright photo in RGB, with a long side of `side` pixels. A `rough` one is a little grainy, and quick."""
         scale = side / max(self.width, self.height)
         size = max(1, round(self.width * scale)), max(1, round(self.height * scale))
-        return self.piece((0, 0, self.width, self.height), size)
+        return self.piece((0, 0, self.width, self.height), size, rough=rough)
 
-    def piece(self, area: Area, size: tuple[int, int]) -> Image.Image:
+    def piece(self, area: Area, size: tuple[int, int], *, rough: bool = False) -> Image.Image:
         """An area, upright and in RGB, resized to `size`. Whatever lies outside the photo is black."""
         image = self._at_least(_SHARP_ENOUGH * size[0] / (area[2] - area[0]))
         left, top, right, bottom = (edge / self._reduction for edge in self._as_stored(area))
@@ -68,7 +68,9 @@ class Picture:
             image = image.crop((x, y, math.ceil(right), math.ceil(bottom)))
             left, top, right, bottom = left - x, top - y, right - x, bottom - y
         stored_size = (size[1], size[0]) if self._turn >= 5 else size
-        cut = image.resize(stored_size, Image.Resampling.BILINEAR, (left, top, right, bottom), reducing_gap=1.0)
+        picks = rough and 1.5 < (right - left) / stored_size[0] < 3.5  # beyond that, the grain would hide small faces
+        sampling = Image.Resampling.NEAREST if picks else Image.Resampling.BILINEAR
+        cut = image.resize(stored_size, sampling, (left, top, right, bottom), reducing_gap=1.0)
         return cut.transpose(_TURNS[self._turn]) if self._turn in _TURNS else cut
 
     def for_screen(self, piece: Image.Image) -> Image.Image:

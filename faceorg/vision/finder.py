@@ -24,7 +24,7 @@ _ACCEPT = 0.7
 _TINY = 12  # the width, in the usual copy, of a face that may have neighbours too small to see
 _SMALL = 24
 _MANY = 5  # this many small faces make a crowd
-_CLOSE_SIDE = 160  # of the piece in which a proposal is checked
+_CLOSE_SIDE = 128  # of the piece in which a proposal is checked
 _CLOSE_MARGIN = 2.0  # that piece's side, in faces
 
 
@@ -75,7 +75,7 @@ class Finder:
 
 def overview_of(picture: Picture) -> Image.Image:
     """The copy that is searched first. It is also large enough to make a thumbnail from."""
-    return picture.whole(min(_USUAL, max(picture.width, picture.height)))
+    return picture.whole(min(_USUAL, max(picture.width, picture.height)), rough=True)
 
 
 def _is_crowd(widths: list[float]) -> bool:

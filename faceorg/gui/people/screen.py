@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 from faceorg.gui.controls import action, column, label, row
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.people_list import ALONE, FilterField, PeopleList
-from faceorg.gui.person_pane import PersonPane
+from faceorg.gui.person.pane import PersonPane
 from faceorg.gui.picker import PersonPicker
 from faceorg.gui.screen import Screen
 from faceorg.gui.words import counted, name_of
