@@ -23,8 +23,8 @@ class Browser:
         """Everyone, or those of `among` who still have faces, in `gallery_order`."""
         which, values = ("IS NOT NULL", []) if among is None else (AMONG, [listed(among)])
         # SQLite takes the bare column `id` from the row that holds the maximum.
-        sql = f"""SELECT person, name, count, cover FROM people JOIN (
-                      SELECT person, count(*) AS count, id AS cover, max(coalesce(score, 0))
+        sql = f"""SELECT person, name, count, best FROM people JOIN (
+                      SELECT person, count(*) AS count, id AS best, max(coalesce(score, 0))
                       FROM faces WHERE person {which} AND absent = 0 GROUP BY person
                   ) ON person = people.id"""
         return sorted((PersonSummary(*row) for row in self._catalogue.rows(sql, *values)), key=gallery_order)

@@ -63,7 +63,7 @@ class Library:
         self._catalogue.close()
 
     def scan(self, *folders: PathLike, full: bool = False, progress: Progress = silent) -> ScanReport:
-        """Add the folders, or refresh the known ones if none is given; then group. `full` searches every photo again."""
+        """Add the folders, or with none refresh the known ones; then group. `full` searches every photo again."""
         self._catalogue.require_writable()
         report = scan(self._catalogue, self._thumbnails, [Path(f) for f in folders], self._models, progress, full=full)
         unreadable = import_names(self._catalogue, self._thumbnails, progress)
