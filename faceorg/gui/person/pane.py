@@ -1,7 +1,6 @@
 """One person: the name, the faces, and the corrections that act on faces."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from faceorg.gui.controls import Line, NameField, action, button, column, row
@@ -14,8 +13,12 @@ from faceorg.library.records import Change, FaceId
 
 
 class PersonPane(QFrame):
-    def __init__(self, gateway: Gateway, merge: QAction) -> None:
+    back = Signal()
+    merge_wanted = Signal()
+
+    def __init__(self, gateway: Gateway) -> None:
         super().__init__()
+        merge = action(self, "Merge with…", self.merge_wanted.emit, "M", icon="merge")
         self._gateway = gateway
         self.person: int | None = None
         """A person's id, ALONE, or None for nobody."""
@@ -65,6 +68,13 @@ class PersonPane(QFrame):
         if here - shown:
             self.reload()
         self._describe()
+
+    def place(self) -> object:
+        return self.grid.selected()
+
+    def return_to(self, place: object) -> None:
+        if isinstance(place, list):
+            self.grid.select(place)
 
     def edit_name(self) -> None:
         self.name.setFocus()
