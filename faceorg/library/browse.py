@@ -17,23 +17,38 @@ class Browser:
         with self._catalogue.transaction(write=False):
             rows = self._catalogue.rows("SELECT person, id FROM faces WHERE person AND NOT absent ORDER BY person, id")
             faces = {person: [face for _, face in run] for person, run in groupby(rows, lambda row: row[0])}
-            return [Person(person.id, person.name, faces[person.id]) for person in self.summaries()]
+            return [Person(one.id, one.name, faces[one.id], one.hidden) for one in self.summaries()]
 
     def summaries(self, among: Iterable[int] | None = None) -> list[PersonSummary]:
         """Everyone, or those of `among` who still have faces, in `gallery_order`."""
         which, values = ("IS NOT NULL", []) if among is None else (AMONG, [listed(among)])
+        chosen = "SELECT id FROM faces WHERE id = people.cover AND person = people.id AND absent = 0"
         # SQLite takes the bare column `id` from the row that holds the maximum.
-        sql = f"""SELECT person, name, count, best FROM people JOIN (
+        sql = f"""SELECT person, name, count, coalesce(({chosen}), best), hidden FROM people JOIN (
                       SELECT person, count(*) AS count, id AS best, max(coalesce(score, 0))
                       FROM faces WHERE person {which} AND absent = 0 GROUP BY person
                   ) ON person = people.id"""
-        return sorted((PersonSummary(*row) for row in self._catalogue.rows(sql, *values)), key=gallery_order)
+        rows = self._catalogue.rows(sql, *values)
+        found = (PersonSummary(id, name, count, cover, bool(hidden)) for id, name, count, cover, hidden in rows)
+        return sorted(found, key=gallery_order)
 
     def faces_of(self, person: int | None) -> list[FaceId]:
         """Oldest first. With None, the faces on their own."""
         sql = """SELECT faces.id FROM faces JOIN photos ON photos.id = photo
                  WHERE person IS ? AND absent = 0 AND dismissed = 0 ORDER BY taken, faces.id"""
         return self._catalogue.column(sql, person)
+
+    def dismissed(self) -> list[FaceId]:
+        """Those marked "not a face", the newest in the library first."""
+        sql = "SELECT id FROM faces WHERE person IS NULL AND absent = 0 AND dismissed = 1 ORDER BY id DESC"
+        return self._catalogue.column(sql)
+
+    def sample(self, person: int, count: int) -> list[FaceId]:
+        """Faces spread evenly from the clearest to the least clear, so that a mixed group shows as one."""
+        faces = self._catalogue.column(
+            "SELECT id FROM faces WHERE person = ? AND absent = 0 ORDER BY score DESC, id", person
+        )
+        return faces if len(faces) <= count else [faces[place * len(faces) // count] for place in range(count)]
 
     def owners(self, among: Iterable[int]) -> dict[FaceId, int | None]:
         """The person of each of these faces."""

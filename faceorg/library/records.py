@@ -32,6 +32,7 @@ class Person:
     id: PersonId
     name: str | None
     faces: list[FaceId]
+    hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class PersonSummary:
     name: str | None
     count: int
     cover: FaceId
+    """The one that the user chose, while it is theirs and its photo is present; else their clearest."""
+    hidden: bool = False
 
 
 @dataclass(frozen=True)
