@@ -65,6 +65,8 @@ def merge(step: Step, people: Iterable[int], *, keep_all: bool = True) -> Person
         step.faces += faces
         step.place(faces, keeper)
         step.allow(faces, keeper)
+        if step.catalogue.value(f"SELECT 1 FROM people WHERE id {AMONG} AND NOT hidden LIMIT 1", listed(others)):
+            step.set("hidden", [keeper], 0)  # nobody vanishes by being merged
         if keep_all:
             _keep_together(step, keeper)
         for other in others:
@@ -78,6 +80,7 @@ def rename(step: Step, person: int, name: str | None) -> None:
     tidy = tidy_name(name)
     step.set("name", [target], tidy)
     if tidy:
+        step.set("hidden", [target], 0)
         _keep_together(step, target)
 
 

@@ -9,7 +9,7 @@ from typing import Self
 from faceorg.errors import InputError
 from faceorg.exchange.albums import read_album
 from faceorg.exchange.face_table import write_face_table
-from faceorg.library import backups, corrections, demonstrations, policies, review, runs
+from faceorg.library import backups, corrections, demonstrations, gallery, policies, review, runs
 from faceorg.library.agent import Agent
 from faceorg.library.albums import store_album
 from faceorg.library.browse import Browser
@@ -140,6 +140,21 @@ class Library:
         """Say that these are not faces. They leave every list until they are added to a person."""
         with self._journal.step("dismiss") as step:
             corrections.dismiss(step, faces)
+
+    def undismiss(self, faces: Iterable[int]) -> None:
+        """Take back `dismiss`: these are faces after all, on their own."""
+        with self._journal.step("undismiss") as step:
+            gallery.restore(step, faces)
+
+    def hide(self, people: Iterable[int], hidden: bool = True) -> None:
+        """Keep strangers out of the gallery, or bring them back. Naming a person also brings them back."""
+        with self._journal.step("hide" if hidden else "unhide") as step:
+            gallery.hide(step, people, hidden)
+
+    def set_cover(self, face: int) -> None:
+        """Show this face for its person, for as long as it is theirs."""
+        with self._journal.step("cover") as step:
+            gallery.set_cover(step, face)
 
     def next_question(self, *, progress: Progress = silent) -> Question | None:
         """The one expected to save the most cost per key press; None when nothing is worth asking."""
