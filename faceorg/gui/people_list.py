@@ -1,5 +1,8 @@
 """A list of people with their cover faces, and the field that filters it."""
 
+from collections.abc import Iterable
+from functools import lru_cache
+
 from PySide6.QtCore import QCoreApplication, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFont, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QLineEdit, QStyle
@@ -7,12 +10,34 @@ from PySide6.QtWidgets import QLineEdit, QStyle
 from faceorg.gui import theme, words
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.id_list import IdList
+from faceorg.library.records import PersonSummary
 
 ALONE = 0
 """The row of the faces on their own. Person ids start at 1."""
 ALONE_TITLE = "On their own"
 
 _COVER = 40
+
+
+@lru_cache(maxsize=1 << 16)
+def _folded(name: str) -> str:
+    return " ".join(words.folded(name).split())
+
+
+def matching(text: str, people: Iterable[PersonSummary]) -> list[int]:
+    """Those whose name holds every word of `text`: exact names first, then those that start with it."""
+    if not (whole := _folded(text)):
+        return [person.id for person in people]
+    names = {person.id: _folded(words.name_of(person)) for person in people}
+    for part in whole.split():
+        names = {id: name for id, name in names.items() if part in name}
+    return sorted(names, key=lambda id: (names[id] != whole, not names[id].startswith(whole)))
+
+
+def called(name: str, people: Iterable[PersonSummary]) -> list[int]:
+    """Those who have this name, in any case and with any accents."""
+    wanted = _folded(name)
+    return [person.id for person in people if person.name and _folded(person.name) == wanted]
 
 
 class PeopleList(IdList):
@@ -22,14 +47,9 @@ class PeopleList(IdList):
         self.empty_text = "Nobody has that name."
 
     def matching(self, text: str) -> list[int]:
-        """Those whose name holds every word of `text`: exact names first, then those that start with it."""
-        parts = words.folded(text).split()
-        if not parts:
-            return list(self._gateway.people)
-        names = {id: words.folded(words.name_of(person)) for id, person in self._gateway.people.items()}
-        found = [id for id, name in names.items() if all(part in name for part in parts)]
-        whole = " ".join(parts)
-        return sorted(found, key=lambda id: (names[id] != whole, not names[id].startswith(whole)))
+        """A hidden person is found only by a name that they were given."""
+        typed = bool(text.strip())
+        return matching(text, (one for one in self._gateway.people.values() if not one.hidden or (typed and one.name)))
 
     def cell_size(self) -> QSize:
         return QSize(100, max(_COVER, 2 * self.fontMetrics().height()) + 16)

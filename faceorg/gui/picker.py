@@ -1,4 +1,4 @@
-"""Choosing a person: type to filter, Enter to take the highlighted one."""
+"""Choosing a person, and telling apart those who share a name."""
 
 from collections.abc import Callable, Collection
 
@@ -7,11 +7,16 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from faceorg.gui.controls import Line, action, button, column, label, row
 from faceorg.gui.gateway import Gateway
-from faceorg.gui.people_list import FilterField, PeopleList
+from faceorg.gui.people_list import FilterField, PeopleList, called
+from faceorg.gui.words import name_of
+from faceorg.library.library import Library
 
 
 class PersonPicker(QDialog):
-    """Call `open()`. With `create`, a name that nobody has is taken as that of a new person."""
+    """Type to filter, Enter to choose. Call `open()`.
+
+    With `create`, a name that nobody has is taken as that of a new person.
+    """
 
     def __init__(
         self,
@@ -63,3 +68,79 @@ class PersonPicker(QDialog):
             self._pick(person)
         elif self._create and name:
             self._create(name)
+
+
+def name_person(
+    parent: QWidget, gateway: Gateway, person: int, name: str, done: Callable[[int], object] = lambda _: None
+) -> None:
+    """Give a typed name. If someone has it, ask first. `done` gets whoever ends up with it; on Cancel, nothing."""
+
+    def rename() -> None:
+        def correct(library: Library) -> int:
+            library.rename(person, name)
+            return person
+
+        if gateway.write(correct, f"Named {name.strip()}." if name.strip() else "Took the name away."):
+            done(person)
+
+    def merge(other: int) -> None:
+        if keeper := gateway.write(lambda library: library.merge([other, person]), f"Merged with {name.strip()}."):
+            done(keeper)
+
+    bearers = called(name, gateway.people.values())
+    if bearers and person not in bearers and person in gateway.people:
+        NamesakeDialog(parent, gateway, person, bearers, merge, rename).open()
+    else:
+        rename()
+
+
+class NamesakeDialog(QDialog):
+    """Is `person` one of the `bearers` of a name, or someone else with that name?"""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        gateway: Gateway,
+        person: int,
+        bearers: list[int],
+        merge: Callable[[int], object],
+        rename: Callable[[], object],
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("That name is taken")
+        self.setMinimumWidth(480)
+        self.people, newcomer = _rows(gateway, bearers), _rows(gateway, [person])
+        self.people.setSelectionMode(PeopleList.SelectionMode.SingleSelection)
+        self.people.select(bearers[:1])
+        newcomer.setAccessibleName("The person being named")
+        newcomer.setEnabled(False)
+        heading = Line("heading")
+        heading.setText(f"Is this the same {name_of(gateway.people[bearers[0]])}?")
+
+        def same() -> None:
+            other = self.people.current() or bearers[0]
+            self.accept()
+            merge(other)
+
+        def someone_else() -> None:
+            self.accept()
+            rename()
+
+        buttons = (
+            button(action(self, "Cancel", self.reject)),
+            button(action(self, "Someone else  (N)", someone_else, "N")),
+            button(action(self, "Merge  (Enter)", same, "Return", "Enter", "Y"), "primary"),
+        )
+        lists = row(column(newcomer, None), self.people, margins=(8, 0, 8, 0))
+        top, bottom = row(heading, margins=(16, 0, 16, 0)), row(None, *buttons, gap=8, margins=(16, 0, 16, 0))
+        self.setLayout(column(top, lists, bottom, gap=14, margins=(0, 16, 0, 16)))
+        self.people.doubleClicked.connect(same)
+        self.people.setFocus()
+
+
+def _rows(gateway: Gateway, people: list[int]) -> PeopleList:
+    made = PeopleList(gateway)
+    made.show_ids(people)
+    made.setFixedHeight(min(len(people), 4) * made.cell_size().height() + 2)
+    return made
