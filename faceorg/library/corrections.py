@@ -30,6 +30,18 @@ def remove(step: Step, faces: Iterable[int]) -> None:
     step.set("fresh", owners, 1)  # they may well be someone else
 
 
+def confirm(step: Step, faces: Iterable[int]) -> None:
+    owners, parts = _owners(step, faces), dict[PersonId, list[FaceId]]()
+    for face, owner in owners.items():
+        if owner is None:
+            raise InputError(f"Face {face} belongs to nobody, so there is nothing to confirm. Add it to a person.")
+        parts.setdefault(owner, []).append(face)
+    step.faces += owners
+    for person, part in parts.items():
+        step.place(part, person)
+    step.hold(owners, Hold.CONFIRMED)
+
+
 def dismiss(step: Step, faces: Iterable[int]) -> None:
     """Say that these are not faces. Putting one into a person takes that back."""
     owners = _owners(step, faces)

@@ -136,6 +136,11 @@ class Library:
         with self._journal.step("rename") as step:
             corrections.rename(step, person, name)
 
+    def confirm(self, faces: Iterable[int]) -> None:
+        """Say that each face is with the right person. The agent never moves it, or asks about it. Costs nothing."""
+        with self._journal.step("confirm") as step:
+            corrections.confirm(step, faces)
+
     def dismiss(self, faces: Iterable[int]) -> None:
         """Say that these are not faces. They leave every list until they are added to a person."""
         with self._journal.step("dismiss") as step:
