@@ -1,0 +1,1 @@
+"""The Photos screen and the viewer."""
