@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication
@@ -14,6 +14,7 @@ from faceorg.places import bundled
 
 @dataclass(frozen=True)
 class Colours:
+    name: str
     canvas: str
     panel: str
     rail: str
@@ -32,12 +33,12 @@ class Colours:
 LIGHT = Colours(
     canvas="#ffffff", panel="#f7f7f9", rail="#eeeff3", line="#dddfe6", hover="#e7e8ee", text="#1b1d24",
     muted="#5f6473", faint="#a5a9b6", accent="#4353d9", on_accent="#ffffff", tint="#dfe3fc", alarm="#fde8e4",
-    doubt="#ffe9b8",
+    doubt="#ffe9b8", name="light",
 )  # fmt: skip
 DARK = Colours(
     canvas="#17181d", panel="#1d1f25", rail="#121317", line="#30333d", hover="#292c35", text="#ebecf1",
     muted="#9da2b2", faint="#5b6070", accent="#93a0ff", on_accent="#11142e", tint="#2c3259", alarm="#4a2421",
-    doubt="#54400f",
+    doubt="#54400f", name="dark",
 )  # fmt: skip
 
 _ICON = "iconName"  # the property by which an icon is drawn again in new colours
@@ -49,13 +50,14 @@ def colours() -> Colours:
 
 
 def follow_system(app: QApplication) -> None:
-    def update() -> None:
-        apply(app, DARK if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
+    def update(system: Qt.ColorScheme) -> None:
+        apply(app, DARK if system == Qt.ColorScheme.Dark else LIGHT)
 
     app.setStyle("Fusion")
+    QDir.setSearchPaths("marks", [str(bundled("resources") / "marks")])
     app.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "faceorg.svg")))
     app.styleHints().colorSchemeChanged.connect(update)
-    update()
+    update(app.styleHints().colorScheme())
 
 
 def apply(app: QApplication, scheme: Colours) -> None:

@@ -25,6 +25,12 @@ def deed(correction: Correction) -> str:
         "answer": "answer",
         "dismiss": f"dismissal of {faces}",
         "steps": "applied steps",
+        "hide": "hiding",
+        "unhide": "unhiding",
+        "cover": "choice of cover",
+        "confirm": f"confirmation of {faces}",
+        "draw": "new box",
+        "box": "change of box",
     }
     return worded.get(correction.kind, correction.kind.replace("_", " "))
 
