@@ -5,6 +5,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from faceorg.cli import find
 from faceorg.cli.options import (
     Commands,
     add_command,
@@ -21,6 +22,7 @@ def register(commands: Commands) -> None:
     add_command(commands, "people", people)
     export = commands.add_parser("export", help="Write what the library knows to files.")
     exports = export.add_subparsers(title="what to export", metavar="WHAT", required=True)
+    find.register_export(exports)
     parser = add_command(exports, "faces", export_faces)
     parser.add_argument("--out", metavar="FILE.csv", type=Path, required=True, help="the file to write")
     parser = add_command(exports, "xmp", export_xmp)

@@ -1,0 +1,42 @@
+"""Matching what was typed against names, in any script, letter case or accent."""
+
+import unicodedata
+from collections.abc import Callable, Mapping
+
+# Letters whose stroke or ligature Unicode does not split off, and the marks that keyboards type in several ways.
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    | dict.fromkeys("\u2018\u2019\u02bc", "'")
+    | dict.fromkeys("\u2010\u2013", "-")
+    | dict.fromkeys("\u200c\u200d\u200e\u200f", "")
+)
+
+
+def folded(text: str) -> str:
+    """The form in which names are matched: without case or accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return "".join(c for c in letters if not unicodedata.combining(c)).translate(_PLAIN)
+
+
+def caseless(text: str) -> str:
+    """Equal for names that differ only in case, or in how their accents are stored."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+
+
+def best_matches(typed: str, names: Mapping[int, str]) -> list[int]:
+    """Those that match in the strictest way that any does: the whole name, then whole words, then parts."""
+    text = " ".join(unicodedata.normalize("NFC", typed).split())
+    parts = folded(text).split()
+    ways: list[Callable[[str], bool]] = [
+        lambda name: name == text,
+        lambda name: caseless(name) == caseless(text),
+        lambda name: folded(name).split() == parts,
+        lambda name: {*parts} <= {*folded(name).split()},
+        lambda name: all(part in folded(name) for part in parts),
+    ]
+    for matches in ways if parts else ():
+        if found := [key for key, name in names.items() if matches(name)]:
+            return found
+    return []
