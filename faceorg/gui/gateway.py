@@ -173,6 +173,7 @@ class Gateway(QObject):
         """All share one agent, so what a job loads is there for the main thread."""
         library = Library(path, models=models)
         library._agent = self._agent
+        library._journal.listeners.remove(library._recut)  # it decodes a photo, so `_follow` makes it a job
         library._backs_up = False  # the window does that on a thread of its own, so that no job waits for it
         return library
 
@@ -205,4 +206,8 @@ class Gateway(QObject):
         people += browser.summaries(change.people)
         self.people = {person.id: person for person in sorted(people, key=gallery_order)}
         self.alone = browser.count(alone=True)
+        if change.boxes:
+            self.run(
+                "recut", lambda library, _: library._recut(change), lambda _: self.face_pictures.drop(change.boxes)
+            )
         self.changed.emit(change)

@@ -126,7 +126,8 @@ def _apply(catalogue: Catalogue, write: Write) -> Change:
     named = [write.old, write.new] if field in ("person", "refusal") else []
     touched = frozenset(PersonId(person) for person in people + named if person is not None)
     catalogue.run(f"UPDATE people SET pinned = 1 WHERE NOT pinned AND id {AMONG}", listed(touched))
-    return Change(frozenset(cast(list[FaceId], faces)), touched)
+    changed = frozenset(cast(list[FaceId], faces))
+    return Change(changed, touched, changed if field in ("x", "y", "width", "height") else frozenset())
 
 
 def _enforce_refusals(catalogue: Catalogue, faces: Iterable[int]) -> Change:

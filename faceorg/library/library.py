@@ -9,7 +9,7 @@ from typing import Self
 from faceorg.errors import InputError
 from faceorg.exchange.albums import read_album
 from faceorg.exchange.face_table import write_face_table
-from faceorg.library import backups, corrections, demonstrations, gallery, policies, review, runs
+from faceorg.library import backups, boxes, corrections, demonstrations, gallery, policies, review, runs
 from faceorg.library.agent import Agent
 from faceorg.library.albums import store_album
 from faceorg.library.browse import Browser
@@ -47,6 +47,8 @@ class Library:
         self._journal = Journal(self._catalogue, lambda step, number: store_examples(step, number, self._agent))
         self._browser = Browser(self._catalogue)
         self._backs_up = True
+        self._recut = lambda change: boxes.recut(self._catalogue, self._thumbnails, change.boxes)
+        self._journal.listeners.append(self._recut)
 
     def __enter__(self) -> Self:
         return self
@@ -150,6 +152,16 @@ class Library:
         """Take back `dismiss`: these are faces after all, on their own."""
         with self._journal.step("undismiss") as step:
             gallery.restore(step, faces)
+
+    def draw_face(self, photo: int, box: Iterable[float], person: int | str | None = None) -> FaceId:
+        """Add a face that the scan missed, for a person's id or a new one's name. It never affects the grouping."""
+        with self._journal.step("draw") as step:
+            return boxes.draw(step, photo, box, person)
+
+    def move_box(self, face: int, box: Iterable[float]) -> None:
+        """Give a face another box: x, y, width and height. It keeps its embedding, and no scan moves it back."""
+        with self._journal.step("box") as step:
+            boxes.move(step, face, box)
 
     def hide(self, people: Iterable[int], hidden: bool = True) -> None:
         """Keep strangers out of the gallery, or bring them back. Naming a person also brings them back."""

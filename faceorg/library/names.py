@@ -103,7 +103,7 @@ class _Import:
         if not lists:
             return {}
         [size] = self._catalogue.rows("SELECT width, height FROM photos WHERE id = ?", photo)
-        sql = "SELECT id, x, y, width, height FROM faces WHERE photo = ? ORDER BY id"
+        sql = "SELECT id, x, y, width, height FROM faces WHERE photo = ? AND dismissed < 2 ORDER BY id"
         faces = [(face, Box.of_pixels(box, *size)) for face, *box in self._catalogue.rows(sql, photo)]
         names: dict[int, list[str]] = {}
         for found in lists:

@@ -129,9 +129,11 @@ class Change:
 
     faces: frozenset[FaceId] = frozenset()
     people: frozenset[PersonId] = frozenset()
+    boxes: frozenset[FaceId] = frozenset()
+    """The faces whose thumbnails are out of date."""
 
     def __or__(self, other: "Change") -> "Change":
-        return Change(self.faces | other.faces, self.people | other.people)
+        return Change(self.faces | other.faces, self.people | other.people, self.boxes | other.boxes)
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ CREATE TABLE faces (
     hold INTEGER NOT NULL DEFAULT 0,    -- records.Hold
     fresh INTEGER NOT NULL DEFAULT 1,   -- the agent has yet to look at it
     absent INTEGER NOT NULL DEFAULT 0,  -- no file holds its photo any more; kept in case one comes back
-    dismissed INTEGER NOT NULL DEFAULT 0  -- the user said that it is not a face
+    dismissed INTEGER NOT NULL DEFAULT 0  -- 1: the user said that it is not a face. 2: boxes.UNDRAWN
 );
 CREATE INDEX faces_by_person ON faces (person, absent, dismissed, hold, score);
 CREATE INDEX faces_by_photo ON faces (photo);

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from faceorg.library.boxes import UNDRAWN
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.likeness import turn_between_tags, turn_between_thumbnails, turned_points
 from faceorg.library.reading import Searched
@@ -93,7 +94,9 @@ def _turn_faces(catalogue: Catalogue, photo: int, turn: int, new: Searched) -> l
 
 def _place(catalogue: Catalogue, photo: int, found: list[FoundFace], earlier: int | None) -> list[int]:
     """The id of each: of the face that it overlaps, else of the same face in `earlier`, else a new one."""
-    here = _paired([(_overlap(old.box, new.detection), old, new) for old in _faces(catalogue, photo) for new in found])
+    undrawn = catalogue.column("SELECT id FROM faces WHERE photo = ? AND dismissed = ?", photo, UNDRAWN)
+    known = [old for old in _faces(catalogue, photo) if old.id not in undrawn]
+    here = _paired([(_overlap(old.box, new.detection), old, new) for old in known for new in found])
     donors = _faces(catalogue, earlier) if earlier and earlier != photo else []
     alike = [((old.cosine(new) or 0) - _SAME_SHOT, old, new) for old in donors for new in found if new not in here]
     moved = _paired(alike)
@@ -131,6 +134,8 @@ def _paired(scored: list[tuple[float, _Face, FoundFace]]) -> dict[FoundFace, _Fa
 
 def _overlap(old: Detection, new: Detection) -> float:
     """0 for two faces; else higher the nearer their centres are."""
+    if old.landmarks.shape == new.landmarks.shape and np.abs(old.landmarks - new.landmarks).max() < new.width / 10:
+        return 2  # the same face, wherever the user has moved its box
     return 1 / (1 + float(np.hypot(*np.subtract(old.centre, new.centre)))) if old.overlaps(new) else 0
 
 
