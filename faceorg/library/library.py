@@ -4,21 +4,35 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from faceorg.errors import InputError
 from faceorg.exchange.albums import read_album
 from faceorg.exchange.face_table import write_face_table
-from faceorg.library import backups, boxes, corrections, demonstrations, gallery, policies, review, runs
+from faceorg.library import (
+    backups,
+    boxes,
+    copying,
+    corrections,
+    demonstrations,
+    finding,
+    gallery,
+    policies,
+    review,
+    runs,
+    searches,
+)
 from faceorg.library.agent import Agent
 from faceorg.library.albums import store_album
 from faceorg.library.browse import Browser
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.effort import Effort, effort
 from faceorg.library.examples import store_examples
+from faceorg.library.finding import FoundPhoto, Who
 from faceorg.library.journal import Journal
 from faceorg.library.learn import learn, untried
 from faceorg.library.names import import_names
+from faceorg.library.periods import When
 from faceorg.library.records import Correction, Face, FaceId, Learning, PackChange, Person, PersonId, Question
 from faceorg.library.regroup import regroup
 from faceorg.library.runs import Run
@@ -110,6 +124,60 @@ class Library:
         if not rows:
             raise InputError(f"This library has no face {face}.")
         return None if rows[0][0] is None else PersonId(rows[0][0])
+
+    def find(
+        self,
+        all_of: Who = (),
+        *,
+        any_of: Who = (),
+        without: Who = (),
+        only: bool = False,
+        since: When | None = None,
+        until: When | None = None,
+        folder: PathLike | None = None,
+    ) -> list[FoundPhoto]:
+        """Photos, oldest first. People are ids or names; dates are like 2019, "2019-07" or "2019-07-14"."""
+        with self._catalogue.transaction(write=False):
+            search = finding.compose(
+                self._catalogue,
+                all_of,
+                any_of=any_of,
+                without=without,
+                only=only,
+                since=since,
+                until=until,
+                folder=folder,
+            )
+            return finding.find(self._catalogue, search)
+
+    def save_search(self, name: str, all_of: Who = (), **terms: Any) -> None:
+        """Keep the arguments of `find` under a new name. The search follows its people through renames and merges."""
+        searches.save(self._catalogue, name, finding.compose(self._catalogue, all_of, **terms))
+
+    def saved_searches(self) -> list[str]:
+        """Their names, in order."""
+        return list(searches.saved(self._catalogue))
+
+    def find_saved(self, name: str) -> list[FoundPhoto]:
+        """The photos that a saved search finds now."""
+        with self._catalogue.transaction(write=False):
+            return finding.find(self._catalogue, searches.named(self._catalogue, name))
+
+    def delete_search(self, name: str) -> None:
+        searches.delete(self._catalogue, name)
+
+    def export_folders(
+        self,
+        out: PathLike,
+        photos: Iterable[FoundPhoto] | None = None,
+        *,
+        people: Who = (),
+        flat: bool = False,
+        link: bool = False,
+        progress: Progress = silent,
+    ) -> copying.CopyReport:
+        """Copy or link photos, by default all, into a folder per person, or with `flat` into one. Never overwrites."""
+        return copying.export_folders(self._catalogue, Path(out), photos, people, progress, flat=flat, link=link)
 
     def add(self, faces: Iterable[int], person: int) -> None:
         """Put faces into a person, and confirm them. Costs 1 for a face on its own, 7 for another person's."""

@@ -97,6 +97,9 @@ CREATE INDEX file_names_by_name ON file_names (name, person);
 -- Faces that the user would rather not be asked about for now.
 CREATE TABLE skips (face INTEGER PRIMARY KEY REFERENCES faces);
 
+-- Saved searches. Each is a JSON object with the fields of finding.Search.
+CREATE TABLE searches (name TEXT PRIMARY KEY, search TEXT NOT NULL) WITHOUT ROWID;
+
 -- Named stretches of correcting. At most one has not ended.
 CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, started REAL NOT NULL, ended REAL);
 
