@@ -26,7 +26,7 @@ class FaceGrid(IdList):
 
     def set_side(self, side: int) -> None:
         self._side = side
-        self.show_ids(self.ids)
+        self.doItemsLayout()
 
     def cell_size(self) -> QSize:
         """Near the side asked for, and stretched so that the columns fill the width."""
@@ -42,10 +42,13 @@ class FaceGrid(IdList):
             return words.shown(face.path)
         return f"{words.shown(face.path)}\n{_EPOCH + timedelta(seconds=face.taken):%d %B %Y}"
 
+    def paint_face(self, painter: QPainter, area: QRectF, id: int) -> None:
+        self.paint_picture(painter, area, id, 10)
+
     def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
         scheme = theme.colours()
         square = QRectF(cell).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-        self.paint_picture(painter, square, id, 10)
+        self.paint_face(painter, square, id)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         focused = bool(state & QStyle.StateFlag.State_HasFocus)
         if state & QStyle.StateFlag.State_Selected:

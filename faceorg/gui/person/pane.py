@@ -1,15 +1,28 @@
-"""One person: the name, the faces, and the corrections that act on faces."""
+"""One person: the name, the faces, the corrections that act on them, and what the agent suggests."""
+
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from faceorg.gui.controls import Line, NameField, action, button, column, row
-from faceorg.gui.face_grid import FaceGrid
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.people_list import ALONE, ALONE_TITLE
-from faceorg.gui.picker import PersonPicker
-from faceorg.gui.words import counted, name_of
-from faceorg.library.records import Change, FaceId
+from faceorg.gui.person.adviser import Adviser
+from faceorg.gui.person.grid import PersonGrid
+from faceorg.gui.person.looks import Looks
+from faceorg.gui.person.tools import Tools
+from faceorg.gui.picker import name_person
+from faceorg.gui.words import counted
+from faceorg.library.listing import Listing, among, by_date, by_doubt
+from faceorg.library.records import Change
+
+
+class _Place(NamedTuple):
+    person: int | None
+    selected: list[int]
+    scrolled: int
 
 
 class PersonPane(QFrame):
@@ -18,115 +31,148 @@ class PersonPane(QFrame):
 
     def __init__(self, gateway: Gateway) -> None:
         super().__init__()
-        merge = action(self, "Merge with…", self.merge_wanted.emit, "M", icon="merge")
         self._gateway = gateway
         self.person: int | None = None
         """A person's id, ALONE, or None for nobody."""
+        self._awaited: _Place | None = None
         self.name = NameField()
         self.name.setProperty("role", "title")
         self.name.setAccessibleName("Name")
         self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.grid = FaceGrid(gateway)
-        self._summary = Line("muted")
-        self.move_faces = action(self, "Move to…", self._ask_where, "V", icon="move")
-        self.split = action(self, "New person", self._split, "S", icon="split")
-        self.remove = action(self, "Remove", self._remove, "Del", "Backspace", icon="remove")
-        self.grid.addActions([self.move_faces, self.split, self.remove])
-        self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        action(self.grid, "Select none", self.grid.clearSelection, "Esc")
+        self.summary = Line("muted")
+        self.grid = PersonGrid(gateway)
+        self.tools = Tools(self, gateway, self.grid)
+        self.looks = Looks(self)
+        self.adviser = Adviser(self, gateway)
+        self.merge = action(self, "Merge with…", self.merge_wanted.emit, "M", icon="merge")
+        action(self, "Select none, or go back", self._escape, "Esc")
+        self._lay_out()
 
-        tools = row(
-            self._summary, *map(button, (self.move_faces, self.split, self.remove)), gap=8, margins=(8, 0, 0, 0)
-        )
-        header = column(row(self.name, button(merge), gap=16), tools, gap=8, margins=(16, 14, 24, 12))
-        self.setLayout(column(header, row(self.grid, margins=(18, 0, 0, 0))))
         self.name.editingFinished.connect(self._rename)
+        self.name.left.connect(self.grid.setFocus)
         self.grid.chosen.connect(self._describe)
+        self.looks.reshaped.connect(self._reshape)
+        self.looks.reordered.connect(self._reorder)
+        self.adviser.strip.previewed.connect(self._preview)
 
     def show_person(self, person: int | None) -> None:
         if person != self.person:
             self._rename()
-            self.person = person
-            self.grid.empty_text = ""
+            self.person, self._awaited = person, None
+            self.grid.empty_text, self.grid.listing = "", Listing({}, set())
             self.grid.show_ids([], keep_place=False)
             self.reload()
 
     def reload(self) -> None:
         self._describe()
-        person = self.person
-        if person is None:
-            self._gateway.jobs.cancel(self)
-        else:
-            self._gateway.read(self, lambda browser: browser.faces_of(person or None), self._show_faces)
+        self.adviser.advise(self.person or None)
+        self._read()
 
     def follow(self, change: Change) -> None:
         """Faces that left go at once. Only an arrival needs the order read again."""
-        here = {face for face, owner in self._gateway.owners(change.faces).items() if (owner or ALONE) == self.person}
-        gone, shown = change.faces - here, set(self.grid.ids)
+        if self.person is None:
+            return
+        here = self._gateway.peek(lambda library: among(library, self.person or None, change.faces))
+        gone, shown, marked = change.faces - here.keys(), set(self.grid.ids), self.grid.listing.unconfirmed
+        marked -= change.faces
+        marked |= {face for face, unconfirmed in here.items() if unconfirmed}
         if gone & shown:
             self.grid.show_ids([face for face in self.grid.ids if face not in gone])
-        if here - shown:
-            self.reload()
+        if here.keys() - shown:
+            self._read()
+        self.grid.viewport().update()
+        self.adviser.follow(change)
         self._describe()
-
-    def place(self) -> object:
-        return self.grid.selected()
-
-    def return_to(self, place: object) -> None:
-        if isinstance(place, list):
-            self.grid.select(place)
 
     def edit_name(self) -> None:
         self.name.setFocus()
         self.name.selectAll()
 
-    def _show_faces(self, faces: list[FaceId]) -> None:
+    def place(self) -> object:
+        return self._awaited or _Place(self.person, self.grid.selected(), self.grid.verticalScrollBar().value())
+
+    def return_to(self, place: object) -> None:
+        if not isinstance(place, _Place) or place.person not in (ALONE, *self._gateway.people):
+            return
+        self.show_person(place.person)
+        self._awaited = place
+        if not self._gateway.jobs.running(self):
+            self._arrive()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.adviser.refresh()
+
+    def _lay_out(self) -> None:
+        title = row(self.name, button(self.merge), gap=16)
+        header = column(title, row(self.summary, self.looks, margins=(8, 0, 0, 0)), gap=6, margins=(16, 12, 16, 10))
+        body = row(self.grid, self.adviser.matches, margins=(18, 4, 0, 0))
+        self.setLayout(column(header, self.adviser.strip, body, self.tools))
+        self.setFocusProxy(self.grid)
+        self.setTabOrder(self.grid, self.adviser.matches.list)
+
+    def _read(self) -> None:
+        person, order = self.person, by_doubt if self.looks.doubtful_first else by_date
+        if person is None:
+            self._gateway.jobs.cancel(self)
+        else:
+            self._gateway.query(self, lambda library: order(library, person or None), self._show_faces)
+
+    def _show_faces(self, listing: Listing) -> None:
         self.grid.empty_text = "Every face belongs to someone." if self.person == ALONE else ""
-        self.grid.show_ids(faces)
+        self.grid.listing = listing
+        self.grid.show_ids(listing.photos)
+        self._arrive()
+
+    def _arrive(self) -> None:
+        if place := self._awaited:
+            self._awaited = None
+            self.grid.select(place.selected)
+            self.grid.verticalScrollBar().setValue(place.scrolled)
+
+    def _reshape(self) -> None:
+        self.grid.show_as(self.looks.side.value(), whole_photos=self.looks.whole_photos)
+
+    def _reorder(self) -> None:
+        self._awaited = _Place(self.person, [], 0)
+        self._read()
+
+    def _preview(self, faces: list[int]) -> None:
+        """They come to the front, where they can be seen together."""
+        chosen = set(faces)
+        self.grid.show_ids(sorted(self.grid.ids, key=lambda face: face not in chosen), keep_place=False)
+        self.grid.select(chosen)
+        self.grid.setFocus()
+        self._gateway.said.emit("Press S to make the selected faces a new person, or V to move them to someone.")
+
+    def _escape(self) -> None:
+        if self.grid.selected():
+            self.grid.clearSelection()
+        else:
+            self.back.emit()
 
     def _describe(self) -> None:
-        person, selected = self._gateway.people.get(self.person or ALONE), len(self.grid.selected())
+        person, selected = self._gateway.people.get(self.person or ALONE), self.grid.selected()
         self.name.setEnabled(person is not None)
         self.name.setPlaceholderText("Add a name" if person else "")
         title = (person.name or "") if person else ALONE_TITLE if self.person == ALONE else ""
         if not self.name.isModified() and self.name.text() != title:
             self.name.setText(title)
             self.name.setCursorPosition(0)
-        faces = counted(person.count if person else self._gateway.alone, "face")
-        summary = f"{selected:,} of {faces} selected" if selected else f"{faces}  ·  select some to correct them"
-        self._summary.setText("" if self.person is None else summary)
-        self.move_faces.setEnabled(selected > 0)
-        self.split.setEnabled(selected > 0)
-        self.remove.setEnabled(selected > 0 and person is not None)
+        count = person.count if person else self._gateway.alone
+        self.summary.setText("" if self.person is None else self._tally(count, len(selected)))
+        self.merge.setEnabled(person is not None and len(self._gateway.people) > 1)
+        self.tools.offer(self.person or None, selected)
+
+    def _tally(self, count: int, selected: int) -> str:
+        faces, marked = counted(count, "face"), len(self.grid.listing.unconfirmed)
+        if selected:
+            return f"{selected:,} of {faces} selected"
+        return f"{faces}  ·  {marked:,} with a dot, not yet confirmed" if marked else faces
 
     def _rename(self) -> None:
         person, name, edited = self._gateway.people.get(self.person or ALONE), self.name.text(), self.name.isModified()
         self.name.setModified(False)
         if edited and person and name.strip() != (person.name or ""):
-            said = f"Named {name.strip()}." if name.strip() else "Took the name away."
-            self._gateway.write(lambda library: library.rename(person.id, name), said)
+            name_person(self, self._gateway, person.id, name)
         self._describe()
-
-    def _remove(self) -> None:
-        faces = self.grid.selected()
-        self._gateway.write(lambda library: library.remove(faces), f"Removed {counted(len(faces), 'face')}.")
-
-    def _split(self, faces: list[int] | None = None, name: str | None = None) -> None:
-        taken = faces or self.grid.selected()
-        said = f"Made {name or 'a new person'} from {counted(len(taken), 'face')}."
-        self._gateway.write(lambda library: library.split(taken, name), said)
-
-    def _ask_where(self) -> None:
-        faces = self.grid.selected()
-        these = counted(len(faces), "face")
-
-        def move(person: int) -> None:
-            said = f"Moved {these} to {name_of(self._gateway.people[person])}."
-            self._gateway.write(lambda library: library.add(faces, person), said)
-
-        def create(name: str) -> None:
-            self._split(faces, name)
-
-        PersonPicker(
-            self, self._gateway, f"Move {these} to…", move, without=[self.person or ALONE], create=create
-        ).open()
