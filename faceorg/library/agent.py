@@ -15,9 +15,10 @@ from faceorg.grouping.faces import Faces
 from faceorg.grouping.leads import Leads, survey
 from faceorg.grouping.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
+from faceorg.library import settings
 from faceorg.library.albums import load_album
 from faceorg.library.catalogue import Catalogue
-from faceorg.library.policies import current_policy, network_of
+from faceorg.library.policies import network_of, plain_policy, with_caution
 from faceorg.library.records import Hold
 from faceorg.library.snapshot import Mirror, Snapshot
 from faceorg.progress import Progress, silent
@@ -33,8 +34,10 @@ class View:
     faces: Faces
     policy: DefaultPolicy
     network: str
-    source: tuple[str, int, int]
-    """The library's settings "model", "policy" and "edition" when it was made."""
+    source: tuple[str, int, int, float]
+    """The library's settings "model", "policy", "edition" and "caution" when it was made."""
+    plain: DefaultPolicy
+    """The policy without that caution. Learning starts from this one."""
 
     @property
     def basis(self) -> str:
@@ -70,8 +73,9 @@ class Agent:
             if view := self.loaded(catalogue, last_face):
                 return view
             (ids, album), source = load_album(catalogue), _source(catalogue)
-            policy = current_policy(catalogue, album)
-        self._view = view = View(ids, policy.prepare(album), policy, network_of(album), source)
+            plain = plain_policy(catalogue, album)
+        policy = with_caution(plain, source[3])
+        self._view = view = View(ids, policy.prepare(album), policy, network_of(album), source, plain)
         self.snapshot(catalogue, view)
         return view
 
@@ -113,5 +117,6 @@ def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints, progress: Prog
     return found.within(rows)
 
 
-def _source(catalogue: Catalogue) -> tuple[str, int, int]:
-    return catalogue.setting("model", ""), catalogue.setting("policy", 0), catalogue.setting("edition", 0)
+def _source(catalogue: Catalogue) -> tuple[str, int, int, float]:
+    read = catalogue.setting
+    return read("model", ""), read("policy", 0), read("edition", 0), settings.caution(catalogue)

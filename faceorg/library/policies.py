@@ -1,5 +1,6 @@
 """The policies that a library has learned. Each is a file in its folder, and none is ever overwritten."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from faceorg.errors import InputError
@@ -7,6 +8,7 @@ from faceorg.grouping.album import Album
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.files import read_policy, write_policy
 from faceorg.grouping.policies.shipped import default_policy
+from faceorg.library import settings
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.records import Learning
 
@@ -14,6 +16,15 @@ _FIELDS = "made, last_correction, examples, held_out, cost_before, cost_after, m
 
 
 def current_policy(catalogue: Catalogue, album: Album) -> DefaultPolicy:
+    """The one that decides: `plain_policy`, with the user's caution."""
+    return with_caution(plain_policy(catalogue, album), settings.caution(catalogue))
+
+
+def with_caution(policy: DefaultPolicy, caution: float) -> DefaultPolicy:
+    return replace(policy, caution=policy.caution + caution) if caution else policy
+
+
+def plain_policy(catalogue: Catalogue, album: Album) -> DefaultPolicy:
     """The shipped one, unless the library uses one that it learned for the album's network."""
     number = catalogue.setting("policy", 0)
     if not catalogue.value("SELECT 1 FROM learnings WHERE id = ? AND network = ?", number, network_of(album)):

@@ -1,0 +1,68 @@
+"""The command that forgets a person or a folder for good."""
+
+import argparse
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from faceorg.cli.options import Commands, add_command, counted, existing_library, report
+from faceorg.errors import FaceorgError, InputError
+
+if TYPE_CHECKING:
+    from faceorg.library import Library
+    from faceorg.library.records import Person
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "forget", forget)
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--person", metavar="WHO", help="a name, or an id from `faceorg people`")
+    what.add_argument("--folder", metavar="DIR", help="an added folder, or one inside it")
+    what.add_argument("--missing", action="store_true", help="the photos that were deleted or excluded")
+    parser.add_argument("--yes", action="store_true", help="do not ask first")
+
+
+def forget(options: argparse.Namespace) -> None:
+    """Forget a person, or a folder's photos, for good.
+
+    This cannot be undone, and it also deletes the library's backups and learned policies.
+    Photos and sidecars are not touched.
+    """
+    from faceorg.library.forgetting import forget_missing
+
+    with existing_library(options) as library:
+        if options.person is not None:
+            person = _person(library, options.person)
+            _confirm(options, f"{person.name or f'person {person.id}'} ({counted(len(person.faces), 'face')})")
+            gone = library.forget_person(person.id)
+        elif options.folder is not None:
+            _confirm(options, f"the photos in {Path(options.folder)}")
+            gone = library.forget_folder(options.folder)
+        else:
+            _confirm(options, "the missing photos")
+            gone = forget_missing(library)
+    photos = f" and {counted(gone.photos, 'photo')}" if gone.photos else ""
+    report(options, asdict(gone), f"Forgot {counted(gone.faces, 'face')}{photos}.")
+
+
+def _person(library: "Library", who: str) -> "Person":
+    from faceorg.library.corrections import tidy_name
+
+    name = tidy_name(who)
+    found = [person for person in library.people() if name and name in (person.name, str(person.id))]
+    if not found:
+        raise InputError(f"This library has no person {who!r}. `faceorg people` lists them.")
+    if len(found) > 1:
+        raise InputError(f"{who!r} may mean the people {', '.join(str(one.id) for one in found)}. Give one id.")
+    return found[0]
+
+
+def _confirm(options: argparse.Namespace, what: str) -> None:
+    if options.yes:
+        return
+    if sys.stdin.isatty():
+        print(f"Forget {what} for good, and delete the backups? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() in ("y", "yes"):
+            return
+    raise FaceorgError(f"Nothing was forgotten. To forget {what} for good, answer yes or add --yes.")
