@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from faceorg.cli import agent, catalogue, check, evaluate, find, learning, packs, scanning
+from faceorg.cli import agent, catalogue, check, evaluate, find, forget, learning, packs, scanning
 from faceorg.cli.options import add_places
 from faceorg.errors import FaceorgError
 from faceorg.places import default_library
@@ -44,7 +44,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"faceorg {version('faceorg')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="faceorg", required=True)
-    for module in (scanning, find, catalogue, check, agent, evaluate, learning, packs):
+    for module in (scanning, find, catalogue, check, agent, evaluate, learning, packs, forget):
         module.register(commands)
     if (arguments[:1] and arguments[0] in commands.choices) or {"-h", "--help", "--version"} & {*arguments}:
         return parser.parse_args(arguments)

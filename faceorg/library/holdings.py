@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from faceorg.library.blanks import nameless_in
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.photos.walk import PhotoFile, prefixes
 
@@ -26,6 +27,8 @@ class Holdings:
 
     def record(self, file: PhotoFile, photo: int, orientation: int, xmp: bytes | None) -> None:
         before = self._remove(file.path)
+        if xmp and nameless_in(self._catalogue, photo):
+            xmp = None  # it may name someone who was forgotten
         sql = """INSERT INTO files (path, size, modified, sidecars, photo, orientation, xmp, unread)
                  VALUES (?, ?, ?, ?, ?, ?, ?, 1)"""
         self._catalogue.run(sql, *file, photo, orientation, xmp)

@@ -28,7 +28,7 @@ def learn(catalogue: Catalogue, agent: Agent, progress: Progress) -> Learning | 
     # One correction's examples are held out together, except those of a walkthrough, which were decided one by one.
     stepped = np.isin(taught.correction, catalogue.column("SELECT id FROM corrections WHERE kind = 'steps'"))
     decision = np.where(stepped, -1 - np.arange(len(new)), taught.correction)
-    policy, *figures = corrections.learn(view.policy, taught.examples, decision, new, progress)
+    policy, *figures = corrections.learn(view.plain, taught.examples, decision, new, progress)
     return policies.record(catalogue, view.network, policy, time.time(), int(taught.correction[-1]), len(new), *figures)
 
 

@@ -16,11 +16,13 @@ from faceorg.library import (
     corrections,
     demonstrations,
     finding,
+    forgetting,
     gallery,
     policies,
     review,
     runs,
     searches,
+    wiping,
 )
 from faceorg.library.agent import Agent
 from faceorg.library.albums import store_album
@@ -81,6 +83,7 @@ class Library:
     def scan(self, *folders: PathLike, full: bool = False, progress: Progress = silent) -> ScanReport:
         """Add the folders, or with none refresh the known ones; then group. `full` searches every photo again."""
         self._catalogue.require_writable()
+        wiping.finish(self._catalogue, self._thumbnails)
         report = scan(self._catalogue, self._thumbnails, [Path(f) for f in folders], self._models, progress, full=full)
         unreadable = import_names(self._catalogue, self._thumbnails, progress)
         self.group(progress=progress)
@@ -283,6 +286,14 @@ class Library:
     def use_policy(self, learning: int) -> None:
         """Go back to the policy of a learning that was kept, or with 0 to the one that faceorg came with."""
         policies.use(self._catalogue, learning)
+
+    def forget_person(self, person: int) -> forgetting.Forgotten:
+        """Delete a person's name and faces for good, with the backups and learned policies. There is no undo."""
+        return forgetting.forget_person(self, person)
+
+    def forget_folder(self, folder: PathLike) -> forgetting.Forgotten:
+        """Likewise, the photos in a folder. Scans leave it out from then on."""
+        return forgetting.forget_folder(self, folder)
 
     def undo(self) -> Correction | None:
         """Take back the latest correction, and give it; None if there is none."""

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.exchange.regions import Box, Region, pair_up
+from faceorg.library.blanks import blanks_in, nameless_in
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.corrections import tidy_name
 from faceorg.library.namesakes import Namesakes
@@ -105,6 +106,7 @@ class _Import:
         [size] = self._catalogue.rows("SELECT width, height FROM photos WHERE id = ?", photo)
         sql = "SELECT id, x, y, width, height FROM faces WHERE photo = ? AND dismissed < 2 ORDER BY id"
         faces = [(face, Box.of_pixels(box, *size)) for face, *box in self._catalogue.rows(sql, photo)]
+        faces += [(face, Box.of_pixels(box, *size)) for face, box in blanks_in(self._catalogue, photo).items()]
         names: dict[int, list[str]] = {}
         for found in lists:
             # A name that is placed already is not placed again: some programs turn one of their two copies.
@@ -117,7 +119,8 @@ class _Import:
                     face = self._draw(path, photo, region.box.pixels(*size))
                     faces.append((face, region.box))
                 names.setdefault(face, []).append(region.name)
-        return names
+        nameless = nameless_in(self._catalogue, photo)
+        return {face: given for face, given in names.items() if face not in nameless}
 
     def _draw(self, path: Path, photo: int, box: tuple[float, float, float, float]) -> int:
         sql = "INSERT INTO faces (photo, x, y, width, height, drawn) VALUES (?, ?, ?, ?, ?, 1)"

@@ -94,6 +94,14 @@ CREATE TABLE file_names (
 ) WITHOUT ROWID;
 CREATE INDEX file_names_by_name ON file_names (name, person);
 
+-- Where a forgotten face was, so that no scan finds it again.
+CREATE TABLE blanks (
+    face INTEGER PRIMARY KEY,  -- the id that it had
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    x REAL NOT NULL, y REAL NOT NULL, width REAL NOT NULL, height REAL NOT NULL
+);
+CREATE INDEX blanks_by_photo ON blanks (photo);
+
 -- Faces that the user would rather not be asked about for now.
 CREATE TABLE skips (face INTEGER PRIMARY KEY REFERENCES faces);
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from faceorg.library.blanks import blanks_in
 from faceorg.library.boxes import UNDRAWN
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.likeness import turn_between_tags, turn_between_thumbnails, turned_points
@@ -52,8 +53,10 @@ def store(catalogue: Catalogue, thumbnails: Thumbnails, content: str, new: Searc
         photo = catalogue.run(sql, content, new.width, new.height, new.taken)
     else:
         _note_incomplete(catalogue, photo, incomplete=False)
-    faces = _place(catalogue, photo, [found for found, _ in new.faces], earlier)
-    portraits = [(face, portrait) for face, (_, portrait) in zip(faces, new.faces, strict=True)]
+    forgotten = _forgotten(catalogue, photo, [found for found, _ in new.faces])
+    wanted = [(found, portrait) for found, portrait in new.faces if found not in forgotten]
+    faces = _place(catalogue, photo, [found for found, _ in wanted], earlier)
+    portraits = [(face, portrait) for face, (_, portrait) in zip(faces, wanted, strict=True)]
     return Stored(photo, portraits, [face for face in turned if face not in faces])
 
 
@@ -79,11 +82,12 @@ def _turn_faces(catalogue: Catalogue, photo: int, turn: int, new: Searched) -> l
     if turn == 1 and before == after:
         return []
     faces = _faces(catalogue, photo)
-    for face, box, _ in faces:
+    for face, box, _ in faces + _blanks(catalogue, photo):
         corners = np.array([[box.x, box.y], [box.x + box.width, box.y + box.height]])
         corners = turned_points(corners, turn, before, after)
-        sql = "UPDATE faces SET x = ?, y = ?, width = ?, height = ? WHERE id = ?"
-        catalogue.run(sql, *corners.min(axis=0).tolist(), *np.ptp(corners, axis=0).tolist(), face)
+        for table, key in (("faces", "id"), ("blanks", "face")):
+            sql = f"UPDATE {table} SET x = ?, y = ?, width = ?, height = ? WHERE {key} = ?"
+            catalogue.run(sql, *corners.min(axis=0).tolist(), *np.ptp(corners, axis=0).tolist(), face)
         if len(box.landmarks):
             points = turned_points(box.landmarks.astype(np.float64), turn, before, after)
             points = points[[1, 0, 2, 4, 3]] if turn in (2, 4, 5, 7) else points  # a mirror swaps left and right
@@ -146,6 +150,20 @@ def _faces(catalogue: Catalogue, photo: int) -> list[_Face]:
         _Face(face, Detection(x, y, width, height, score, np.frombuffer(points, "<f4").reshape(-1, 2)), vector)
         for face, x, y, width, height, score, vector, points in catalogue.rows(sql, photo)
     ]
+
+
+def _blanks(catalogue: Catalogue, photo: int) -> list[_Face]:
+    points = np.empty((0, 2), np.float32)
+    return [_Face(face, Detection(*box, 0, points), None) for face, box in blanks_in(catalogue, photo).items()]
+
+
+def _forgotten(catalogue: Catalogue, photo: int, found: list[FoundFace]) -> list[FoundFace]:
+    """Those that fit a blank better than any known face."""
+    if not (blanks := _blanks(catalogue, photo)):
+        return []
+    places = _faces(catalogue, photo) + blanks
+    pairs = _paired([(_overlap(old.box, new.detection), old, new) for old in places for new in found])
+    return [new for new, old in pairs.items() if any(old is blank for blank in blanks)]
 
 
 def _note_incomplete(catalogue: Catalogue, photo: int, *, incomplete: bool) -> None:
