@@ -1,17 +1,76 @@
-"""Starting the window."""
+"""Starting the window, and changing its library."""
 
 import signal
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from faceorg.errors import FaceorgError, InputError
 from faceorg.gui import theme
 from faceorg.gui.gateway import Gateway
+from faceorg.gui.shell import memory
+from faceorg.gui.shell.mishaps import Mishaps
 from faceorg.gui.window import Window
 from faceorg.library import backups
 from faceorg.library.catalogue import FILE_NAME
+
+
+class Desk:
+    """One open library at a time, with its window, its backups and its log of errors."""
+
+    def __init__(self, library: Path, models: Path | None) -> None:
+        self._models = models
+        self._held = ExitStack()
+        self._open(Gateway(library, models))
+
+    def close(self) -> None:
+        self._held.close()
+
+    def change_library(self, folder: Path) -> None:
+        """If the new one cannot be opened, the old one stays, and says why."""
+        old = self.window
+        if folder.resolve() == old.gateway.path.resolve():
+            return
+        try:
+            _require_library_or_empty(folder)
+            gateway = Gateway(folder, self._models)
+        except FaceorgError as error:
+            old.gateway.failed.emit(str(error))
+            return
+        QApplication.setQuitOnLastWindowClosed(False)
+        try:
+            self.close()
+            self._open(gateway)
+        finally:
+            QApplication.setQuitOnLastWindowClosed(True)
+        old.deleteLater()
+
+    def _open(self, gateway: Gateway) -> None:
+        with ExitStack() as held:
+            held.callback(gateway.close)
+            self.window = window = Window(gateway)
+            mishaps = Mishaps(window, gateway.path)
+            mishaps.repeated.connect(gateway.failed)
+            held.callback(mishaps.close)
+            held.enter_context(backups.kept_up(gateway.path / FILE_NAME, gateway.failed.emit))
+            held.callback(lambda: window.isVisible() and window.close())
+            window.closing.connect(lambda: memory.remember(window))
+            window.library_wanted.connect(self.change_library)
+            memory.recall(window)
+            window.show()
+            self._held = held.pop_all()
+
+
+def _require_library_or_empty(folder: Path) -> None:
+    """A folder of photos, chosen by mistake, must not get a library's files."""
+    try:
+        if not (folder / FILE_NAME).exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
+            raise InputError(f"{folder} is not a library. Choose a library's folder, or an empty one to start anew.")
+    except OSError as error:
+        raise InputError(f"Cannot open {folder}: {error.strerror}.") from error
 
 
 def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
@@ -19,16 +78,13 @@ def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
     app = QApplication(["faceorg"])
     app.setDesktopFileName("faceorg")
     theme.follow_system(app)
-    gateway = Gateway(library, models)
+    desk = Desk(library, models)
     try:
-        window = Window(gateway)
-        window.show()
-        window.add_folders(folders)
-        signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-        heartbeat = QTimer(window, interval=250)  # Python sees a signal only while Python code runs
+        desk.window.add_folders(folders)
+        signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, desk.window.close))
+        heartbeat = QTimer(app, interval=250)  # Python sees a signal only while Python code runs
         heartbeat.timeout.connect(lambda: None)
         heartbeat.start()
-        with backups.kept_up(gateway.path / FILE_NAME, gateway.failed.emit):
-            return app.exec()
+        return app.exec()
     finally:
-        gateway.close()
+        desk.close()

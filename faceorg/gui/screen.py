@@ -1,5 +1,7 @@
 """What the window asks of a screen. List a new one in `window.SCREENS`."""
 
+from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import ClassVar
 
 from PySide6.QtWidgets import QFrame
@@ -12,6 +14,7 @@ class Screen(QFrame):
 
     title: ClassVar[str]
     icon: ClassVar[str]
+    needs_faces: ClassVar[bool] = True
 
     def __init__(self, gateway: Gateway) -> None:
         super().__init__()
@@ -24,3 +27,16 @@ class Screen(QFrame):
 
     def return_to(self, place: object) -> None:
         """Called after the undone change has been announced."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Stands for a screen's class, so that its modules are not imported until it is shown."""
+
+    title: str
+    icon: str
+    needs_faces: bool = True
+
+    def __call__(self, gateway: Gateway) -> Screen:
+        screen: Screen = resolve_name(f"faceorg.gui.{self.title.lower()}.screen:{self.title}Screen")(gateway)
+        return screen

@@ -1,12 +1,13 @@
 """The strips that every screen shares: an error above; the last message, undo, redo and the cost below."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from faceorg.gui.controls import Line, action, button, label, row, tooltip
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.words import deed, shown
-from faceorg.library.library import Library
 
 _COST = "The effort of your corrections so far:\n1 to add a face, 1 to merge, 6 to remove a face."
 
@@ -30,13 +31,13 @@ class ErrorBanner(QFrame):
 
 
 class StatusBar(QFrame):
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, gateway: Gateway, undo: Callable[[], object], redo: Callable[[], object]) -> None:
         super().__init__()
         self._gateway = gateway
         self.setObjectName("status")
         self.message = Line("muted")
-        self.undo = action(self, "Undo", self._undo, "Ctrl+Z", icon="undo")
-        self.redo = action(self, "Redo", self._redo, "Ctrl+Shift+Z", "Ctrl+Y", icon="redo")
+        self.undo = action(self, "Undo", undo, "Ctrl+Z", icon="undo")
+        self.redo = action(self, "Redo", redo, "Ctrl+Shift+Z", "Ctrl+Y", icon="redo")
         self.cost = label(role="pill")
         self.cost.setToolTip(tooltip(_COST))
         buttons = button(self.undo, "quiet"), button(self.redo, "quiet")
@@ -46,14 +47,6 @@ class StatusBar(QFrame):
         gateway.changed.connect(self._refresh)
         gateway.reloaded.connect(self._refresh)
         self._refresh()
-
-    def _undo(self) -> None:
-        if correction := self._gateway.write(Library.undo):
-            self.message.setText(f"Undid the {deed(correction)}.")
-
-    def _redo(self) -> None:
-        if correction := self._gateway.write(Library.redo):
-            self.message.setText(f"Redid the {deed(correction)}.")
 
     def _refresh(self) -> None:
         for does, verb, correction in (

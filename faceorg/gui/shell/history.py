@@ -1,0 +1,132 @@
+"""The list of corrections, from which the user goes back or forward to any of them."""
+
+from PySide6.QtCore import QDateTime, QLocale, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QDialog, QStyle, QWidget
+
+from faceorg.gui import theme
+from faceorg.gui.controls import Line, action, button, column, label, row
+from faceorg.gui.gateway import Gateway
+from faceorg.gui.id_list import IdList
+from faceorg.gui.shell.trail import Trail
+from faceorg.gui.words import counted, deed
+from faceorg.library.history import Entry, history
+from faceorg.library.library import Library
+
+START = 0
+"""The row that stands for the time before any correction."""
+_JOB = "history"
+
+
+class HistoryList(IdList):
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__("Corrections, the latest first", gateway.face_pictures)
+        self.setSelectionMode(IdList.SelectionMode.SingleSelection)
+        self.entries: dict[int, Entry] = {}
+        self.now = START
+
+    def cell_size(self) -> QSize:
+        return QSize(100, 46)
+
+    def describe(self, id: int) -> str:
+        return ", ".join(filter(None, self._words(id)))
+
+    def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
+        scheme, (what, when, standing) = theme.colours(), self._words(id)
+        if state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(scheme.tint if state & QStyle.StateFlag.State_Selected else scheme.hover))
+            painter.drawRoundedRect(cell.adjusted(0, 1, 0, -1), 8, 8)
+        face = self.entries[id].face if id else None
+        square = QRectF(cell.left() + 8, cell.top() + 6, 34, 34)
+        self.paint_picture(painter, square, face or 0, 17, icon="" if face else "history")
+        box, middle = cell.adjusted(54, 0, -12, 0), Qt.AlignmentFlag.AlignVCenter
+        aside = "  ·  ".join(filter(None, (standing, when)))
+        painter.setPen(QColor(scheme.accent if id == self.now else scheme.muted))
+        painter.drawText(box, middle | Qt.AlignmentFlag.AlignRight, aside)
+        room = box.width() - painter.fontMetrics().horizontalAdvance(aside) - 16
+        painter.setPen(QColor(scheme.muted if id > self.now else scheme.text))
+        painter.drawText(box, middle, painter.fontMetrics().elidedText(what, Qt.TextElideMode.ElideRight, room))
+
+    def _words(self, id: int) -> tuple[str, str, str]:
+        standing = "Now" if id == self.now else "Undone" if id > self.now else ""
+        if id == START:
+            return "Before any correction", "", standing
+        entry = self.entries[id]
+        what = deed(entry.correction).capitalize() + (f": {entry.name}" if entry.name else "")
+        made = QDateTime.fromSecsSinceEpoch(int(entry.correction.made))
+        today, short = made.date() == QDateTime.currentDateTime().date(), QLocale.FormatType.ShortFormat
+        return what, QLocale().toString(made.time() if today else made.date(), short), standing
+
+
+class HistoryDialog(QDialog):
+    """It travels one correction at a time, so the window stays alive, and closing it stops between two."""
+
+    def __init__(self, gateway: Gateway, trail: Trail, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._gateway, self._trail = gateway, trail
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("History")
+        self.list = HistoryList(gateway)
+        self.outlook = Line("muted")
+        self.go = action(self, "Go to this point", self._set_off, "Return", "Enter")
+        self._goal, self._back, self._taken = START, False, 0
+        self._pace = QTimer(self, interval=0)
+        self._pace.timeout.connect(self._advance)
+        foot = row(self.outlook, button(action(self, "Close", self.reject)), button(self.go, "primary"), gap=8)
+        self.setLayout(column(label("History", "heading"), self.list, foot, gap=12, margins=(16, 16, 16, 16)))
+        self.resize(640, 520)
+        self.list.setFocus()
+        self.list.chosen.connect(self._foretell)
+        self.list.doubleClicked.connect(self.go.trigger)
+        self.finished.connect(self._stop)
+        self._open = True
+        self._foretell()
+        gateway.query(_JOB, history, self._list)
+
+    def _now(self) -> int:
+        latest = self._gateway.next_undo()
+        return latest.id if latest else START
+
+    def _list(self, entries: list[Entry]) -> None:
+        if self._open:
+            self.list.entries = {entry.correction.id: entry for entry in entries}
+            self.list.now = self._now()
+            self.list.show_ids([*reversed(self.list.entries), START])
+            self.list.select([self.list.now])
+
+    def _foretell(self) -> None:
+        now, goal = self.list.now, next(iter(self.list.selected()), self.list.now)
+        between = sum(min(now, goal) < id <= max(now, goal) for id in self.list.entries)
+        self.go.setEnabled(bool(between))
+        idle = "Choose a point to go to." if self.list.entries else "Each correction that you make is listed here."
+        self.outlook.setText(
+            f"{'Undoes' if goal < now else 'Redoes'} {counted(between, 'correction')}." if between else idle
+        )
+
+    def _set_off(self) -> None:
+        [self._goal] = self.list.selected()
+        self._back = self._goal < self._now()
+        self.go.setEnabled(False)
+        self.list.chosen.disconnect(self._foretell)
+        self._pace.start()
+
+    def _advance(self) -> None:
+        self._pace.stop()  # an unexpected error must not repeat for ever
+        arrived = self._now() <= self._goal if self._back else self._now() >= self._goal
+        if arrived or not self._gateway.write(Library.undo if self._back else Library.redo):
+            self.accept()
+            return
+        self._taken += 1
+        self.list.now = self._now()
+        self.list.viewport().update()
+        self._pace.start()
+
+    def _stop(self) -> None:
+        self._open = False
+        self._pace.stop()
+        self._gateway.jobs.cancel(_JOB)
+        if self._taken:
+            if self._back:
+                self._trail.revisit(self._gateway.next_redo())
+            self._gateway.said.emit(f"{'Undid' if self._back else 'Redid'} {counted(self._taken, 'correction')}.")

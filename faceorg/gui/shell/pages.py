@@ -1,0 +1,125 @@
+"""The middle of the window: one screen, the viewer over it, or the welcome while there is nothing to show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from faceorg.gui.gateway import Gateway
+from faceorg.gui.screen import Listed, Screen
+
+if TYPE_CHECKING:
+    from faceorg.gui.people.screen import PeopleScreen
+    from faceorg.gui.photos.viewer import Viewer
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the user is."""
+
+    screen: str
+    within: object
+    photo: int | None
+    """The one in the viewer, if that is open."""
+    photos: Sequence[int]
+
+
+class Pages(QStackedWidget):
+    """Screens go by their titles."""
+
+    turned = Signal(str)
+
+    def __init__(self, gateway: Gateway, screens: Sequence[Listed], welcome: QWidget) -> None:
+        super().__init__()
+        self._gateway, self._welcome = gateway, welcome
+        self._listed = {listed.title: listed for listed in screens}
+        self._built: dict[str, Screen] = {}
+        self._viewer: Viewer | None = None
+        self._photos: Sequence[int] = ()
+        self._read = False
+        self.wanted = screens[0].title
+        self.addWidget(QWidget())  # until the library is read: the welcome must not flash by
+        self.addWidget(welcome)
+        gateway.reloaded.connect(self._reloaded)
+        gateway.changed.connect(self._leave_welcome)
+        gateway.person_wanted.connect(self.show_person)
+        gateway.photo_wanted.connect(self.show_photo)
+
+    @property
+    def has_faces(self) -> bool:
+        return bool(self._gateway.people or self._gateway.alone)
+
+    @property
+    def viewing(self) -> bool:
+        return self._viewer is not None and self.currentWidget() is self._viewer
+
+    def show_screen(self, title: str) -> None:
+        """An unknown title changes nothing."""
+        if title in self._listed:
+            self.wanted = title
+            self.turned.emit(title)
+            if self._read:
+                self._turn_to(self._page())
+
+    def show_person(self, person: int) -> None:
+        self.show_screen("People")
+        if people := self._built.get("People"):
+            cast("PeopleScreen", people).show_person(person)
+
+    def show_photo(self, photo: int, photos: Sequence[int]) -> None:
+        if self._viewer is None:
+            from faceorg.gui.photos.viewer import Viewer
+
+            self._viewer = Viewer(self._gateway)
+            self._viewer.closed.connect(self._uncover)
+            self.addWidget(self._viewer)
+        self._photos = photos
+        self._turn_to(self._viewer)
+        self._viewer.open(photo, list(photos))
+
+    def place(self) -> Place:
+        screen = self._built.get(self.wanted)
+        photo = self._viewer.photo if self._viewer and self.viewing else None
+        return Place(self.wanted, screen and screen.place(), photo, () if photo is None else self._photos)
+
+    def return_to(self, place: Place) -> None:
+        if self.place().photo == place.photo is not None:
+            return  # opening the photo again would lose the zoom
+        self.show_screen(place.screen)
+        if place.within is not None:
+            self._built[place.screen].return_to(place.within)
+        if place.photo is not None:
+            self.show_photo(place.photo, place.photos)
+
+    def _page(self) -> QWidget:
+        listed = self._listed[self.wanted]
+        if listed.needs_faces and not self.has_faces and not self._gateway.next_undo():
+            return self._welcome
+        if self.wanted not in self._built:
+            self._built[self.wanted] = listed(self._gateway)
+            self.addWidget(self._built[self.wanted])
+        return self._built[self.wanted]
+
+    def _turn_to(self, page: QWidget) -> None:
+        if page is not self.currentWidget():
+            self.setCurrentWidget(page)
+            page.setFocus()
+
+    def _uncover(self) -> None:
+        if self.viewing:
+            page = self._page()
+            focus = page.focusWidget()
+            self._turn_to(page)
+            if focus and focus.isVisible():
+                focus.setFocus()
+
+    def _reloaded(self) -> None:
+        self._read = True
+        if not self.viewing:
+            self._turn_to(self._page())
+
+    def _leave_welcome(self) -> None:
+        if self.currentWidget() is self._welcome:
+            self._turn_to(self._page())
