@@ -1,17 +1,13 @@
-"""The People screen: everyone on the left, the chosen person on the right."""
+"""The People screen: the gallery, and from it a person or the naming queue. Only the page in view follows changes."""
 
-from collections import Counter
+from PySide6.QtWidgets import QStackedWidget
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
-
-from faceorg.gui.controls import action, column, label, row
+from faceorg.gui.controls import row
 from faceorg.gui.gateway import Gateway
-from faceorg.gui.people_list import ALONE, FilterField, PeopleList
-from faceorg.gui.person.pane import PersonPane
-from faceorg.gui.picker import PersonPicker
+from faceorg.gui.people.gallery import Gallery, GalleryPlace
+from faceorg.gui.people.naming import NamingQueue, QueuePlace
+from faceorg.gui.people.opened import OpenedPerson, OpenedPlace
 from faceorg.gui.screen import Screen
-from faceorg.gui.words import counted, name_of
 from faceorg.library.records import Change
 
 
@@ -21,97 +17,85 @@ class PeopleScreen(Screen):
 
     def __init__(self, gateway: Gateway) -> None:
         super().__init__(gateway)
-        self._listing = False
-        self.people = PeopleList(gateway)
-        self.filter = FilterField("Find a person", self.people)
-        self._tally = label(role="muted")
-        self.merge = action(self, "Merge with…", self._merge, "M", icon="merge")
-        self.pane = PersonPane(gateway, self.merge)
-        self.rename = action(self, "Name", self.pane.edit_name, "N", "F2")
-        action(self, "Find a person", self.filter.setFocus, "Ctrl+F", "/")
-        self.people.addActions([self.rename, self.merge])
-        self.people.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._lay_out()
+        self.gallery, self.opened, self.queue = Gallery(gateway), OpenedPerson(gateway), NamingQueue(gateway)
+        self.pane = self.opened.pane
+        self.page: Gallery | OpenedPerson | NamingQueue = self.gallery
+        self._came_from_queue = False
+        self._pages = QStackedWidget()
+        for page in (self.gallery, self.opened, self.queue):
+            self._pages.addWidget(page)
+        self.setLayout(row(self._pages))
+        self.setFocusProxy(self.gallery)
 
-        self.people.chosen.connect(self._show_chosen)
-        self.filter.textChanged.connect(self._search)
-        self.filter.returnPressed.connect(self.people.setFocus)
-        self.pane.name.left.connect(self._return_to_list)
+        self.gallery.opened.connect(self.show_person)
+        self.gallery.naming_wanted.connect(self.start_naming)
+        self.opened.left.connect(self._leave_person)
+        self.queue.opened.connect(self._look_closer)
+        self.queue.left.connect(self.show_gallery)
         gateway.changed.connect(self._follow)
-        gateway.reloaded.connect(self._reload)
-        self._reload()
+        gateway.reloaded.connect(self._refresh)
+        self._refresh()
+
+    def show_gallery(self) -> None:
+        self.gallery.refresh()
+        self._turn_to(self.gallery)
 
     def show_person(self, person: int) -> None:
-        if person not in self.people.ids:
-            self.filter.clear()
-        self.people.select([person])
+        """A person's id, or ALONE."""
+        self._came_from_queue = False
+        self._turn_to(self.opened)
+        self.opened.show_person(person)
 
-    def _lay_out(self) -> None:
-        side = QFrame()
-        side.setObjectName("side")
-        side.setFixedWidth(280)
-        top = column(row(label("People", "heading"), None, self._tally), self.filter, gap=12, margins=(16, 22, 16, 10))
-        side.setLayout(column(top, self.people))
-        self.setLayout(row(side, self.pane))
-        self.setFocusProxy(self.people)
-        self.setTabOrder(self.filter, self.people)
-        self.setTabOrder(self.people, self.pane.grid)
+    def start_naming(self) -> None:
+        self.queue.start()
+        self._turn_to(self.queue)
 
-    def _list(self, prefer: int | None = None) -> None:
-        """The pane hears only of the final selection, not of those on the way."""
-        everyone, text = self.gateway.people.values(), self.filter.text().strip()
-        self._listing = True
-        self.people.show_ids(self.people.matching(text) if text else [ALONE, *self.gateway.people])
-        if prefer in self.people.ids:
-            self.people.select([prefer or ALONE])
-        elif not self.people.selected():
-            self.people.select([id for id in self.people.ids if id != ALONE][:1] or [ALONE])
-        self._listing = False
-        self._tally.setText(f"{sum(person.name is not None for person in everyone):,} of {len(everyone):,} named")
-        self._show_chosen()
+    def place(self) -> object:
+        return self.page.place()
 
-    def _search(self, text: str) -> None:
-        self._list(next(iter(self.people.matching(text)), None) if text.strip() else self.pane.person)
+    def return_to(self, place: object) -> None:
+        if isinstance(place, GalleryPlace):
+            self.show_gallery()
+            self.gallery.return_to(place)
+        elif isinstance(place, OpenedPlace):
+            self._turn_to(self.opened)
+            self.opened.return_to(place)
+        elif isinstance(place, QueuePlace):
+            self._resume_naming()
+            self.queue.return_to(place)
 
-    def _reload(self) -> None:
-        first_people = self.people.ids == [ALONE]
-        self._list(next(iter(self.gateway.people), None) if first_people else None)
-        self.pane.reload()
+    def _turn_to(self, page: Gallery | OpenedPerson | NamingQueue) -> None:
+        before, self.page = self.page, page
+        if page is not before:
+            self._pages.setCurrentWidget(page)
+            self.setFocusProxy(page)
+            page.setFocus()
+            if before is self.opened:
+                self.pane.show_person(None)  # it would go stale
+
+    def _look_closer(self, person: int) -> None:
+        self.show_person(person)
+        self._came_from_queue = True
+
+    def _resume_naming(self) -> None:
+        self.queue.refresh()
+        self._turn_to(self.queue)
+
+    def _leave_person(self) -> None:
+        person = self.pane.person
+        if self._came_from_queue:
+            self._resume_naming()
+        else:
+            self.show_gallery()
+            self.gallery.point_at(person)
+
+    def _refresh(self) -> None:
+        self.page.refresh()
 
     def _follow(self, change: Change) -> None:
-        heir = None
-        if self.pane.person and self.pane.person not in self.gateway.people:  # go where its faces went
-            owners = Counter(owner for owner in self.gateway.owners(self.pane.grid.ids).values() if owner)
-            heir = owners.most_common(1)[0][0] if owners else None
-        self._list(heir)
-        self.pane.follow(change)
-
-    def _return_to_list(self) -> None:
-        self.people.setFocus()
-        self.people.scrollTo(self.people.currentIndex())
-
-    def _chosen(self) -> list[int]:
-        return [id for id in self.people.selected() if id in self.gateway.people]
-
-    def _show_chosen(self) -> None:
-        if self._listing:
-            return
-        chosen = self._chosen()
-        self.pane.show_person(self.people.current())
-        self.rename.setEnabled(bool(self.pane.person))
-        self.merge.setEnabled(bool(chosen) and len(self.gateway.people) > 1)
-        self.merge.setText(f"Merge {len(chosen):,} people" if len(chosen) > 1 else "Merge with…")
-        self.merge.setIconText(self.merge.text())
-
-    def _merge(self) -> None:
-        chosen = self._chosen()
-        if len(chosen) > 1:
-            self._join(chosen)
-            return
-        title = f"Merge {name_of(self.gateway.people[chosen[0]])} with…"
-        PersonPicker(self, self.gateway, title, lambda other: self._join([other, *chosen]), without=chosen).open()
-
-    def _join(self, people: list[int]) -> None:
-        said = f"Merged {counted(len(people), 'person', 'people')}."
-        if (keeper := self.gateway.write(lambda library: library.merge(people), said)) is not None:
-            self.show_person(keeper)
+        if self.page is self.opened:
+            self.opened.follow(change)
+        elif self.page is self.queue:
+            self.queue.refresh(change)
+        else:
+            self.gallery.refresh()
