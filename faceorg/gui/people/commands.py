@@ -45,7 +45,7 @@ class Commands(QObject):
         self.rename = action(view, "Name", edit_name, "N", "F2")
         self.merge = action(view, "Merge with…", self._merge_chosen, "M", icon="merge")
         self.hide = action(view, "Hide", self._hide, "H", icon="stranger")
-        self.cover = action(view, "Choose a cover…", self._choose_cover, "C")
+        self.cover = action(view, "Choose a cover…", self._choose_cover, "K")
         self.forget = action(view, "Forget for good…", self._forget, "Shift+Del")
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         view.chosen.connect(self.refresh)
