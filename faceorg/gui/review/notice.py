@@ -22,6 +22,7 @@ class Notice(QFrame):
             layout.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)
         self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Review, with no question")
         self.say_looking()
 
     def say_looking(self) -> None:
