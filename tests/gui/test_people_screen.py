@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from faceorg import Library
 from faceorg.gui.people.dragging import FACES
@@ -133,6 +133,9 @@ def test_the_queue_names_skips_and_hides_to_its_end(evening):
     assert (names(evening), hidden(evening)) == ({1: "Anna", 2: "Ann", 3: None, 4: None, 5: "Bo"}, [4])
     evening.press("Left")
     assert queue.faces.ids == [12, 13, 14, 15]
+    enter(evening, "Cy")
+    evening.press("Return")
+    assert (names(evening)[3], evening.screen.page) == ("Cy", evening.screen.gallery)
 
 
 def test_editing_keys_edit_while_there_is_text(evening):
@@ -199,6 +202,13 @@ def test_not_a_face_is_taken_back(family):
 def test_choosing_a_cover(family):
     family.press("K", "End", "Return")
     assert family.window.gateway.people[ANN].cover == 4
+
+
+def test_forgetting_asks_first(family):
+    family.press("Shift+Del")
+    assert any("Ann" in text.text() for text in QApplication.activeModalWidget().findChildren(QLabel))
+    family.press("Esc")
+    assert ANN in family.people()
 
 
 def test_dragging_merges_people(family):

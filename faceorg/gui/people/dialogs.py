@@ -62,7 +62,8 @@ class StrangersDialog(_Choice):
         self.size_limit = QSpinBox()
         self.size_limit.setAccessibleName("Fewer faces than")
         self.size_limit.setRange(2, 9999)
-        self.size_limit.setValue(3)
+        sizes = (person.count for person in gateway.people.values() if not (person.name or person.hidden))
+        self.size_limit.setValue(max(3, min(sizes, default=0) + 1))
         self._lay_out(
             label("Hide strangers", "heading"),
             row(label("Everyone without a name who has fewer than"), self.size_limit, label("faces"), None, gap=8),

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QFrame, QTabBar
 
-from faceorg.gui.controls import Line, NameField, action, button, column, label, row
+from faceorg.gui.controls import NameField, action, button, column, label, row
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.people.commands import Commands, hide
 from faceorg.gui.people.covers import CoverGrid
@@ -51,7 +51,7 @@ class Gallery(QFrame):
         self.grid, self.dismissed = CoverGrid(gateway), DismissedGrid(gateway)
         self.filter = FilterField("Find a person", self.grid)
         self.tabs = QTabBar()
-        self._tally = Line("muted")
+        self._tally = label(role="muted")
         self._open = action(self.grid, "Open", self._open_current, "Return", "Enter")
         self.commands = Commands(self.grid, gateway, self._edit_name)
         self.name_all = action(self, "Name people", self.naming_wanted.emit, "Q")
@@ -109,7 +109,7 @@ class Gallery(QFrame):
         self.filter.setFixedWidth(240)
         self._for_people = [button(does) for does in (self.commands.merge, self.commands.hide, self.strangers)]
         self._for_faces = button(self.dismissed.restore)
-        top = row(label("People", "title"), self._tally, self.filter, button(self.name_all, "primary"), gap=12)
+        top = row(label("People", "title"), self._tally, None, self.filter, button(self.name_all, "primary"), gap=12)
         tools = row(self.tabs, button(self.alone, "quiet"), None, *self._for_people, self._for_faces, gap=8)
         grids = column(self.grid, self.dismissed, margins=(18, 0, 0, 0))
         self.setLayout(column(column(top, tools, gap=10, margins=(24, 16, 24, 10)), grids))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QLineEdit, QListView, QStyle
 
-from faceorg.gui.controls import Line, action, button, column, label, row
+from faceorg.gui.controls import action, button, column, label, row
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.id_list import IdList
 from faceorg.gui.people.commands import hide, merge
@@ -72,7 +72,7 @@ class NamingQueue(QFrame):
         self._settled: set[int] = set()
         """Those who left the queue while they were shown. An undo brings one back."""
         self.faces, self.field, self.known = _Portraits(gateway), _Field(), PeopleList(gateway)
-        self._title, self._size, self.progress = label(role="title"), Line("muted"), label(role="muted")
+        self._size, self.progress, self._outcome = label(role="muted"), label(role="muted"), label(role="muted")
         self._hint = label(role="muted", wrap=True)
         self.confirm = action(self.field, "Name", self._confirm, "Return", "Enter")
         self.skip = action(self, "Skip  (→)", self._skip, "Right", "PgDown")
@@ -120,16 +120,35 @@ class NamingQueue(QFrame):
         self._hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         back = action(self, "Everyone", self._leave, "Esc", icon="chevron-back")
         top = row(button(back, "quiet"), None, self.progress, margins=(0, 0, 6, 0))
-        heading = row(self._title, self._size, button(self._look, "quiet"), gap=12, margins=(6, 0, 0, 0))
+        heading = row(label("Who is this?", "title"), self._size, None, button(self._look, "quiet"), gap=12)
+        heading.setContentsMargins(6, 0, 0, 0)
         entry = column(self.field, self._hint, gap=8, margins=(16, 0, 16, 0))
         others = row(button(self.skip), button(self.stranger), None, button(self.confirm, "primary"), gap=8)
         others.setContentsMargins(16, 0, 16, 0)
         side = QFrame()
         side.setFixedWidth(340)
         side.setLayout(column(entry, others, self.known, gap=10, margins=(0, 6, 0, 0)))
-        body = row(column(heading, self.faces, gap=4), side, gap=8)
-        self.setLayout(column(top, body, gap=4, margins=(18, 16, 16, 8)))
-        self.setFocusProxy(self.field)
+        self._asking, self._done = QFrame(), self._ending()
+        self._asking.setLayout(row(column(heading, self.faces, gap=4), side, gap=8))
+        self._asking.setFocusProxy(self.field)
+        self.setLayout(column(top, self._asking, self._done, gap=4, margins=(18, 16, 16, 8)))
+
+    def _ending(self) -> QFrame:
+        done = QFrame()
+        leave = button(action(done, "See everyone", self.left.emit, "Return", "Enter"), "primary")
+        lines = (row(None, part, None) for part in (label("That was the last one", "title"), self._outcome, leave))
+        done.setLayout(column(None, *lines, None, gap=14))
+        done.setFocusProxy(leave)
+        return done
+
+    def _turn_to(self, page: QFrame) -> None:
+        if self.focusProxy() is not page:
+            focused = self.isAncestorOf(self.window().focusWidget() or self)
+            page.show()
+            self.setFocusProxy(page)
+            if focused and self.isVisible():
+                page.setFocus()
+            (self._done if page is self._asking else self._asking).hide()
 
     def _waiting(self) -> list[int]:
         skipped = set(self._skipped)
@@ -139,13 +158,14 @@ class NamingQueue(QFrame):
         moved, self.person = person != self.person, person
         left, skipped = len(self._waiting()), len(self._skipped)
         self.progress.setText(f"{left:,} left" + (f"  ·  {skipped:,} skipped" if skipped else ""))
-        self._title.setText("Who is this?" if person else "That was the last one")
+        self._outcome.setText(
+            "Press ← for those you skipped." if skipped else "Next, Review finds more faces of the people you named."
+        )
         self._size.setText(counted(self._gateway.people[person].count, "face") if person else "")
         for each in (self.skip, self.stranger, self._look):
             each.setEnabled(person is not None)
         self._unskip.setEnabled(bool(skipped))
-        self.field.setReadOnly(person is None)
-        self.faces.empty_text = "" if person else "Press Esc to see everyone. Review then finds more of their faces."
+        self._turn_to(self._asking if person else self._done)
         if moved:
             self.field.clear()
             self.faces.show_ids([], keep_place=False)
@@ -157,7 +177,7 @@ class NamingQueue(QFrame):
     def _complete(self, _text: str = "", *, keep: bool = False) -> None:
         """Nobody is highlighted unasked: Enter after "Ann" must not merge with Anna."""
         chosen = self.known.selected() if keep else []
-        named = (person for person in self._gateway.people.values() if person.name and self.person)
+        named = (person for person in self._gateway.people.values() if person.name)
         self.known.show_ids(matching(self.field.text(), named), keep_place=False)
         self.known.select(chosen)
 
@@ -175,7 +195,7 @@ class NamingQueue(QFrame):
         elif self.known.ids:
             self._hint.setText("Enter gives the name and moves on. For someone listed below, press ↓.")
         else:
-            self._hint.setText("Enter gives the name and moves on." if self.person else "")
+            self._hint.setText("Enter gives the name and moves on.")
 
     def _confirm(self) -> None:
         if self.person is None:
