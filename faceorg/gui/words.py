@@ -27,6 +27,7 @@ def deed(correction: Correction) -> str:
         "steps": "applied steps",
         "hide": "hiding",
         "unhide": "unhiding",
+        "undismiss": f"return of {faces}",
         "cover": "choice of cover",
         "confirm": f"confirmation of {faces}",
         "draw": "new box",
