@@ -17,7 +17,7 @@ from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.replay import features_of
 from faceorg.grouping.state import State
 
-LOOKS_LIKE_TWO = 0.5
+LOOKS_LIKE_TWO = 0.2
 """A split is suggested where the chance that its parts are one person is lower."""
 LIKELY = 0.2
 LEAST_PART = 3  # faces; the review asks about strays

@@ -1,7 +1,7 @@
 """How a person's grid looks: faces or photos, their order, and their size."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QWidget
 
 from faceorg.gui.controls import action, row, tooltip
 
@@ -27,6 +27,7 @@ class Looks(QWidget):
         action(keys, "Larger faces", lambda: slider.setValue(slider.value() + slider.pageStep()), "+", "=")
         action(keys, "Smaller faces", lambda: slider.setValue(slider.value() - slider.pageStep()), "-")
         self.setLayout(row(self.kind, self.order, slider, gap=8))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.kind.currentIndexChanged.connect(self.reshaped)
         slider.valueChanged.connect(self.reshaped)
         self.order.currentIndexChanged.connect(self.reordered)

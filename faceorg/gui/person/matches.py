@@ -86,9 +86,9 @@ class MatchPanel(QFrame):
         """Its keys work anywhere inside `keys`."""
         super().__init__()
         self.list = MatchList(gateway)
-        self.accept = action(keys, "Accept the match", lambda: self._decide(same=True), "A", icon="tick")
-        self.refuse = action(keys, "Refuse the match", lambda: self._decide(same=False), "R", icon="cross")
-        for each, text in ((self.accept, "Accept"), (self.refuse, "Refuse")):
+        self.accept = action(keys, "Accept the match", lambda: self._decide(same=True), "A")
+        self.refuse = action(keys, "Refuse the match", lambda: self._decide(same=False), "R")
+        for each, text in ((self.accept, "Accept (A)"), (self.refuse, "Refuse (R)")):
             each.setIconText(text)
             each.setAutoRepeat(False)
         buttons = row(button(self.accept), button(self.refuse), None, gap=4)

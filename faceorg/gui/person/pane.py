@@ -1,10 +1,11 @@
 """One person: the name, the faces, the corrections that act on them, and what the agent suggests."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QToolButton
 
 from faceorg.gui.controls import Line, NameField, action, button, column, row
 from faceorg.gui.gateway import Gateway
@@ -45,6 +46,7 @@ class PersonPane(QFrame):
         self.looks = Looks(self)
         self.adviser = Adviser(self, gateway)
         self.merge = action(self, "Merge with…", self.merge_wanted.emit, "M", icon="merge")
+        action(self, "Name", self.edit_name, "N", "F2")
         action(self, "Select none, or go back", self._escape, "Esc")
         self._lay_out()
 
@@ -109,7 +111,8 @@ class PersonPane(QFrame):
         body = row(self.grid, self.adviser.matches, margins=(18, 4, 0, 0))
         self.setLayout(column(header, self.adviser.strip, body, self.tools))
         self.setFocusProxy(self.grid)
-        self.setTabOrder(self.grid, self.adviser.matches.list)
+        for one, other in pairwise([self.grid, self.adviser.matches.list, *self.findChildren(QToolButton)]):
+            self.setTabOrder(one, other)
 
     def _read(self) -> None:
         person, order = self.person, by_doubt if self.looks.doubtful_first else by_date

@@ -28,6 +28,7 @@ class Tools(QFrame):
         self.cover = action(keys, "Use as cover", self._set_cover, "K", icon="person")
         actions = [self.confirm, self.move_faces, self.split, self.remove, self.dismiss, self.cover]
         grid.addActions(actions)
+        self.setObjectName("status")
         self.setLayout(row(*(button(each, "quiet") for each in actions), None, gap=4, margins=(16, 6, 8, 6)))
 
     def offer(self, person: int | None, selected: list[int]) -> None:

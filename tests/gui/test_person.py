@@ -1,0 +1,156 @@
+import json
+
+import pytest
+from PySide6.QtCore import Qt
+
+from faceorg import Library
+from faceorg.gui.people_list import ALONE
+from faceorg.gui.person import tools
+from faceorg.gui.person.pane import PersonPane
+from tests.lookalikes import ANN, BOB, LONE, MAIN, MIXED, SECOND, STRAY, make_library
+
+
+def visit(user, person):
+    user.screen.show_person(person)
+    user.settle()
+    pane = user.screen.findChild(PersonPane)
+    pane.grid.setFocus()
+    advised(user, pane)
+    return pane
+
+
+def advised(user, pane):
+    user.qtbot.waitUntil(lambda: not pane.adviser.busy, timeout=60_000)
+    return [sorted(match.faces) for match in pane.adviser.matches.list.matches.values()]
+
+
+@pytest.fixture
+def sorter(user):
+    make_library(user.path)
+    user.open()
+    return user
+
+
+def test_confirming_takes_the_marks_away_and_undo_brings_them_back(sorter):
+    pane = visit(sorter, ANN)
+    sorter.press("Home", "Shift+Right", "C")
+    assert pane.grid.listing.unconfirmed == set(range(3, 13))
+    assert ["Not confirmed" in pane.grid.describe(face) for face in (2, 3)] == [False, True]
+    assert not pane.tools.confirm.isEnabled()
+    sorter.press("Ctrl+Z")
+    assert pane.grid.listing.unconfirmed == set(range(1, 13))
+
+
+def test_not_a_face_and_the_cover(family):
+    pane = visit(family, 1)
+    family.press("Home", "X", "End", "K")
+    assert (pane.grid.ids, family.window.gateway.people[1].cover) == ([2, 3, 4], 4)
+    assert visit(family, ALONE).grid.ids == [10, 11, 12]
+
+
+def test_faces_on_their_own_can_only_be_placed_or_dismissed(family):
+    pane = visit(family, ALONE)
+    family.press("Home", "C", "K", "Del")
+    assert family.window.gateway.next_undo().kind == "split"
+    assert not pane.adviser.matches.isVisible()
+    family.press("V")
+    family.type("zoe")
+    family.press("Return")
+    assert (family.people()[2][1], pane.grid.ids) == ([5, 6, 7, 10], [11, 12])
+
+
+def test_many_faces_are_corrected_in_a_job(family, monkeypatch):
+    monkeypatch.setattr(tools, "_MANY", 1)
+    pane = visit(family, 1)
+    family.press("Home", "Shift+Right", "S")
+    assert (family.people()[4], pane.grid.ids) == ((None, [1, 2]), [3, 4])
+
+
+def test_order_size_and_whole_photos(sorter):
+    pane = visit(sorter, BOB)
+    sorter.press("O")
+    assert pane.grid.ids[0] == STRAY
+    small = pane.grid.cell_size().width()
+    sorter.press("Home", "+", "+")
+    assert pane.grid.cell_size().width() > small
+    sorter.press("P")
+    cell = pane.grid.visualRect(pane.grid.currentIndex())
+    assert (cell.width() > cell.height(), pane.grid.selected()) == (True, [STRAY])
+    sorter.press("O")
+    assert pane.grid.ids[-1] == STRAY
+
+
+def test_enter_opens_the_photo_among_the_persons_photos(family, qtbot):
+    visit(family, 2)
+    with Library(family.path) as library:
+        photos = [face.photo for face in library.faces([5, 6, 7])]
+    with qtbot.waitSignal(family.window.gateway.photo_wanted) as wanted:
+        family.press("Home", "End", "Return")
+    assert wanted.args == [photos[-1], photos]
+
+
+def test_a_drag_carries_the_selected_faces(family):
+    grid = visit(family, 1).grid
+    family.press("Home", "End", "Shift+Left")
+    assert grid.dragEnabled() and grid.currentIndex().flags() & Qt.ItemFlag.ItemIsDragEnabled
+    assert json.loads(grid.dragged().data("application/x-faceorg-faces").data()) == [3, 4]
+
+
+def test_a_suggested_split_is_previewed_and_made(sorter):
+    pane = visit(sorter, MIXED)
+    sorter.press("T")
+    assert pane.grid.selected() == pane.grid.ids[:6] == SECOND
+    sorter.press("S")
+    assert (sorter.people()[MIXED][1], sorter.people()[25][1]) == (MAIN, SECOND)
+    assert (advised(sorter, pane), pane.adviser.strip.isVisible()) == ([], False)
+
+
+def test_a_dismissed_split_stays_away_after_a_restart(sorter):
+    assert visit(sorter, MIXED).adviser.strip.isVisible()
+    sorter.press("D")
+    sorter.open()
+    assert not visit(sorter, MIXED).adviser.strip.isVisible()
+    assert sorter.people()[MIXED][1] == MAIN + SECOND
+
+
+def test_a_match_is_accepted_or_refused_in_one_step(sorter):
+    pane = visit(sorter, ANN)
+    first, _ = offered = advised(sorter, pane)
+    assert sorted(offered) == [[13, 14, 15], [LONE]]
+    sorter.press("A")
+    assert set(first) <= set(pane.grid.ids) - pane.grid.listing.unconfirmed
+    sorter.press("Ctrl+Z")
+    assert sorted(advised(sorter, pane)) == sorted(offered)
+    refused = pane.adviser.matches.list.current()
+    sorter.press("R")
+    assert not any(refused in faces for faces in [*advised(sorter, pane), pane.grid.ids])
+    assert sorter.window.gateway.next_undo().kind == "answer"
+
+
+def test_a_place_is_restored_once_its_faces_have_been_read(family):
+    pane = visit(family, 1)
+    family.press("Home", "End", "Shift+Left")
+    place = pane.place()
+    visit(family, 2)
+    pane.return_to(place)
+    family.settle()
+    assert (pane.person, pane.grid.selected()) == (1, [3, 4])
+
+
+def test_escape_clears_the_selection_and_then_goes_back(family, qtbot):
+    pane = visit(family, 1)
+    with qtbot.assertNotEmitted(pane.back):
+        family.press("Home", "End", "Esc")
+    with qtbot.waitSignal(pane.back):
+        family.press("Esc")
+
+
+def test_a_name_that_exists_asks_before_anything_changes(family, qapp):
+    before = family.people()
+    visit(family, 3)
+    family.press("N")
+    family.type("Ann")
+    family.press("Return")
+    assert qapp.activeModalWidget()
+    family.press("Esc")
+    assert family.people() == before
