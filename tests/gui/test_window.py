@@ -1,10 +1,9 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QListView, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QPlainTextEdit
 
 from faceorg import Library
-from faceorg.gui import theme
 
 
 def drop(window, url):
@@ -25,18 +24,23 @@ def test_open_merge_remove_undo_and_restart_on_real_photos(user, photos, models,
     scanned = user.people()
     first, second, *_ = scanned
     assert [len(faces) for _, faces in scanned.values()] == [6, 5, 5, 4]
+    window.gateway.person_wanted.emit(first)
+    user.settle()
     assert sorted(user.screen.pane.grid.ids) == scanned[first][1]
     qtbot.waitUntil(lambda: bool(window.gateway.face_pictures.get(scanned[first][1][0], 112)))
 
     user.press("N")
     user.type("Mona")
-    user.press("Return", "Shift+Down", "M")
+    user.press("Return")
+    user.screen.opened.people.setFocus()
+    user.press("Shift+Down", "M")
     merged = user.people()
     assert merged[first] == ("Mona", sorted(scanned[first][1] + scanned[second][1]))
-    assert second not in user.screen.people.ids
+    assert second not in user.screen.opened.people.ids
     shown = user.screen.pane.grid.ids
 
-    user.press("Tab", "Shift+Right", "Del")
+    user.screen.pane.grid.setFocus()
+    user.press("Home", "Shift+Right", "Del")
     removed = user.people()
     assert user.screen.pane.grid.ids == shown[2:]
     assert removed[first][1] == sorted(shown[2:])
@@ -46,6 +50,8 @@ def test_open_merge_remove_undo_and_restart_on_real_photos(user, photos, models,
 
     window = user.open(models)
     assert user.people() == merged
+    window.gateway.person_wanted.emit(first)
+    user.settle()
     assert (user.screen.pane.name.text(), user.screen.pane.grid.ids) == ("Mona", shown)
     assert (window.status.undo.text(), window.status.cost.text()) == ("Undo merge", "Cost 1")
     user.press("Ctrl+Shift+Z")
@@ -105,21 +111,10 @@ def test_a_missing_folder_is_named(user, tmp_path):
     assert user.screen is window.welcome
 
 
-def test_text_is_never_markup_and_views_have_names(family):
-    family.press("M")
-    assert {label.textFormat() for label in family.window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
-    views = [*family.window.findChildren(QListView), *family.window.findChildren(QLineEdit)]
-    assert {bool(view.accessibleName()) for view in views} == {True}
+def test_a_name_is_never_markup_in_a_tooltip(family):
     family.window.gateway.write(lambda library: library.rename(1, "<b>Ann"))
-    row = family.screen.people.currentIndex()
+    family.window.gateway.person_wanted.emit(1)
+    family.settle()
+    row = family.screen.opened.people.currentIndex()
     assert row.data(Qt.ItemDataRole.AccessibleTextRole) == "<b>Ann, 4 faces"
     assert "&lt;b&gt;Ann" in row.data(Qt.ItemDataRole.ToolTipRole)
-
-
-def test_the_theme_changes_while_the_window_is_open(family, qapp):
-    seen = []
-    for scheme in (theme.DARK, theme.LIGHT):
-        theme.apply(qapp, scheme)
-        assert family.window.grab().toImage().pixelColor(800, 500).name() == scheme.canvas
-        seen.append(family.screen.merge.icon().pixmap(18).toImage())
-    assert seen[0] != seen[1]

@@ -1,26 +1,27 @@
 """The shortcut sheet. It is read from the actions, so it cannot fall behind them."""
 
+import re
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QBoxLayout, QDialog, QScrollArea, QWidget
+from PySide6.QtWidgets import QBoxLayout, QDialog, QFrame, QScrollArea, QWidget
 
 from faceorg.gui.controls import action, button, column, label, row
 
 Keys = dict[str, list[str]]
-_MOVING = "Tab goes to the next control, and Space presses it. In a list, arrows move and Shift selects a run."
+_MOVING = "Tab goes to the next control. In a list, arrows move and Shift selects."
 
 
 def keys_of(actions: Iterable[QAction]) -> Keys:
-    """The keys of each command. Enter on the number pad is not told apart."""
+    """The keys of each command. Numbered commands share a line, and so do the two Enter keys."""
     found: Keys = {}
     for each in actions:
+        text = re.sub(r"^(Undo|Redo) .*|  \(.*\)$| \d+$|…$", r"\1", each.text()).replace("&&", "&")
         for shortcut in each.shortcuts():
             key = shortcut.toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
-            keys = found.setdefault(each.text().replace("&&", "&").partition("  (")[0].rstrip("…"), [])
-            if key not in keys:
-                keys.append(key)
+            if key != text and key not in found.setdefault(text, []):
+                found[text].append(key)
     return found
 
 
@@ -43,8 +44,9 @@ class ShortcutSheet(QDialog):
         scroller.setAccessibleName("Keyboard shortcuts")
         scroller.setWidget(content)
         close = button(action(self, "Close", self.accept, "Return", "Enter", "?", "F1"), "primary")
-        foot = row(label(_MOVING, "muted", wrap=True), close, gap=16, margins=(24, 8, 24, 16))
-        foot.setStretch(0, 1)
+        foot = QFrame()
+        foot.setObjectName("foot")
+        foot.setLayout(row(label(_MOVING, "muted"), None, close, gap=16, margins=(24, 10, 24, 10)))
         self.setLayout(column(scroller, foot))
         self.resize(max(content.sizeHint().width() + 24, 720), min(content.sizeHint().height() + 72, 600))
         scroller.setFocus()

@@ -1,0 +1,258 @@
+import sys
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QAccessible
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
+
+from faceorg import Library
+from faceorg.gui import theme
+from faceorg.gui.app import Desk
+from faceorg.gui.shell.mishaps import MishapDialog
+from faceorg.gui.window import SCREENS
+
+
+def correct(user, correction):
+    user.window.gateway.write(correction)
+    user.settle()
+
+
+def faults(page):
+    """Focusable widgets without a name, and labels that could show markup."""
+    for widget in page.findChildren(QWidget):
+        if isinstance(widget, QLabel) and widget.textFormat() != Qt.TextFormat.PlainText:
+            yield f"markup: {widget.text()!r} in {type(widget.parent()).__name__}"
+        focusable = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
+        if focusable and widget.window() is page.window():
+            name = QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
+            if not (name or widget.accessibleName()):
+                yield f"no name: {type(widget).__name__} in {type(widget.parent()).__name__}"
+
+
+def test_the_walk_for_faults_finds_them(qtbot):
+    qtbot.addWidget(page := QWidget())
+    QLabel("<b>Ann", page)
+    QWidget(page).setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    assert len(list(faults(page))) == 2
+
+
+def test_every_screen_and_dialog_has_names_plain_text_and_fits(family):
+    found = []
+    for number, listed in enumerate(SCREENS, 1):
+        family.press(f"Ctrl+{number}")
+        assert family.screen.title == listed.title
+        assert family.window.size() == QSize(1200, 640), listed.title
+    family.window.gateway.photo_wanted.emit(1, [1])
+    family.settle()
+    for key in ("F1", "Ctrl+Shift+H"):
+        family.press(key)
+        found += faults(QApplication.activeModalWidget())
+        family.press("Esc")
+    assert [*found, *faults(family.window)] == []
+
+
+def test_no_screen_takes_a_key_of_the_window(family):
+    for number in range(1, len(SCREENS) + 1):
+        family.press(f"Ctrl+{number}", "F1")
+        here, anywhere = QApplication.activeModalWidget().sections.values()
+        assert {key for keys in here.values() for key in keys}.isdisjoint(k for ks in anywhere.values() for k in ks)
+        family.press("Esc")
+
+
+def test_photos_and_settings_open_without_faces(user):
+    window = user.open()
+    seen = []
+    for number in range(1, len(SCREENS) + 1):
+        user.press(f"Ctrl+{number}")
+        seen += [] if user.screen is window.welcome else [user.screen.title]
+    assert seen == ["Photos", "Settings"]
+
+
+def test_the_viewer_covers_the_screen_until_escape(family):
+    screen, focus = family.screen, QApplication.focusWidget()
+    family.window.gateway.photo_wanted.emit(1, [1, 2])
+    family.settle()
+    assert not screen.isVisible()
+    family.window.gateway.reload()
+    family.settle()
+    assert not screen.isVisible()
+    family.press("Esc")
+    assert (family.screen, QApplication.focusWidget()) == (screen, focus)
+
+
+def test_a_wanted_person_is_shown_from_any_screen(family):
+    family.press("Ctrl+7")
+    family.window.gateway.person_wanted.emit(2)
+    family.settle()
+    assert (family.screen.title, family.screen.pane.person) == ("People", 2)
+
+
+def test_undo_returns_to_the_screen_person_and_selection(family):
+    gateway = family.window.gateway
+    gateway.person_wanted.emit(1)
+    family.settle()
+    grid = family.screen.pane.grid
+    grid.select([2, 3])
+    grid.setFocus()
+    family.press("Del")
+    gateway.person_wanted.emit(2)
+    family.press("Ctrl+3", "Ctrl+Z")
+    assert (family.screen.title, family.screen.pane.person, sorted(grid.selected())) == ("People", 1, [2, 3])
+    assert family.window.status.message.text() == "Undid the removal of 2 faces."
+    family.press("Ctrl+3", "Ctrl+Y")
+    assert (family.screen.title, sorted(grid.ids)) == ("People", [1, 4])
+
+
+def test_undo_restores_the_scroll_position(user, tmp_path):
+    np.savez(tmp_path / "album.npz", embedding=np.random.default_rng(0).normal(size=(300, 128)))
+    with Library(user.path) as library:
+        person = library.split(library.import_album(tmp_path / "album.npz"))
+    user.open().gateway.person_wanted.emit(person)
+    user.settle()
+    grid = user.screen.pane.grid
+    grid.setFocus()
+    grid.select([grid.ids[200]])
+    before = grid.selected(), grid.verticalScrollBar().value()
+    assert before[1] > 0
+    user.press("Del", "Home", "Ctrl+7", "Ctrl+Z")
+    assert (grid.selected(), grid.verticalScrollBar().value()) == before
+
+
+def test_the_history_goes_back_and_forward_to_any_point(family, qtbot):
+    def travel(*keys):
+        family.press("Ctrl+Shift+H", *keys)
+        qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+        qtbot.waitUntil(lambda: QApplication.activeModalWidget() is None)
+        family.settle()
+        return family.people()
+
+    states = [family.people()]
+    for correction in (lambda it: it.rename(3, "<b>Bo"), lambda it: it.remove([1]), lambda it: it.merge([2, 3])):
+        correct(family, correction)
+        states.append(family.people())
+    family.press("Ctrl+Shift+H")
+    rows = QApplication.focusWidget()
+    assert [rows.describe(id).split(",")[0] for id in rows.ids[:3]] == [
+        "Merge: Zoë",
+        "Removal of 1 face: Ann",
+        "Naming: <b>Bo",
+    ]
+    family.press("Esc")
+    assert travel("Down", "Down") == states[1]
+    assert family.window.status.message.text() == "Undid 2 corrections."
+    assert travel("End") == {}
+    assert travel("Home", "Down") == states[2]
+
+
+def test_the_sheet_lists_the_keys_of_the_screen_and_the_window(family):
+    family.press("Ctrl+7", "?")
+    assert QApplication.activeModalWidget().sections["Anywhere"]["Keyboard shortcuts"] == ["F1", "?"]
+    family.press("Esc", "Ctrl+1", "F1")
+    assert "F2" in [key for keys in QApplication.activeModalWidget().sections["People"].values() for key in keys]
+    family.press("F1")
+    assert QApplication.activeModalWidget() is None
+
+
+def test_the_menu_works_by_keyboard(family, qtbot):
+    qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_F10)
+    menu = QApplication.activePopupWidget()
+    assert menu.activeAction().text() == "History…"  # the first that a library without folders allows
+    qtbot.keyClick(menu, Qt.Key.Key_Return)
+    assert QApplication.activeModalWidget().windowTitle() == "History"
+
+
+def test_the_theme_follows_the_system(family, qapp):
+    icons = []
+    for system, scheme in ((Qt.ColorScheme.Dark, theme.DARK), (Qt.ColorScheme.Light, theme.LIGHT)):
+        qapp.styleHints().colorSchemeChanged.emit(system)
+        assert family.window.rail.grab().toImage().pixelColor(2, 2).name() == scheme.rail
+        icons.append(family.window.status.undo.icon().pixmap(18).toImage())
+    assert icons[0] != icons[1]
+
+
+@pytest.fixture
+def desks(family):
+    """Starts the app as `faceorg` does, on the family's library."""
+    opened = []
+
+    def start():
+        if opened:
+            opened[-1].close()
+        family.close()
+        opened.append(Desk(family.path, None))
+        family.window = opened[-1].window
+        family.settle()
+        return opened[-1]
+
+    yield start
+    opened[-1].close()
+
+
+def test_the_size_and_screen_are_remembered(family, desks):
+    desks().window.resize(1100, 700)
+    family.press("Ctrl+3")
+    desk = desks()
+    assert (desk.window.height(), family.screen.title) == (700, "Photos")
+    desk.close()
+    (family.path / "window.ini").write_bytes(b"\xff[General\ngeometry=3\nscreen=,")
+    assert (desks().window.height(), family.screen.title) == (640, "People")
+
+
+def test_another_library_opens_but_a_folder_of_photos_does_not(family, desks, tmp_path, monkeypatch, qtbot):
+    def choose(folder):
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+        qtbot.keySequence(QApplication.focusWidget(), "Ctrl+Shift+O")
+        family.window = desk.window
+        family.settle()
+
+    desk = desks()
+    before = set(tmp_path.iterdir())
+    choose(tmp_path)
+    assert f"{tmp_path} is not a library" in family.window.error.text.text()
+    assert set(tmp_path.iterdir()) == before
+    (tmp_path / "other").mkdir()
+    choose(tmp_path / "other")
+    assert (family.screen, family.window.windowTitle()) == (family.window.welcome, "other – faceorg")
+    choose(family.path)
+    assert len(family.window.gateway.people) == 3
+
+
+def half_a_correction(library):
+    with library._journal.step("remove") as step:
+        step.place([1], None)
+        raise RuntimeError("<b>surprise")
+
+
+@pytest.mark.parametrize("where", ["main thread", "job", "other thread"])
+def test_an_unexpected_error_is_shown_once_and_logged_and_loses_nothing(family, desks, qtbot, where):
+    def elsewhere():
+        with Library(family.path) as library:
+            half_a_correction(library)
+
+    def provoke():
+        if where == "main thread":
+            QTimer.singleShot(0, lambda: gateway.write(half_a_correction))
+        elif where == "job":
+            gateway.run("key", lambda library, _: half_a_correction(library), pytest.fail)
+        else:
+            (thread := threading.Thread(target=elsewhere)).start()
+            thread.join()
+
+    hook, before = sys.excepthook, family.people()
+    desk = desks()
+    gateway = desk.window.gateway
+    provoke()
+    qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), MishapDialog))
+    family.settle()
+    assert "RuntimeError: <b>surprise" in QApplication.activeModalWidget().details.toPlainText()
+    assert list(faults(QApplication.activeModalWidget())) == []
+    family.press("Return")
+    provoke()
+    qtbot.waitUntil(lambda: "again" in family.window.error.text.text())
+    assert QApplication.activeModalWidget() is None
+    assert (family.path / "errors.log").read_text("utf-8").count("in half_a_correction") == 1
+    assert family.people() == before
+    desk.close()
+    assert sys.excepthook is hook
