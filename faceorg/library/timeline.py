@@ -35,7 +35,8 @@ class Timeline:
     """Each list has the newest photo first."""
 
     photos: list[PhotoId]
-    months: dict[Month, list[PhotoId]]
+    months: dict[int, Month]
+    """Of each photo."""
     folders: dict[Path, list[PhotoId]]
     """With the photos of the folders inside each. They go up to the folders that were scanned, and no further."""
 
@@ -60,19 +61,19 @@ def timeline(library: Library) -> Timeline:
              FROM files JOIN photos ON id = photo ORDER BY taken DESC, id DESC"""
     with library._catalogue.transaction(write=False):
         rows, roots = library._catalogue.rows(sql), set(library._browser.folders())
-    months: dict[int, list[PhotoId]] = defaultdict(list)
     folders: dict[Path, list[PhotoId]] = defaultdict(list)
     chains: dict[bytes, list[list[PhotoId]]] = {}
     separator = os.fsencode(os.sep)
-    for id, month, path in rows:
+    for id, _, path in rows:
         folder = path[: path.rfind(separator) + 1]
         if folder not in chains:
             chains[folder] = [folders[each] for each in _up_to(Path(os.fsdecode(folder)), roots)]
-        for photos in (months[month], *chains[folder]):
+        for photos in chains[folder]:
             if not photos or photos[-1] != id:  # copies of a photo count once
                 photos.append(id)
-    everything = [id for photos in months.values() for id in photos]
-    return Timeline(everything, {Month(*divmod(key, 100)): photos for key, photos in months.items()}, dict(folders))
+    named = {key: Month(*divmod(key, 100)) for key in {row[1] for row in rows}}
+    months = {id: named[key] for id, key, _ in rows}
+    return Timeline(list(months), months, dict(folders))
 
 
 def _up_to(folder: Path, roots: set[Path]) -> list[Path]:
