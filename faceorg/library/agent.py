@@ -15,7 +15,6 @@ from faceorg.grouping.faces import Faces
 from faceorg.grouping.leads import Leads, survey
 from faceorg.grouping.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
-from faceorg.library import settings
 from faceorg.library.albums import load_album
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.policies import network_of, plain_policy, with_caution
@@ -119,4 +118,4 @@ def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints, progress: Prog
 
 def _source(catalogue: Catalogue) -> tuple[str, int, int, float]:
     read = catalogue.setting
-    return read("model", ""), read("policy", 0), read("edition", 0), settings.caution(catalogue)
+    return read("model", ""), read("policy", 0), read("edition", 0), read("caution", 0)

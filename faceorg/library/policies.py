@@ -8,7 +8,6 @@ from faceorg.grouping.album import Album
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.files import read_policy, write_policy
 from faceorg.grouping.policies.shipped import default_policy
-from faceorg.library import settings
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.records import Learning
 
@@ -17,7 +16,7 @@ _FIELDS = "made, last_correction, examples, held_out, cost_before, cost_after, m
 
 def current_policy(catalogue: Catalogue, album: Album) -> DefaultPolicy:
     """The one that decides: `plain_policy`, with the user's caution."""
-    return with_caution(plain_policy(catalogue, album), settings.caution(catalogue))
+    return with_caution(plain_policy(catalogue, album), catalogue.setting("caution", 0))
 
 
 def with_caution(policy: DefaultPolicy, caution: float) -> DefaultPolicy:

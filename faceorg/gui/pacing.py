@@ -1,0 +1,64 @@
+"""The timing of a long scan: when to group what it has found, and how long it has to go."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+
+from faceorg.progress import Progress
+
+Clock = Callable[[], float]
+
+FIRST_WAIT = 3.0  # seconds
+_GROWTH = 1.5
+_SCANNING_PER_GROUPING = 15
+_WINDOW = 300  # seconds that the speed is taken over
+_ENOUGH = 5  # seconds before there is an estimate
+
+
+def grouping_meanwhile(
+    progress: Progress, group: Callable[[Progress], object], now: Clock = time.monotonic
+) -> Progress:
+    """A scan's `progress` that also calls `group` at growing intervals, so that it stays a small share of the time."""
+    wait = FIRST_WAIT
+    due: float | None = None
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal wait, due
+        progress(stage, done, total)
+        if stage != "Finding faces" or done == total:
+            return
+        if due is None:
+            due = now() + wait
+        elif (began := now()) >= due:
+            group(lambda *_: progress(stage, done, total))
+            wait = max(_GROWTH * wait, _SCANNING_PER_GROUPING * (now() - began))
+            due = now() + wait
+
+    return report
+
+
+class TimeLeft:
+    def __init__(self, now: Clock = time.monotonic) -> None:
+        self._now, self._stage = now, ""
+        self._seen: deque[tuple[float, int]] = deque()
+
+    def restart(self) -> None:
+        self._seen.clear()
+
+    def words(self, stage: str, done: int, total: int) -> str:
+        """Empty until there is an estimate."""
+        now = self._now()
+        if stage != self._stage:
+            self._stage = stage
+            self.restart()
+        self._seen.append((now, done))
+        while now - self._seen[0][0] > _WINDOW:
+            self._seen.popleft()
+        then, before = self._seen[0]
+        if not total or now - then < _ENOUGH or done <= before:
+            return ""
+        minutes = (total - done) * (now - then) / (done - before) / 60
+        if minutes < 1:
+            return "under a minute left"
+        hours, rest = divmod(round(minutes) if minutes < 20 else 5 * round(minutes / 5), 60)
+        return "about " + f"{hours} h " * bool(hours) + f"{rest} min " * bool(rest) + "left"
