@@ -28,7 +28,7 @@ def matching(text: str, people: Iterable[PersonSummary]) -> list[int]:
     """Those whose name holds every word of `text`: exact names first, then those that start with it."""
     if not (whole := _folded(text)):
         return [person.id for person in people]
-    names = {person.id: _folded(words.name_of(person)) for person in people}
+    names: dict[int, str] = {person.id: _folded(words.name_of(person)) for person in people}
     for part in whole.split():
         names = {id: name for id, name in names.items() if part in name}
     return sorted(names, key=lambda id: (names[id] != whole, not names[id].startswith(whole)))

@@ -161,6 +161,16 @@ def test_a_completion_merges(evening):
     assert (evening.screen.queue.person, evening.screen.queue.field.text()) == (3, "")
 
 
+def test_a_large_merge_runs_as_a_job(evening, monkeypatch):
+    monkeypatch.setattr("faceorg.gui.people.commands._AT_ONCE", 0)
+    evening.press("Down")
+    evening.screen.queue.confirm.trigger()
+    assert evening.screen.queue.person == 2
+    evening.press("Return")
+    assert (len(evening.people()[1][1]), evening.screen.queue.person) == (11, 3)
+    assert not evening.window.error.isVisible()
+
+
 def test_a_name_that_exists_offers_a_merge_or_a_namesake(evening):
     enter(evening, "Anna")
     evening.press("Esc")

@@ -16,7 +16,7 @@ _AT_ONCE = 1000  # faces; a merge of more takes long enough to be felt
 
 
 def merge(gateway: Gateway, people: list[int], done: Callable[[int], object]) -> None:
-    """`done` gets the one who is left."""
+    """`done` gets the one who is left. A large merge is a job, whose key is this function."""
 
     def finish(keeper: int) -> None:
         if keeper in gateway.people:
@@ -26,7 +26,7 @@ def merge(gateway: Gateway, people: list[int], done: Callable[[int], object]) ->
             done(keeper)
 
     if sum(gateway.people[id].count for id in people if id in gateway.people) > _AT_ONCE:
-        gateway.run("merge", lambda library, _: library.merge(people), finish)
+        gateway.run(merge, lambda library, _: library.merge(people), finish)
     elif keeper := gateway.write(lambda library: library.merge(people)):
         finish(keeper)
 

@@ -198,7 +198,7 @@ class NamingQueue(QFrame):
             self._hint.setText("Enter gives the name and moves on.")
 
     def _confirm(self) -> None:
-        if self.person is None:
+        if self.person is None or self._gateway.running(merge):
             return
         if chosen := self.known.selected():
             merge(self._gateway, [*chosen, self.person], lambda _: None)
