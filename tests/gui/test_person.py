@@ -1,9 +1,11 @@
 import json
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QDrag
 
 from faceorg import Library
+from faceorg.gui.people.dragging import FACES
 from faceorg.gui.people_list import ALONE
 from faceorg.gui.person import tools
 from faceorg.gui.person.pane import PersonPane
@@ -89,11 +91,17 @@ def test_enter_opens_the_photo_among_the_persons_photos(family, qtbot):
     assert wanted.args == [photos[-1], photos]
 
 
-def test_a_drag_carries_the_selected_faces(family):
+def test_a_drag_carries_the_selected_faces(family, qtbot, monkeypatch):
+    dropped = []
+    monkeypatch.setattr(QDrag, "exec", lambda drag, *_: dropped.append(drag.mimeData().data(FACES).data()))
     grid = visit(family, 1).grid
     family.press("Home", "End", "Shift+Left")
-    assert grid.dragEnabled() and grid.currentIndex().flags() & Qt.ItemFlag.ItemIsDragEnabled
-    assert json.loads(grid.dragged().data("application/x-faceorg-faces").data()) == [3, 4]
+    start = grid.visualRect(grid.currentIndex()).center()
+    qtbot.mousePress(grid.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    for far in (5, 40):
+        qtbot.mouseMove(grid.viewport(), start - QPoint(far, 0))
+    qtbot.mouseRelease(grid.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    assert [json.loads(data) for data in dropped] == [[3, 4]]
 
 
 def test_a_suggested_split_is_previewed_and_made(sorter):

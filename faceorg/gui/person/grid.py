@@ -10,9 +10,9 @@ from faceorg.gui import theme
 from faceorg.gui.controls import action
 from faceorg.gui.face_grid import FaceGrid
 from faceorg.gui.gateway import Gateway
+from faceorg.gui.people.dragging import FACES
 from faceorg.library.listing import Listing
 
-FACES_TYPE = "application/x-faceorg-faces"
 _PHOTO_SCALE = 1.6
 _SIZE_STEP = 40  # pixels; the slider must not decode every photo again at each notch
 
@@ -57,14 +57,11 @@ class PersonGrid(FaceGrid):
             painter.setBrush(QColor(scheme.accent))
             painter.drawEllipse(area.bottomRight() - QPointF(10, 10), 4, 4)
 
-    def dragged(self) -> QMimeData:
-        data = QMimeData()
-        data.setData(FACES_TYPE, json.dumps(self.selected()).encode())
-        return data
-
     def startDrag(self, supportedActions: Qt.DropAction) -> None:
         drag, picture = QDrag(self), self.viewport().grab(self.visualRect(self.currentIndex()))
-        drag.setMimeData(self.dragged())
+        data = QMimeData()
+        data.setData(FACES, json.dumps(self.selected()).encode())
+        drag.setMimeData(data)
         side = round(56 * picture.devicePixelRatio())
         drag.setPixmap(picture.scaledToHeight(side, Qt.TransformationMode.SmoothTransformation))
         drag.exec(Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, Qt.DropAction.MoveAction)

@@ -30,7 +30,7 @@ class MatchList(IdList):
 
     def show_matches(self, matches: list[Match]) -> None:
         """Those already shown keep their order, so that none changes under a key that is on its way down."""
-        fresh = {match.faces[0]: match for match in matches}
+        fresh: dict[int, Match] = {match.faces[0]: match for match in matches}
         self.matches = {id: fresh[id] for id in self.ids if id in fresh} | fresh
         self.show_ids(self.matches)
         if not self.selected():
