@@ -5,16 +5,31 @@ is read, so undoing the merge needs no help from here.
 """
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
 from faceorg.errors import InputError
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.corrections import tidy_name
-from faceorg.library.finding import Search
+from faceorg.library.finding import Search, photo_ids
 from faceorg.library.spelling import best_matches, caseless, folded
 
 _HEIR = """SELECT new FROM changes JOIN corrections ON corrections.id = correction
            WHERE field = 'heir' AND keys = ? AND NOT undone ORDER BY correction DESC LIMIT 1"""
+
+
+@dataclass(frozen=True)
+class Preview:
+    name: str
+    search: Search
+    count: int
+    cover: int | None
+    """Its first photo."""
+
+
+def previews(catalogue: Catalogue) -> list[Preview]:
+    with catalogue.transaction(write=False):
+        found = [(*one, photo_ids(catalogue, current(catalogue, one[1]))) for one in saved(catalogue).items()]
+    return [Preview(name, search, len(photos), next(iter(photos), None)) for name, search, photos in found]
 
 
 def saved(catalogue: Catalogue) -> dict[str, Search]:

@@ -1,0 +1,156 @@
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from faceorg import Library
+from faceorg.gui.find.screen import FindScreen
+from faceorg.library import destination
+from tests.shelf import Shelf, contents
+
+
+@pytest.fixture
+def finder(user, tmp_path):
+    """Photo 1 shows Ann, 2 Ann and Zoë, 3 Zoë, and 4 Anna."""
+    with Library(user.path) as library:
+        shelf = Shelf(library, tmp_path / "photos")
+        ann, zoe, anna = map(shelf.person, ("Ann", "Zoë", "Anna <b>&"))
+        for number, people in enumerate([[ann], [ann, zoe], [zoe], [anna]], 1):
+            shelf.photo([f"{number % 2}/{number}.jpg"], people, f"202{number}-06-15")
+    user.open().show_screen(FindScreen)
+    user.settle()
+    return user
+
+
+def choose(user, *names):
+    for name in names:
+        user.type(name)
+        user.press("Return")
+
+
+def chips(user):
+    return [chip.accessibleName().removeprefix("Take out ") for one in user.screen.form.people for chip in one.chips]
+
+
+def albums(user):
+    return [(album.name, album.count) for album in user.screen.albums.albums]
+
+
+def correct(user, correction):
+    user.window.gateway.write(correction)
+    user.settle()
+
+
+def test_people_are_chosen_by_keyboard(finder):
+    grid = finder.screen.grid
+    assert grid.ids == [1, 2, 3, 4]
+    choose(finder, "ann", "ZOE")
+    assert (grid.ids, chips(finder)) == ([2], ["Ann", "Zoë"])
+    finder.press("Backspace", "Tab", "Tab")
+    assert grid.ids == [1, 2]
+    choose(finder, "z")
+    assert grid.ids == [1]
+    finder.press("Ctrl+N", "Tab")
+    finder.type("an")
+    finder.press("Down", "Return")
+    choose(finder, "zo", "nobody")
+    assert (grid.ids, chips(finder)) == ([2, 3, 4], ["Anna <b>&", "Zoë"])
+    finder.press("Escape", *["Tab"] * 5, "Space")
+    assert grid.ids == [3, 4]
+    finder.press("Ctrl+F", "Return")
+    assert grid.hasFocus() and grid.selected() == [3]
+
+
+def test_people_are_chosen_and_taken_out_by_mouse(finder):
+    field, click = finder.screen.form.people[0], finder.qtbot.mouseClick
+    click(field.field, Qt.MouseButton.LeftButton)
+    click(
+        field.choices.viewport(),
+        Qt.MouseButton.LeftButton,
+        pos=field.choices.visualRect(field.choices.currentIndex()).center(),
+    )
+    finder.settle()
+    assert finder.screen.grid.ids == [1, 2]
+    click(field.chips[0], Qt.MouseButton.LeftButton)
+    finder.settle()
+    assert finder.screen.grid.ids == [1, 2, 3, 4]
+
+
+def test_dates_and_folder(finder, tmp_path, monkeypatch):
+    screen = finder.screen
+    finder.press("Tab", "Tab", "Tab")
+    finder.type("202")
+    assert "not a date" in screen.count.text() and not screen.export.isEnabled()
+    finder.type("2")
+    assert screen.grid.ids == [2, 3, 4]
+    finder.press("Tab")
+    finder.type("2023-06")
+    assert screen.grid.ids == [2, 3]
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "photos/1"))
+    finder.press("Tab", "End")
+    assert (screen.grid.ids, screen.count.text()) == ([3], "1 photo")
+
+
+def test_an_album_is_saved_stays_current_and_is_changed_renamed_and_deleted(finder):
+    choose(finder, "zoe")
+    finder.press("Ctrl+S", "Return")
+    assert albums(finder) == [("Zoë", 2)]
+    finder.open().show_screen(FindScreen)
+    finder.settle()
+    finder.press("Ctrl+L")
+    assert finder.screen.grid.ids == [2, 3]
+    correct(finder, lambda library: library.merge([1, 2]))
+    assert (finder.screen.grid.ids, chips(finder), albums(finder)) == ([1, 2, 3], ["Ann"], [("Zoë", 3)])
+    finder.press("Ctrl+Z")
+    assert (finder.screen.grid.ids, chips(finder), albums(finder)) == ([2, 3], ["Zoë"], [("Zoë", 2)])
+    finder.press("Ctrl+F")
+    choose(finder, "ann")
+    finder.press("Ctrl+S", "Return", "Ctrl+L", "F2")
+    choose(finder, "Both")
+    assert albums(finder) == [("Both", 1)]
+    finder.press("Delete")
+    assert (albums(finder), chips(finder)) == ([], ["Zoë", "Ann"])
+
+
+def test_a_name_that_is_taken_is_refused_in_the_dialog(finder):
+    for _ in range(2):
+        finder.press("Ctrl+N")
+        choose(finder, "ann")
+        finder.press("Ctrl+S", "Return")
+    assert "is taken" in QApplication.activeModalWidget().note.text()
+    choose(finder, "Again")
+    assert albums(finder) == [("Again", 2), ("Ann", 2)]
+
+
+def test_results_are_exported_after_a_refused_target(finder, tmp_path):
+    choose(finder, "zoe")
+    finder.press("Ctrl+Shift+E")
+    choose(finder, str(tmp_path / "photos/out"))
+    assert "faceorg scans" in QApplication.activeModalWidget().note.text()
+    finder.press("Ctrl+A")
+    finder.type(str(tmp_path / "out"))
+    finder.press("Tab", "Tab", "Space", "Return")
+    assert QApplication.activeModalWidget() is None
+    assert contents(tmp_path / "out") == {"Zoë/2.jpg": "photo 0002", "Zoë/3.jpg": "photo 0003"}
+
+
+def test_escape_cancels_an_export(finder, tmp_path, monkeypatch):
+    begun, release = threading.Event(), threading.Event()
+
+    def slow(_source):
+        yield b"half"
+        begun.set()
+        release.wait(20)
+        yield b"rest"
+
+    monkeypatch.setattr(destination, "_chunks", slow)
+    finder.press("Ctrl+Shift+E")
+    finder.type(str(tmp_path / "out"))
+    dialog = QApplication.activeModalWidget()
+    finder.qtbot.keyClick(dialog, Qt.Key.Key_Return)
+    finder.qtbot.waitUntil(lambda: begun.is_set() and "0 of 4" in dialog.note.text())
+    finder.qtbot.keyClick(dialog, Qt.Key.Key_Escape)
+    release.set()
+    finder.settle()
+    assert contents(tmp_path / "out") == {}
