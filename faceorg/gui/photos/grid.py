@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen, QShowEvent
 from PySide6.QtWidgets import QListView, QStyle
 
 from faceorg.gui import theme, words
@@ -11,6 +11,7 @@ from faceorg.gui.controls import action
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.id_list import IdList
 from faceorg.gui.photos.reveal import show_photo
+from faceorg.gui.photos.viewer import Viewer
 from faceorg.library import timeline
 
 _MARGIN = 4
@@ -23,6 +24,7 @@ class PhotoGrid(IdList):
         self._side = side
         super().__init__(name, gateway.photo_pictures)
         self._gateway = gateway
+        self._opened: int | None = None
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
@@ -61,8 +63,17 @@ class PhotoGrid(IdList):
             painter.setPen(QPen(QColor(scheme.accent if selected else scheme.faint), 3 if focused else 2))
             painter.drawRoundedRect(square.adjusted(-2.5, -2.5, 2.5, 2.5), 8, 8)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        """Back from the viewer, it goes to the photo that was seen last."""
+        super().showEvent(event)
+        opened, self._opened = self._opened, None
+        viewer = self.window().findChild(Viewer) if opened else None
+        if viewer and viewer.photo and viewer.photo != opened and viewer.photo in self.ids:
+            self.select([viewer.photo])
+
     def _open(self) -> None:
         if (photo := self.current()) is not None:
+            self._opened = photo
             self._gateway.photo_wanted.emit(photo, self.ids)
 
     def _reveal(self) -> None:

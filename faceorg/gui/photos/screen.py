@@ -44,6 +44,7 @@ class PhotosScreen(Screen):
         self._timeline = Timeline([], {}, {})
         self._folder: object = _EVERYWHERE
         self._starts: dict[Month, int] = {}
+        self._stale = True
         self.grid, self.folders, self.dates = _Grid(gateway), CountTree("Folders"), CountTree("Dates")
         self.month, self.tally = Line("title"), label(role="muted")
         action(self, "Go to the dates", self.dates.setFocus, "D")
@@ -70,7 +71,8 @@ class PhotosScreen(Screen):
             self.grid.verticalScrollBar().setValue(scrolled)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._reload()
+        if self._stale:
+            self._reload()
 
     def _lay_out(self) -> None:
         side = QFrame()
@@ -87,7 +89,8 @@ class PhotosScreen(Screen):
         self.setFocusProxy(self.grid)
 
     def _reload(self) -> None:
-        if self.isVisible():
+        self._stale = not self.isVisible()
+        if not self._stale:
             self.gateway.query(self, _read, self._adopt)
 
     def _adopt(self, found: tuple[Timeline, list[Row]]) -> None:

@@ -52,16 +52,6 @@ class Viewer(QFrame):
         self._show()
         self.setFocus()
 
-    def place(self) -> object:
-        return self.photo, self._photos, self.canvas.face
-
-    def return_to(self, place: object) -> None:
-        if isinstance(place, tuple) and place[0] is not None:
-            photo, photos, face = place
-            self.open(photo, photos)
-            self.canvas.face = face
-            self.faces.reload()
-
     def showEvent(self, event: QShowEvent) -> None:
         self._reload()
 

@@ -1,0 +1,154 @@
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from faceorg import Library
+from faceorg.gui.photos import reveal
+from faceorg.gui.photos.screen import PhotosScreen
+from faceorg.library.reading import portraits
+
+
+@pytest.fixture
+def browser(user, photos, models):
+    """A user at the timeline. photo-9.jpg is the newest, and photo-0.jpg is in a folder of its own."""
+    (photos / "<b>old, odd").mkdir()
+    (photos / "photo-0.jpg").rename(photos / "<b>old, odd" / "photo-0.jpg")
+    with Library(user.path, models=models) as library:
+        library.scan(photos)
+    user.open().show_screen(PhotosScreen)
+    user.settle()
+    return user
+
+
+def chosen(user):
+    return user.window.gateway.face(user.screen.canvas.face)
+
+
+def kinds(user):
+    return [each.kind for each in user.window.gateway.peek(Library.corrections)]
+
+
+def drag(user, start, end):
+    """Between two points of the photo."""
+    canvas = user.screen.canvas
+    start, end = (canvas.lens.to_view().map(QPointF(*point)).toPoint() for point in (start, end))
+    user.qtbot.mousePress(canvas, Qt.MouseButton.LeftButton, pos=start)
+    user.qtbot.mouseMove(canvas, end)
+    user.qtbot.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=end)
+    user.settle()
+
+
+def test_months_and_folders_by_keyboard(browser):
+    screen = browser.screen
+    assert (screen.month.text(), screen.tally.text()) == ("October 2021", "10 photos")
+    browser.press("]", "]", "[")
+    assert screen.month.text() == "September 2021"
+    browser.press("D", "Down", "Down", "Return")
+    assert (screen.month.text(), screen.grid.current()) == ("July 2021", screen.grid.ids[3])
+    browser.press("F", "Down", "Down", "Return")
+    assert [screen.folders.currentItem().text(column) for column in (0, 1)] == ["<b>old, odd", "1"]
+    assert (screen.month.text(), screen.tally.text()) == ("January 2021", "1 photo")
+    browser.press("Return")
+    assert browser.screen.caption.text() == "photo-0.jpg  ·  15 January 2021, 12:00"
+    browser.press("Esc")
+    assert browser.screen is screen
+
+
+def test_stepping_zooming_and_naming(browser):
+    browser.press("Return", "Left", "Right", "Right")
+    canvas = browser.screen.canvas
+    assert browser.screen.caption.text().startswith("photo-7.jpg")
+    assert canvas.loader.whole.width() == 240
+    browser.press("+", "+", "+")
+    seen = canvas.lens.visible()
+    browser.press("Shift+Down")
+    assert canvas.lens.visible().top() > seen.top()
+    browser.press("0", "Down", "N")
+    browser.type("<i>Eileen")
+    browser.press("Return")
+    person = browser.window.gateway.people[chosen(browser).person]
+    assert (person.name, person.count, chosen(browser).confirmed) == ("<i>Eileen", 4, True)
+    browser.press("Right", "Right", "Up")
+    assert canvas.chosen().name == "<i>Eileen?"
+    browser.press("C", "B", "X")
+    assert not canvas.boxes_shown
+    browser.press("Down", "X")
+    assert (len(canvas.marks), kinds(browser)) == (2, ["rename", "confirm", "dismiss"])
+    browser.press("Up")
+    with browser.qtbot.waitSignal(browser.window.gateway.person_wanted) as wanted:
+        browser.press("G")
+    assert wanted.args == [person.id]
+
+
+def test_boxes_by_keyboard_and_mouse(browser):
+    gateway = browser.window.gateway
+    browser.press("Return", "D", "Left", "Shift+Down", "Return")
+    browser.type("Gran")
+    browser.press("Return")
+    drawn = chosen(browser)
+    assert gateway.people[drawn.person].name == "Gran"
+    assert drawn.box[3] > drawn.box[2]
+    browser.press("E", "Up", "Esc")
+    assert chosen(browser) == drawn
+    browser.press("E", "Up", "Return")
+    assert chosen(browser).box[1] < drawn.box[1]
+    browser.press("Ctrl+Z")
+    assert gateway.face(drawn.id) == drawn
+    assert gateway.peek(lambda library: library._thumbnails.face(drawn.id)) == portraits(drawn.path, [drawn.box])[0]
+    browser.press("D")
+    drag(browser, (100, 90), (40, 20))
+    browser.press("Return")
+    assert (chosen(browser).box, chosen(browser).person) == (pytest.approx((40, 20, 60, 70), abs=1), drawn.person)
+    drag(browser, (40, 20), (-30, 10))
+    assert chosen(browser).box == pytest.approx((0, 10, 100, 80), abs=1)
+    browser.press("D", "Shift+Return")
+    assert (chosen(browser).person, kinds(browser)) == (None, ["draw", "draw", "box", "draw"])
+
+
+def test_zooming_decodes_every_pixel_in_view(user, tmp_path, six_people, models):
+    (tmp_path / "big").mkdir()
+    six_people.resize((4000, 2768)).save(tmp_path / "big" / "big.jpg")
+    with Library(user.path, models=models) as library:
+        library.scan(tmp_path / "big")
+    user.open().gateway.photo_wanted.emit(1, [1])
+    user.settle()
+    user.press(*"+++++")
+    canvas = user.screen.canvas
+    assert canvas.loader.piece.area == canvas.lens.visible().toAlignedRect()
+    assert canvas.loader.piece.image.size() == canvas.loader.piece.area.size()
+
+
+def test_a_missing_damaged_or_changed_file_says_so(browser, photos):
+    (photos / "photo-9.jpg").rename(photos / "photo-7.jpg")
+    (photos / "photo-8.jpg").write_bytes(b"no photo")
+    browser.press("Return")
+    problem = browser.screen.problem
+    for expected in ("photo-9.jpg is missing", "Cannot show", "has changed since the last scan"):
+        assert problem.isVisible()
+        assert expected in problem.text()
+        browser.press("Right")
+    assert not problem.isVisible()
+    browser.press("Esc")
+    assert browser.screen.month.text() == "July 2021"
+
+
+def test_the_file_manager_selects_the_file_or_else_opens_its_folder(browser, photos, monkeypatch):
+    commands, folders, codes = [], [], [0, 1]
+
+    def run(command, **options):
+        commands.append(command)
+        assert not options.get("shell")
+        return subprocess.CompletedProcess(command, codes.pop(0))
+
+    monkeypatch.setattr(reveal.subprocess, "run", run)
+    monkeypatch.setattr(reveal, "QDesktopServices", SimpleNamespace(openUrl=lambda url: not folders.append(url)))
+    browser.press("End", "Ctrl+R")
+    path = photos / "<b>old, odd" / "photo-0.jpg"
+    assert (commands, folders) == ([reveal.command(path, reveal.sys.platform)], [])
+    browser.press("Return", "Ctrl+R")
+    assert [Path(url.toLocalFile()) for url in folders] == [path.parent]
+    assert reveal.command(path, "darwin") == ["open", "-R", str(path)]
+    assert "," not in "".join(reveal.command(path, "linux"))
