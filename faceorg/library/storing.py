@@ -56,8 +56,9 @@ def store(catalogue: Catalogue, thumbnails: Thumbnails, content: str, new: Searc
     forgotten = _forgotten(catalogue, photo, [found for found, _ in new.faces])
     wanted = [(found, portrait) for found, portrait in new.faces if found not in forgotten]
     faces = _place(catalogue, photo, [found for found, _ in wanted], earlier)
-    portraits = [(face, portrait) for face, (_, portrait) in zip(faces, wanted, strict=True)]
-    return Stored(photo, portraits, [face for face in turned if face not in faces])
+    drawn = catalogue.column("SELECT id FROM faces WHERE photo = ? AND drawn", photo)  # not cut round a detection
+    portraits = {face: portrait for face, (_, portrait) in zip(faces, wanted, strict=True) if face not in drawn}
+    return Stored(photo, list(portraits.items()), sorted({*turned, *faces} - portraits.keys()))
 
 
 def _turn(catalogue: Catalogue, thumbnails: Thumbnails, earlier: int, content: str, new: Searched) -> int | None:
