@@ -55,7 +55,7 @@ class Window(QWidget):
         self.status = StatusBar(gateway, self._trail.undo, self._trail.redo)
         self.learner = Learner.of(gateway)
         self.rail = self._make_rail()
-        self.addActions([self.status.undo, self.status.redo, self.scans.cancel])
+        self.addActions([self.status.undo, self.status.redo, self.scans.pause, self.scans.cancel])
         self.setLayout(row(self.rail, column(self.error, self.pages, self.scans, self.status)))
         for each in self.actions():  # these work even while nothing has the focus
             each.setShortcutContext(Qt.ShortcutContext.WindowShortcut)

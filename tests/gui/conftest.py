@@ -1,6 +1,9 @@
 """Windows for tests. Each is closed afterwards, and a thread left running fails the test."""
 
 import threading
+import urllib.request
+from urllib.error import URLError
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -72,6 +75,23 @@ def _no_thread_is_left(_themed):
     before = set(threading.enumerate())
     yield
     assert set(threading.enumerate()) <= before
+
+
+@pytest.fixture(autouse=True)
+def _nothing_is_downloaded(monkeypatch):
+    """A first scan without a folder of models would fetch the pack."""
+    real, asked = urllib.request.urlopen, []
+
+    def urlopen(request, **options):
+        url = getattr(request, "full_url", request)
+        if urlsplit(url).hostname in (None, "localhost", "127.0.0.1"):
+            return real(request, **options)
+        asked.append(url)
+        raise URLError("tests stay on this computer")
+
+    monkeypatch.setattr(urllib.request, "urlopen", urlopen)
+    yield
+    assert asked == []
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QAccessible
+from PySide6.QtGui import QAccessible, QAction
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
 
 from faceorg import Library
@@ -38,7 +38,7 @@ def test_the_walk_for_faults_finds_them(qtbot):
     assert len(list(faults(page))) == 2
 
 
-def test_every_screen_and_dialog_has_names_plain_text_and_fits(family):
+def test_every_screen_and_dialog_has_names_plain_text_its_own_keys_and_fits(family):
     found = []
     for number, listed in enumerate(SCREENS, 1):
         family.press(f"Ctrl+{number}")
@@ -51,14 +51,11 @@ def test_every_screen_and_dialog_has_names_plain_text_and_fits(family):
         found += faults(QApplication.activeModalWidget())
         family.press("Esc")
     assert [*found, *faults(family.window)] == []
-
-
-def test_no_screen_takes_a_key_of_the_window(family):
-    for number in range(1, len(SCREENS) + 1):
-        family.press(f"Ctrl+{number}", "F1")
-        here, anywhere = QApplication.activeModalWidget().sections.values()
-        assert {key for keys in here.values() for key in keys}.isdisjoint(k for ks in anywhere.values() for k in ks)
-        family.press("Esc")
+    here, anywhere = (
+        {key.toString() for each in actions for key in each.shortcuts()}
+        for actions in (family.window.pages.findChildren(QAction), family.window.actions())
+    )
+    assert here & anywhere == set()  # Qt would trigger neither
 
 
 def test_photos_and_settings_open_without_faces(user):

@@ -86,7 +86,7 @@ def endless_scan(monkeypatch):
 
 
 def test_a_scan_shows_progress_and_can_be_cancelled(user, endless_scan, tmp_path, qtbot):
-    window = user.open()
+    window = user.open(tmp_path)
     window.add_folders([tmp_path])
     window.add_folders([tmp_path])
     qtbot.waitUntil(lambda: "3 of 10" in window.scans.text.text())
@@ -96,7 +96,7 @@ def test_a_scan_shows_progress_and_can_be_cancelled(user, endless_scan, tmp_path
 
 
 def test_closing_stops_a_scan(user, endless_scan, tmp_path):
-    window = user.open()
+    window = user.open(tmp_path)
     window.add_folders([tmp_path])
     window.close()
     assert window.gateway.jobs.idle
