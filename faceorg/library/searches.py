@@ -5,6 +5,8 @@ is read, so undoing the merge needs no help from here.
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 
 from faceorg.errors import InputError
@@ -66,6 +68,16 @@ def heir(catalogue: Catalogue, person: int) -> int:
         seen.add(person)
         person = catalogue.value(_HEIR, listed([person])) or person
     return person
+
+
+@contextmanager
+def outliving_merges(catalogue: Catalogue) -> Iterator[None]:
+    """Round code that drops corrections from the journal: a search that relied on one takes its result for good."""
+    before = {name: (search, current(catalogue, search)) for name, search in saved(catalogue).items()}
+    yield
+    for name, (search, followed) in before.items():
+        if current(catalogue, search) != followed:
+            catalogue.run("UPDATE searches SET search = ? WHERE name = ?", json.dumps(asdict(followed)), name)
 
 
 def save(catalogue: Catalogue, name: str, search: Search, *, instead_of: str | None = None) -> str:

@@ -47,7 +47,7 @@ class CopyDialog(QDialog):
         choices = column(self.by_person, self.link, gap=2)
         parts = heading, row(self.target, browse, gap=8), choices, self.note, self.bar, self.skipped, None, buttons
         self.setLayout(column(*parts, gap=12, margins=(16, 16, 16, 16)))
-        self.resize(560, 270)
+        self.resize(560, 240)
         self.target.textChanged.connect(lambda text: self.start.setEnabled(bool(text.strip())))
         self.finished.connect(self._stop)
         self._set_busy(busy=False)

@@ -14,7 +14,7 @@ from faceorg.gui.words import name_of
 from faceorg.library import searches
 
 _ROWS = 5  # in the list
-_COLUMNS = 3  # of chips
+_COLUMNS = 2  # of chips
 _MOST = 6  # chips; the last one stands for the rest
 _CHIP_TEXT = 64  # pixels
 _Key = Qt.Key
@@ -126,7 +126,7 @@ class PeopleField(QWidget):
     def _chip(self, people: list[int]) -> QToolButton:
         everyone = self._gateway.people
         names = ", ".join(name_of(everyone[one]) if one in everyone else f"Person {one} (no faces)" for one in people)
-        room = max(_CHIP_TEXT, self.width() // min(_COLUMNS, len(self.people)) - 48)
+        room = max(_CHIP_TEXT, self.width() // _COLUMNS - 44)
         text = self.fontMetrics().elidedText(names, Qt.TextElideMode.ElideRight, room)
         text = text if len(people) == 1 else f"{len(people)} more"
         remove = action(self, text.replace("&", "&&"), partial(self._drop, people), icon="cross")

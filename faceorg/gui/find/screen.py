@@ -74,7 +74,7 @@ class FindScreen(Screen):
         action(self, "Go to albums", self._to_albums, "Ctrl+L")
         self.new = action(self, "New search", self._start_again, "Ctrl+N")
         self.save = action(self, "Save as album", self._save, "Ctrl+S")
-        self.export = action(self, "Export photos", self._export, "Ctrl+Shift+E", icon="export")
+        self.export = action(self, "Export photos…", self._export, "Ctrl+Shift+E")
         self.rename = action(self.albums, "Rename album", self._rename, "F2")
         self.delete = action(self.albums, "Delete album", self._delete, "Delete")
 
