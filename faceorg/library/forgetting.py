@@ -5,22 +5,27 @@
 - Every backup goes, so a damaged library is refused.
 """
 
+import json
 import os
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from faceorg.errors import FaceorgError, InputError
 from faceorg.library import check, corrections, wiping
 from faceorg.library.blanks import UNHEARD
 from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.holdings import Holdings
 from faceorg.library.pruning import journal_of, prune
+from faceorg.library.searches import outliving_merges
 from faceorg.photos.walk import prefixes
 
 if TYPE_CHECKING:
     from faceorg.library.library import Library
+
+_PEOPLE_TERMS = ("all_of", "any_of", "without")
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,11 @@ def forget_folder(library: "Library", folder: str | os.PathLike[str]) -> Forgott
     """It need not exist any more. A photo that has a copy in another folder stays."""
     if not os.fspath(folder):
         raise InputError("Name the folder to forget.")
-    path = os.fsencode(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111 (never raises)
+    typed = os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 (never raise)
+    path = os.fsencode(os.path.realpath(typed))
     with _for_good(library) as catalogue:
+        if Holdings(catalogue).any_in(os.fsencode(typed)):  # a link inside an added folder keeps its own name
+            path = os.fsencode(typed)
         inside = prefixes([path])
         files = [row for row in catalogue.rows("SELECT path, photo FROM files") if row[0].startswith(inside)]
         roots = catalogue.column("SELECT path FROM folders")
@@ -62,6 +70,7 @@ def forget_folder(library: "Library", folder: str | os.PathLike[str]) -> Forgott
         catalogue.run_many("DELETE FROM files WHERE path = ?", [row[:1] for row in files])
         catalogue.run_many("DELETE FROM folders WHERE path = ?", [(root,) for root in own])
         _exclude(catalogue, path, roots)
+        _delete_searches(catalogue, lambda terms: os.fsencode(terms.get("folder", "") + os.sep).startswith(inside))
         return _delete_photos(catalogue, _without_files(catalogue) & {photo for _, photo in files})
 
 
@@ -130,7 +139,8 @@ def _named(catalogue: Catalogue, *, faceless: bool) -> list[tuple[int, str]]:
 
 
 def _delete(catalogue: Catalogue, faces: Set[int], people: Set[int], names: Set[str]) -> None:
-    prune(catalogue, faces, people, names)
+    with outliving_merges(catalogue):
+        prune(catalogue, faces, people, names)
     for table in ("embeddings", "refusals", "skips"):
         catalogue.run(f"DELETE FROM {table} WHERE face {AMONG}", listed(faces))
     catalogue.run(f"DELETE FROM faces WHERE id {AMONG}", listed(faces))
@@ -138,9 +148,16 @@ def _delete(catalogue: Catalogue, faces: Set[int], people: Set[int], names: Set[
     catalogue.run(f"DELETE FROM refusals WHERE person {AMONG}", listed(people))
     catalogue.run(f"UPDATE file_names SET person = NULL WHERE person {AMONG}", listed(people))
     catalogue.run(f"DELETE FROM people WHERE id {AMONG}", listed(people))
+    _delete_searches(catalogue, lambda terms: any(people & {*terms.get(part, ())} for part in _PEOPLE_TERMS))
     catalogue.run("DELETE FROM learnings")
     catalogue.set_setting("policy", 0)
     catalogue.set_setting("edition", catalogue.setting("edition", 0) + 1)
+
+
+def _delete_searches(catalogue: Catalogue, affected: Callable[[dict[str, Any]], bool]) -> None:
+    """Their names may give away what they looked for."""
+    rows = catalogue.rows("SELECT name, search FROM searches")
+    catalogue.run_many("DELETE FROM searches WHERE name = ?", [row[:1] for row in rows if affected(json.loads(row[1]))])
 
 
 def _delete_file_names(catalogue: Catalogue, names: Set[str]) -> None:

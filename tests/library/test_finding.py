@@ -131,6 +131,18 @@ def test_a_saved_search_follows_new_photos_renames_merges_and_their_undo(shelf):
             step()
 
 
+def test_a_saved_search_outlives_a_merge_that_is_forgotten(shelf):
+    library = shelf.library
+    ann, twin, ben = map(shelf.person, ("Ann", None, "Ben"))
+    photos = [shelf.photo([f"{who}.jpg"], [who]) for who in (ann, twin, ben)]
+    library.save_search("Twin", twin)
+    library.merge([ann, twin, ben])
+    library.split([3], "Ben")
+    library.forget_person(library.person_of(3))
+    assert library.corrections() == []
+    assert ids(library.find_saved("Twin")) == photos[:2]
+
+
 def test_a_saved_search_of_someone_without_faces_finds_nothing(shelf):
     shelf.photo(["a.jpg"], [shelf.person("Ann")])
     shelf.library.save_search("Ann", "Ann")
