@@ -1,4 +1,4 @@
-"""Removing the traces of deleted rows from a library's folder: thumbnails, policies, copies and free pages.
+"""Removing the traces of deleted rows from a library's folder: thumbnails, policies, copies, logs and free pages.
 
 What is to be wiped is noted in the transaction that deletes the rows, so a wipe that is stopped can be finished.
 """
@@ -69,7 +69,7 @@ def _rewrite(file: Path) -> None:
 
 def _delete_copies(folder: Path) -> None:
     """Unfinished copies go first, so that none becomes a backup afterwards."""
-    for pattern in (".copy-*", "backups/.copy-*", "backups/*.db*"):
+    for pattern in (".copy-*", "backups/.copy-*", "backups/*.db*", "errors.log"):
         for file in folder.glob(pattern):
             file.unlink(missing_ok=True)
     if (folder / "set-aside").exists():

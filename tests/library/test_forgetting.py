@@ -62,8 +62,10 @@ def test_a_person_leaves_no_byte_and_no_scan_brings_them_back(library, photos):
     library.rename(person.id, "Minnie Quux")
     library.remove(person.faces[:1])
     library.add(person.faces[:1], person.id)
+    library.save_search("Minnie at home", [person.id])
     library.export_xmp(unconfirmed=True)
     policies.record(library._catalogue, "sface/128", library._agent.view(library._catalogue).policy, *[1] * 8)
+    (library.path / "errors.log").write_text(NAME)
     backup = backups.make(library._catalogue.file)
     shutil.copytree(backup.path.parent, library.path / "set-aside" / "2020-01-01-a")
     needles = [NAME.encode(), b"Minnie", *traces(library, person.faces)]

@@ -11,8 +11,8 @@ from faceorg.gui.settings.forget import confirm_forget_folder, confirm_forget_mi
 from faceorg.gui.settings.section import PathList, Section
 from faceorg.library import settings
 
-_FOLDERS = "Add the folders that hold your photos. A full rescan searches every photo again, and keeps your names."
-_EXCLUSIONS = "Scans leave out these folders and names. Their faces are hidden, and return if you lift the exclusion."
+_FOLDERS = "Add your folders here. A full rescan searches every photo again, and keeps your names."
+_EXCLUSIONS = "Scans leave these out. Lift one, and its faces return."
 
 
 class Folders(Section):
@@ -53,7 +53,7 @@ class Exclusions(Section):
         super().__init__()
         self._gateway, self._scans = gateway, scans
         self.list = PathList("Exclusions")
-        self.pattern = QLineEdit(placeholderText="A name, such as Screenshot*, then Enter")
+        self.pattern = QLineEdit(placeholderText="A name, like Screenshot*")
         self.pattern.setAccessibleName("Name to exclude")
         self.pattern.returnPressed.connect(lambda: self._add(self.pattern.text().strip()))
         folder = action(self, "Exclude a folder…", lambda: self._add(choose_folder(self, "Choose a folder to exclude")))

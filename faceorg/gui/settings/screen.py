@@ -23,7 +23,7 @@ class SettingsScreen(Screen):
         self.folders, self.exclusions = Folders(gateway, scans), Exclusions(gateway, scans)
         self.models, self.caution = Models(gateway, scans), Caution(gateway)
         where = Line("muted")
-        where.setText(f"Of the library in {shown(gateway.path)}")
+        where.setText(f"For the library in {shown(gateway.path)}")
         grid = QGridLayout()
         grid.setSpacing(28)
         grid.addWidget(self.folders, 0, 0)
