@@ -156,7 +156,7 @@ def test_space_shows_the_photo_with_the_face_boxed(user, photos, models):
 
 
 def test_the_window_fits_a_small_screen(reviewer):
-    for number in range(1, len(reviewer.window._tabs) + 1):
+    for number in range(1, len(reviewer.window.rail._tabs) + 1):
         press(reviewer, f"Ctrl+{number}")
     assert reviewer.window.width() <= 1280 and reviewer.window.height() <= 660
 
