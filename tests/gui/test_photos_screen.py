@@ -49,7 +49,7 @@ def test_months_and_folders_by_keyboard(browser):
     browser.press("D", "Down", "Down", "Return")
     assert (screen.month.text(), screen.grid.current()) == ("July 2021", screen.grid.ids[3])
     browser.press("F", "Down", "Down", "Return")
-    assert [screen.folders.currentItem().text(column) for column in (0, 1)] == ["<b>old, odd", "1"]
+    assert screen.folders.currentItem().data(0, Qt.ItemDataRole.AccessibleTextRole) == "<b>old, odd, 1 photo"
     assert (screen.month.text(), screen.tally.text()) == ("January 2021", "1 photo")
     browser.press("Return")
     assert browser.screen.caption.text() == "photo-0.jpg  ·  15 January 2021, 12:00"
@@ -81,6 +81,20 @@ def test_stepping_zooming_and_naming(browser):
     with browser.qtbot.waitSignal(browser.window.gateway.person_wanted) as wanted:
         browser.press("G")
     assert wanted.args == [person.id]
+
+
+def test_naming_one_face_leaves_its_group_and_a_known_name_merges_the_rest(browser):
+    def people():
+        return [(each.name, each.count) for each in browser.window.gateway.people.values() if each.name]
+
+    browser.press("Right", "Right", "Return", "Down", "M")
+    browser.type("Eileen")
+    browser.press("Return")
+    assert people() == [("Eileen", 1)]
+    browser.press("Right", "Right", "Up", "N")
+    browser.type("eil")
+    browser.press("Return")
+    assert (people(), chosen(browser).confirmed, kinds(browser)) == ([("Eileen", 4)], True, ["split", "merge"])
 
 
 def test_boxes_by_keyboard_and_mouse(browser):

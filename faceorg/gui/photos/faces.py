@@ -107,8 +107,11 @@ class FaceBar(QWidget):
         self._gateway.write(partial(name_group, face=face, who=who), "Named the group.")
 
     def _name_face(self, face: int, who: int | str) -> None:
-        def correct(library: Library) -> object:
-            return library.split([face], who) if isinstance(who, str) else library.add([face], who)
+        def correct(library: Library) -> None:
+            if isinstance(who, str):
+                library.split([face], who)
+            else:
+                library.add([face], who)
 
         self._gateway.write(correct, "Named the face.")
 

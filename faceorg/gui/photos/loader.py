@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QRect, Signal
 from PySide6.QtGui import QImage
@@ -13,7 +13,9 @@ from faceorg.gui import words
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.photos.reveal import present_file
 from faceorg.library.timeline import Photo
-from faceorg.photos.picture import Picture
+
+if TYPE_CHECKING:
+    from faceorg.photos.picture import Picture
 
 
 class Piece(NamedTuple):
@@ -29,7 +31,7 @@ class _View(NamedTuple):
 
 @dataclass
 class _Decoded:
-    picture: Picture
+    picture: "Picture"
     whole: QImage
     view: _View | None = None
     piece: Piece | None = None
@@ -112,6 +114,8 @@ def _attempt(photo: Photo, decode: Callable[[], _Decoded]) -> _Decoded | str:
 
 
 def _decode(photo: Photo, side: int) -> _Decoded:
+    from faceorg.photos.picture import Picture  # brings in Pillow, which the main thread should not wait for
+
     picture = Picture.open(present_file(photo))
     if (picture.width, picture.height) != (photo.width, photo.height):
         raise InputError("it has changed since the last scan. Rescan to see it")
@@ -123,7 +127,7 @@ def _with_piece(shown: _Decoded, view: _View) -> _Decoded:
     return _Decoded(shown.picture, shown.whole, view, Piece(view.area, _cut(shown.picture, view)))
 
 
-def _cut(picture: Picture, view: _View) -> QImage:
+def _cut(picture: "Picture", view: _View) -> QImage:
     area, scale = view
     # `piece` enlarges a coarser decode by up to 10 to 6. Asking for a speck at that much more gets a fine one first.
     picture.piece((0, 0, 6 / scale, 6 / scale), (10, 10))

@@ -4,10 +4,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
+from faceorg.gui import theme
 from faceorg.gui.controls import tooltip
+from faceorg.gui.id_list import Index
+from faceorg.gui.words import counted
 
 
 class Row(NamedTuple):
@@ -21,9 +25,9 @@ class Row(NamedTuple):
 
 class _Item(QTreeWidgetItem):
     def __init__(self, row: Row) -> None:
-        super().__init__([row.text, f"{row.photos:,}"])
+        super().__init__([row.text])
         self.key = row.key
-        self.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{row.text}, {counted(row.photos, 'photo')}")
         self.setToolTip(0, tooltip(row.tip or row.text))
 
 
@@ -37,13 +41,9 @@ class CountTree(QTreeWidget):
         self._children: dict[Hashable, list[Row]] = {}
         self._items: dict[Hashable, _Item] = {}
         self.setAccessibleName(name)
-        self.setColumnCount(2)
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
-        self.setIndentation(14)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().resizeSection(1, self.fontMetrics().horizontalAdvance("000,000") + 16)
+        self.setIndentation(18)
         self.itemExpanded.connect(lambda item: self._fill(item.key))
         self.currentItemChanged.connect(self._pick)
         self.itemClicked.connect(self._pick)
@@ -78,6 +78,30 @@ class CountTree(QTreeWidget):
             with QSignalBlocker(self):
                 self.setCurrentItem(item)
                 self.scrollToItem(item)
+
+    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """A style sheet would round the indent and the text apart."""
+        if not isinstance(item := self.itemFromIndex(index), _Item):
+            return
+        scheme, row, text = theme.colours(), self._rows[item.key], self.visualRect(index).adjusted(4, 0, -8, 0)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if item is self.currentItem():
+            painter.setPen(QColor(scheme.accent if self.hasFocus() else scheme.tint))
+            painter.setBrush(QColor(scheme.tint))
+            painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+        count, middle = f"{row.photos:,}", Qt.AlignmentFlag.AlignVCenter
+        painter.setPen(QColor(scheme.muted))
+        painter.drawText(text, middle | Qt.AlignmentFlag.AlignRight, count)
+        room = text.width() - self.fontMetrics().horizontalAdvance(count) - 8
+        painter.setPen(QColor(scheme.text))
+        painter.drawText(text, middle, self.fontMetrics().elidedText(row.text, Qt.TextElideMode.ElideMiddle, room))
+        if item.key in self._children:
+            painter.translate(text.left() - 11, text.center().y() + 1)
+            painter.rotate(90 * item.isExpanded())
+            arrow = theme.glyph("photo-next", scheme.muted, round(14 * self.devicePixelRatioF()))
+            painter.drawPixmap(QRect(-7, -7, 14, 14), arrow)
+        painter.restore()
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here."""

@@ -69,7 +69,7 @@ class Viewer(QFrame):
         self._fit = action(self, "Fit", partial(self._zoom, 0), "0")
         self._boxes = action(self, "Boxes", self._toggle_boxes, "B", icon="boxes")
         self._boxes.setCheckable(True)
-        self._reveal = action(self, "Show in file manager", self._show_file, "Ctrl+R", icon="folder")
+        self._reveal = action(self, "Show in file manager", self._show_file, "Ctrl+R", icon="reveal")
         self._pans = [
             action(self, f"Pan {key.lower()}", partial(self._pan, way), f"Shift+{key}") for key, way in ARROWS.items()
         ]
@@ -102,7 +102,7 @@ class Viewer(QFrame):
         self.photo, photo = self._photos[self._place], self._look_up(self._place)
         self.canvas.show_photo(photo, self._look_up(self._place + self._way))
         date = f"{photo.taken.day} {photo.taken:%B %Y, %H:%M}" if photo and photo.taken else ""
-        self.caption.setText("  ·  ".join(filter(None, (photo and words.shown(photo.paths[0].name), date))))
+        self.caption.setText("  ·  ".join(filter(None, (words.shown(photo.paths[0].name) if photo else "", date))))
         self.caption.setToolTip(tooltip("\n".join(map(words.shown, photo.paths))) if photo else "")
         self._count.setText(f"{self._place + 1:,} of {len(self._photos):,}")
         self.faces.reload()
