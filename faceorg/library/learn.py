@@ -29,7 +29,11 @@ def learn(catalogue: Catalogue, agent: Agent, progress: Progress) -> Learning | 
     stepped = np.isin(taught.correction, catalogue.column("SELECT id FROM corrections WHERE kind = 'steps'"))
     decision = np.where(stepped, -1 - np.arange(len(new)), taught.correction)
     policy, *figures = corrections.learn(view.plain, taught.examples, decision, new, progress)
-    return policies.record(catalogue, view.network, policy, time.time(), int(taught.correction[-1]), len(new), *figures)
+    with catalogue.transaction():
+        if catalogue.setting("edition", 0) != view.source[2]:  # someone may have been forgotten meanwhile
+            return None
+        last = int(taught.correction[-1])
+        return policies.record(catalogue, view.network, policy, time.time(), last, len(new), *figures)
 
 
 def untried(catalogue: Catalogue) -> int:

@@ -202,6 +202,18 @@ def test_bad_input_forgets_nothing(library, faces, tmp_path):
     assert (backups.listing(library.path), len(library.people())) == ([backup], 1)
 
 
+def test_a_learning_that_overlaps_a_forgetting_keeps_nothing(library, faces, monkeypatch):
+    library.add(faces[3:5], person := library.split(faces[:3]))
+
+    def learn(old, *_):
+        library.forget_person(person)
+        return old, 1, 1, 0, 0, 0
+
+    monkeypatch.setattr("faceorg.learning.corrections.learn", learn)
+    assert library.learn() is None
+    assert not list(library.path.glob("policies/*"))
+
+
 def test_the_command_asks_first(library, faces, capsys, monkeypatch):
     library.split(faces[:3], NAME)
     monkeypatch.setattr("sys.stdin", io.StringIO())
