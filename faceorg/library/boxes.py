@@ -7,13 +7,13 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from faceorg.errors import FaceorgError, InputError
 from faceorg.library import corrections
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.journal import Step
+from faceorg.library.journal import Step, Write
 from faceorg.library.records import Change, FaceId
 from faceorg.library.thumbnails import Thumbnails
 
@@ -46,10 +46,23 @@ def move(step: Step, face: int, box: Iterable[float]) -> None:
     if (photo := step.catalogue.value(sql, listed([face]), UNDRAWN)) is None:
         raise InputError(f"This library has no face {face}.")
     for side, value in zip(_SIDES, _checked(step.catalogue, photo, box), strict=True):
+        before = len(step.writes)
         step.set(side, [face], value)
-    if step.writes:
+        if len(step.writes) == before:  # noted all the same, since `carry_over` needs the whole box
+            step.writes.append(Write(side, [face], value, value))
+    if step.change.boxes:
         step.set("drawn", [face], 1)
         step.faces.append(FaceId(face))
+
+
+def carry_over(catalogue: Catalogue, face: int, convert: Callable[[Sequence[float]], Sequence[float]]) -> None:
+    """A scan found the face's photo turned, resized or cropped. The boxes that undo and redo would restore follow."""
+    sql = "SELECT id FROM corrections WHERE kind = 'box' AND faces = ?"
+    for correction in catalogue.column(sql, listed([face])):
+        sql = f"SELECT rowid, old, new FROM changes WHERE correction = ? AND field IN {_SIDES} ORDER BY rowid"
+        rows, old, new = zip(*catalogue.rows(sql, correction), strict=True)
+        values = zip(convert(old), convert(new), rows, strict=True)
+        catalogue.run_many("UPDATE changes SET old = ?, new = ? WHERE rowid = ?", values)
 
 
 def recut(catalogue: Catalogue, thumbnails: Thumbnails, faces: Iterable[int]) -> None:
