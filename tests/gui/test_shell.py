@@ -147,7 +147,9 @@ def test_the_sheet_lists_the_keys_of_the_screen_and_the_window(family):
     family.press("Ctrl+7", "?")
     assert QApplication.activeModalWidget().sections["Anywhere"]["Keyboard shortcuts"] == ["F1", "?"]
     family.press("Esc", "Ctrl+1", "F1")
-    assert "F2" in [key for keys in QApplication.activeModalWidget().sections["People"].values() for key in keys]
+    in_gallery = QApplication.activeModalWidget().sections["People"]
+    assert "Ctrl+F" in in_gallery["Find a person"]
+    assert "Remove" not in in_gallery
     family.press("F1")
     assert QApplication.activeModalWidget() is None
 

@@ -31,7 +31,7 @@ class ShortcutSheet(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Keyboard shortcuts")
         self.sections = {
-            page.accessibleName() or "Here": keys_of(page.findChildren(QAction)),
+            page.accessibleName() or "Here": keys_of(filter(_at_hand, page.findChildren(QAction))),
             "Anywhere": keys_of(window.actions()),
         }
         content = QWidget()
@@ -50,6 +50,11 @@ class ShortcutSheet(QDialog):
         self.setLayout(column(scroller, foot))
         self.resize(max(content.sizeHint().width() + 24, 720), min(content.sizeHint().height() + 72, 600))
         scroller.setFocus()
+
+
+def _at_hand(does: QAction) -> bool:
+    """A screen's hidden pages may give the same key another meaning."""
+    return does.isVisible() and any(isinstance(each, QWidget) and each.isVisible() for each in does.associatedObjects())
 
 
 def _section(title: str, keys: Keys) -> QBoxLayout:
