@@ -3,12 +3,14 @@
 Names and corrections hang on face ids, so that is all it takes to keep them. Call inside a transaction.
 """
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from faceorg.library.blanks import blanks_in
-from faceorg.library.boxes import UNDRAWN
+from faceorg.library.boxes import UNDRAWN, carry_over
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.likeness import turn_between_tags, turn_between_thumbnails, turned_points
 from faceorg.library.reading import Searched
@@ -82,13 +84,17 @@ def _turn_faces(catalogue: Catalogue, photo: int, turn: int, new: Searched) -> l
     after = new.width, new.height
     if turn == 1 and before == after:
         return []
+
+    def turned(box: Sequence[float]) -> list[float]:
+        corners = turned_points(np.cumsum([box[:2], box[2:]], axis=0), turn, before, after)
+        return [*corners.min(axis=0).tolist(), *np.ptp(corners, axis=0).tolist()]
+
     faces = _faces(catalogue, photo)
     for face, box, _ in faces + _blanks(catalogue, photo):
-        corners = np.array([[box.x, box.y], [box.x + box.width, box.y + box.height]])
-        corners = turned_points(corners, turn, before, after)
+        carry_over(catalogue, face, turned)
         for table, key in (("faces", "id"), ("blanks", "face")):
             sql = f"UPDATE {table} SET x = ?, y = ?, width = ?, height = ? WHERE {key} = ?"
-            catalogue.run(sql, *corners.min(axis=0).tolist(), *np.ptp(corners, axis=0).tolist(), face)
+            catalogue.run(sql, *turned((box.x, box.y, box.width, box.height)), face)
         if len(box.landmarks):
             points = turned_points(box.landmarks.astype(np.float64), turn, before, after)
             points = points[[1, 0, 2, 4, 3]] if turn in (2, 4, 5, 7) else points  # a mirror swaps left and right
@@ -124,6 +130,8 @@ def _place(catalogue: Catalogue, photo: int, found: list[FoundFace], earlier: in
             vector, landmarks = (array.astype("<f4").tobytes() for array in (new.embedding, seen.landmarks))
             sql = "INSERT OR REPLACE INTO embeddings (face, vector, landmarks) VALUES (?, ?, ?)"
             catalogue.run(sql, face, vector, landmarks)
+        if new in moved:  # in a cropped version, the detection is the only box that is known to fit
+            carry_over(catalogue, face, partial(lambda box, _: box, values[1:5]))
         faces.append(face)
     return faces
 
