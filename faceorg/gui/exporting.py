@@ -10,7 +10,6 @@ from faceorg.library.sidecars import ExportReport
 
 _JOB = "export names"
 _LISTED = 500  # files of each kind
-_EMPTY_BOX = "QCheckBox::indicator:unchecked { border: 1px solid palette(placeholder-text); border-radius: 3px; }"
 _ABOUT = (
     "Names go into small .xmp files beside your photos, where other photo programs look for them. "
     "The photos are not changed, and whatever else a sidecar holds is kept."
@@ -30,7 +29,6 @@ class ExportDialog(QDialog):
         self.files = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.files.setAccessibleName("Sidecars")
         self.unconfirmed = QCheckBox("Also export faces that I have not confirmed")
-        self.unconfirmed.setStyleSheet(_EMPTY_BOX)
         self.unconfirmed.toggled.connect(lambda: self._start(dry_run=True))
         self.write = action(self, "Write sidecars", lambda: self._start(dry_run=False), "Return", "Enter")
         buttons = row(None, button(action(self, "Close", self.reject)), button(self.write, "primary"), gap=8)

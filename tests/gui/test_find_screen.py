@@ -77,6 +77,22 @@ def test_people_are_chosen_and_taken_out_by_mouse(finder):
     assert finder.screen.grid.ids == [1, 2, 3, 4]
 
 
+def test_enter_asks_for_the_viewer_on_the_results(finder):
+    choose(finder, "zoe")
+    with finder.qtbot.waitSignal(finder.window.gateway.photo_wanted) as wanted:
+        finder.press("Return", "Right", "Return")
+    assert wanted.args == [3, [2, 3]]
+
+
+def test_undo_brings_back_the_search_and_the_selection(finder):
+    choose(finder, "zoe")
+    finder.press("Return", "Right")
+    correct(finder, lambda library: library.remove([4]))
+    assert finder.screen.grid.ids == [2]
+    finder.press("Ctrl+N", "Ctrl+Z")
+    assert (finder.screen.grid.ids, finder.screen.grid.selected(), chips(finder)) == ([2, 3], [3], ["Zoë"])
+
+
 def test_dates_and_folder(finder, tmp_path, monkeypatch):
     screen = finder.screen
     finder.press("Tab", "Tab", "Tab")

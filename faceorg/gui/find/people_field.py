@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QSizePolicy, QToolButton, QWidget
 
 from faceorg.gui import theme
@@ -76,6 +76,8 @@ class PeopleField(QWidget):
             self._popup.hide()
         elif event.type() == QEvent.Type.MouseButtonPress:
             self._offer()
+        elif event.type() == QEvent.Type.ShortcutOverride and not self.field.text() and _undoes(event):
+            return True  # with no typing to undo, the key is the window's
         return event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and self._press(event)
 
     def _press(self, event: QKeyEvent) -> bool:
@@ -140,3 +142,8 @@ class PeopleField(QWidget):
         chip.setAccessibleName(f"Take out {names}")
         chip.setStyleSheet("padding: 2px 0; border-color: transparent;")
         return chip
+
+
+def _undoes(event: QEvent) -> bool:
+    keys = QKeySequence.StandardKey
+    return isinstance(event, QKeyEvent) and (event.matches(keys.Undo) or event.matches(keys.Redo))
