@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from faceorg import Library
 from faceorg.errors import InputError
@@ -65,6 +66,20 @@ def test_a_fixed_box_keeps_its_embedding_and_outlives_a_full_scan(scanned):
     assert scanned.undo().kind == "box"
     assert scanned.faces() == before
     assert scanned._thumbnails.face(face.id) == portraits(face.path, [face.box])[0]
+
+
+def test_undo_and_redo_follow_a_photo_that_was_turned(scanned):
+    face = scanned.faces()[0]
+    x, y, width, height = face.box
+    scanned.move_box(face.id, (x + 9, y, width, height))
+    with Image.open(face.path) as image:
+        turned = image.transpose(Image.Transpose.ROTATE_270)
+    turned.save(face.path, quality=90)
+    scanned.scan()
+    scanned.undo()
+    assert scanned.faces([face.id])[0].box == pytest.approx((280 - y - height, x, height, width))
+    scanned.redo()
+    assert scanned.faces([face.id])[0].box == pytest.approx((280 - y - height, x + 9, height, width))
 
 
 def test_a_box_moves_while_its_file_is_away_and_the_next_scan_cuts_its_thumbnail(scanned, tmp_path):
