@@ -19,6 +19,7 @@ from faceorg.gui.pictures import Pictures
 from faceorg.library import review
 from faceorg.library.agent import Agent
 from faceorg.library.browse import Browser, gallery_order
+from faceorg.library.catalogue import Catalogue
 from faceorg.library.library import Library
 from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary
 from faceorg.progress import Progress, silent
@@ -206,8 +207,15 @@ class Gateway(QObject):
         people += browser.summaries(change.people)
         self.people = {person.id: person for person in sorted(people, key=gallery_order)}
         self.alone = browser.count(alone=True)
+        while self._agent.chores:
+            chore = self._agent.chores.popleft()
+            self.run("chores", partial(_do, chore), lambda _: None)
         if change.boxes:
             self.run(
                 "recut", lambda library, _: library._recut(change), lambda _: self.face_pictures.drop(change.boxes)
             )
         self.changed.emit(change)
+
+
+def _do(chore: Callable[[Catalogue], None], library: Library, _progress: Progress) -> None:
+    chore(library._catalogue)

@@ -5,6 +5,8 @@
 - Cancelling takes effect at the job's next progress report.
 """
 
+import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -42,6 +44,8 @@ class Jobs(QObject):
 
     def __init__(self, open_library: Callable[[], Library], parent: QObject | None = None) -> None:
         super().__init__(parent)
+        # The main thread gives way at each call into Qt or SQLite, and would wait 5 ms for its turn after each.
+        sys.setswitchinterval(0.001)
         self._open_library = open_library
         self._current: dict[Hashable, _Job] = {}
         self._threads: dict[_Job, threading.Thread] = {}
@@ -87,12 +91,14 @@ class Jobs(QObject):
         self._threads.clear()
 
     def _run(self, job: _Job) -> None:
-        result, error = None, None
+        result, error, start = None, None, time.monotonic()
         try:
             with self._open_library() as library:
                 result = job.work(library, partial(self._report, job))
         except Exception as caught:
             error = caught
+        if time.monotonic() - start > 1:
+            _return_freed_memory()
         self._posted.emit(partial(self._finish, job, result, error))
 
     def _report(self, job: _Job, stage: str, done: int, total: int) -> None:
@@ -127,3 +133,9 @@ class Jobs(QObject):
         else:
             self.failed.emit(f"Something unexpected went wrong: {error!r}")
             raise error  # to sys.excepthook, with its traceback
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what a thread freed for that thread alone, which after a big job is hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

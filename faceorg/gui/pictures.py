@@ -29,7 +29,7 @@ class Pictures(QObject):
     _decoded = Signal(object, QImage)
 
     def __init__(
-        self, fetch: Callable[[int], bytes | None], parent: QObject | None = None, *, budget: int = 128 << 20
+        self, fetch: Callable[[int], bytes | None], parent: QObject | None = None, *, budget: int = 64 << 20
     ) -> None:
         """`fetch` gives the image file of an id, on any thread. `budget` is in bytes."""
         super().__init__(parent)

@@ -4,6 +4,9 @@ It holds nothing that cannot be read again, and checks what it holds against the
 Its parts are replaced and never changed, so libraries on several threads can share one.
 """
 
+import threading
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
@@ -53,7 +56,9 @@ class _Survey(NamedTuple):
 class Agent:
     def __init__(self, *, waits: bool = True) -> None:
         self.waits = waits
-        """Whether a correction may wait for the view to load. If not, its features are worked out when learning."""
+        """Whether a correction waits for its examples' features. If not, it leaves a task in `chores`."""
+        self.chores: deque[Callable[[Catalogue], None]] = deque()
+        self._loading = threading.Lock()
         self._view: View | None = None
         self._survey: _Survey | None = None
         self._mirror: Mirror | None = None
@@ -65,6 +70,10 @@ class Agent:
 
     def view(self, catalogue: Catalogue) -> View | None:
         """None while there are no faces."""
+        with self._loading:  # two threads that each loaded it would need twice the memory
+            return self._current_view(catalogue)
+
+    def _current_view(self, catalogue: Catalogue) -> View | None:
         with catalogue.transaction(write=False):
             last_face = catalogue.value("SELECT max(face) FROM embeddings")
             if last_face is None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -39,13 +40,27 @@ def store_examples(step: Step, correction: int, agent: Agent) -> None:
     waiting = [lesson for lesson in step.lessons if lesson.features is None]
     waiting = [waiting[index] for index in spaced(np.arange(len(waiting)), _MOST_PER_CORRECTION)]
     view = agent.view(catalogue) if agent.waits else agent.loaded(catalogue, max(step.faces, default=0))
-    if view and waiting:
-        waiting = described(waiting, view, before(step, agent.snapshot(catalogue, view)))
+    if view and waiting:  # with no view, their features are worked out when learning
+        then = before(step, agent.snapshot(catalogue, view))
+        if agent.waits:
+            waiting = described(waiting, view, then)
+        else:
+            agent.chores.append(partial(_describe_later, correction, waiting, view, then))
     rows = [
         (correction, _some(each.guest), _some(each.host), each.merge, _cost(each), each.basis, _packed(each.features))
         for each in waiting + ready
     ]
     catalogue.run_many("INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _describe_later(correction: int, lessons: list[Lesson], view: View, then: Snapshot, catalogue: Catalogue) -> None:
+    rows = [
+        (each.basis, _packed(each.features), correction, _some(each.guest), _some(each.host))
+        for each in described(lessons, view, then)
+    ]
+    with catalogue.transaction():
+        sql = "UPDATE examples SET basis = ?, features = ? WHERE correction = ? AND guest = ? AND host = ?"
+        catalogue.run_many(sql, rows)
 
 
 def load_examples(catalogue: Catalogue, view: View) -> Taught:

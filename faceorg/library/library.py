@@ -109,7 +109,7 @@ class Library:
 
     def group(self, *, progress: Progress = silent) -> None:
         """Let the agent place the faces that it has not seen. It never overrules a correction."""
-        regroup(self._catalogue, progress)
+        regroup(self._catalogue, self._agent, progress)
 
     def people(self) -> list[Person]:
         """Named people by name, then the others, largest first."""

@@ -8,24 +8,24 @@ import numpy as np
 
 from faceorg.grouping.album import Bools, Ints
 from faceorg.grouping.episode import Episode
-from faceorg.library.albums import load_album
+from faceorg.library.agent import Agent
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.policies import current_policy
 from faceorg.library.records import Hold
 from faceorg.library.snapshot import Snapshot
 from faceorg.progress import Progress
 
 
-def regroup(catalogue: Catalogue, progress: Progress) -> None:
+def regroup(catalogue: Catalogue, agent: Agent, progress: Progress) -> None:
     catalogue.require_writable()
+    waiting = catalogue.value("SELECT 1 FROM faces JOIN embeddings ON face = id WHERE fresh > dismissed LIMIT 1")
+    if not waiting or (view := agent.view(catalogue)) is None:
+        return
+    ids, faces = view.ids, view.faces
     with catalogue.transaction(write=False):
-        if not catalogue.value("SELECT 1 FROM faces JOIN embeddings ON face = id WHERE fresh > dismissed LIMIT 1"):
-            return
-        ids, album = load_album(catalogue)
         if (dismissed := np.isin(ids, catalogue.column("SELECT id FROM faces WHERE dismissed"))).any():
-            ids, album = ids[~dismissed], album[~dismissed]
-        before, policy = Snapshot.read(catalogue, ids), current_policy(catalogue, album)
-    labels = Episode(policy, album, before.constraints()).run(progress)
+            ids, faces = ids[~dismissed], faces[np.flatnonzero(~dismissed)]
+        before = Snapshot.read(catalogue, ids)
+    labels = Episode(view.policy, faces, before.constraints()).run(progress)
     with catalogue.transaction():
         outdated = before.outdated_by(Snapshot.read(catalogue, ids))
         _store(catalogue, before, labels, ~np.isin(labels, labels[outdated]))
@@ -60,8 +60,8 @@ def _claims(before: Snapshot, labels: Ints) -> list[tuple[int, int]]:
     Faces that the agent took out of a person may have met one that it refuses. Their group has no claim to it.
     """
     firmness = before.pinned * (1 + (before.hold > Hold.GUESSED))
-    rows = np.column_stack([labels, before.person, firmness])[before.person >= 0]
-    parts, sizes = np.unique(rows, axis=0, return_counts=True)
+    keys, sizes = np.unique(((labels << 34) + (before.person << 2) + firmness)[before.person >= 0], return_counts=True)
+    parts = np.column_stack([keys >> 34, keys >> 2 & 0xFFFFFFFF, keys & 3])
     face, refusing = before.refused().T
     barred = set(zip(labels[face].tolist(), refusing.tolist(), strict=True))
     ranked = parts[np.lexsort((-sizes, -parts[:, 2]))].tolist()
