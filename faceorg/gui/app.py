@@ -56,7 +56,7 @@ class Desk:
             mishaps.repeated.connect(gateway.failed)
             held.callback(mishaps.close)
             held.enter_context(backups.kept_up(gateway.path / FILE_NAME, gateway.failed.emit))
-            held.callback(lambda: window.isVisible() and window.close())
+            held.callback(lambda: window.isVisible() and window.close_anyway())
             window.closing.connect(lambda: memory.remember(window))
             window.library_wanted.connect(self.change_library)
             memory.recall(window)
@@ -81,7 +81,7 @@ def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
     desk = Desk(library, models)
     try:
         desk.window.add_folders(folders)
-        signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, desk.window.close))
+        signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, desk.window.close_anyway))
         heartbeat = QTimer(app, interval=250)  # Python sees a signal only while Python code runs
         heartbeat.timeout.connect(lambda: None)
         heartbeat.start()

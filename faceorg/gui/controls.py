@@ -3,9 +3,9 @@
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QLineEdit, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QSizePolicy, QToolButton, QWidget
 
 from faceorg.gui import theme
 
@@ -33,19 +33,6 @@ class Line(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.contentsRect().width())
         with QPainter(self) as painter:
             painter.drawText(self.contentsRect(), Qt.AlignmentFlag.AlignVCenter, text)
-
-
-class NameField(QLineEdit):
-    left = Signal()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.setModified(False)
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.editingFinished.emit()
-            self.left.emit()
-        else:
-            super().keyPressEvent(event)
 
 
 def tooltip(text: str) -> str:
@@ -86,6 +73,10 @@ def button(does: QAction, role: str = "") -> QToolButton:
 
 
 Margins = tuple[int, int, int, int]
+
+
+PAGE: Margins = (24, 16, 24, 12)
+"""Round a screen, so that its title is where the others have theirs."""
 
 
 def row(*parts: QWidget | QLayout | None, gap: int = 0, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:

@@ -11,6 +11,7 @@ from faceorg.gui import theme, words
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.id_list import IdList
 from faceorg.library.records import PersonSummary
+from faceorg.library.spelling import folded
 
 ALONE = 0
 """The row of the faces on their own. Person ids start at 1."""
@@ -21,7 +22,7 @@ _COVER = 40
 
 @lru_cache(maxsize=1 << 16)
 def _folded(name: str) -> str:
-    return " ".join(words.folded(name).split())
+    return " ".join(folded(name).split())
 
 
 def matching(text: str, people: Iterable[PersonSummary]) -> list[int]:
@@ -50,6 +51,12 @@ class PeopleList(IdList):
         """A hidden person is found only by a name that they were given."""
         typed = bool(text.strip())
         return matching(text, (one for one in self._gateway.people.values() if not one.hidden or (typed and one.name)))
+
+    def highlight(self, by: int) -> None:
+        """Up from the first row highlights nobody."""
+        chosen = self.selected()
+        place = min((self.ids.index(chosen[0]) if chosen else -1) + by, len(self.ids) - 1)
+        self.select(self.ids[place : place + 1] if place >= 0 else [])
 
     def cell_size(self) -> QSize:
         return QSize(100, max(_COVER, 2 * self.fontMetrics().height()) + 16)

@@ -21,6 +21,10 @@ class Screen(QFrame):
         self.gateway = gateway
         self.setAccessibleName(self.title)
 
+    def unsaved(self) -> str:
+        """A sentence on what closing the window would lose, if anything."""
+        return ""
+
     def place(self) -> object:
         """What is shown and selected, and how far it is scrolled. Undo hands it back to `return_to`."""
         return None

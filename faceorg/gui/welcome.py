@@ -47,7 +47,7 @@ class Welcome(QFrame):
         title, advice = _BUSY if scanning else _NONE if has_folders else _FIRST
         self.title.setText(title)
         self._advice.setText(advice)
-        self._choose.setIconText("Add another folder…" if has_folders else "Choose a folder…")
+        self._choose.setIconText("Add another folder…" if has_folders or scanning else "Choose a folder…")
         strip = self.window().findChild(ScanStrip)
         self._offer.setVisible(bool(strip and strip.needs_pack and not scanning))
         if strip and strip.needs_pack and not self.packs.chosen:

@@ -1,6 +1,6 @@
 """The main window. It hosts screens and the shared strips, and takes folders."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, Signal
@@ -12,11 +12,13 @@ from faceorg.gui.effort.learner import Learner
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.scanning import ScanStrip
 from faceorg.gui.screen import Listed, Screen
+from faceorg.gui.settings.asking import Question
 from faceorg.gui.shell.history import HistoryDialog
 from faceorg.gui.shell.pages import Pages
 from faceorg.gui.shell.rail import Rail
 from faceorg.gui.shell.sheet import ShortcutSheet
 from faceorg.gui.shell.trail import Trail
+from faceorg.gui.shell.undo_keys import UndoKeys
 from faceorg.gui.status import ErrorBanner, StatusBar
 from faceorg.gui.welcome import Welcome
 from faceorg.gui.words import shown
@@ -43,6 +45,7 @@ class Window(QWidget):
     def __init__(self, gateway: Gateway) -> None:
         super().__init__()
         self.gateway = gateway
+        self._sure = False
         gateway.setParent(self)
         usual = gateway.path == default_library()
         self.setWindowTitle("faceorg" if usual else f"{shown(gateway.path.name)} – faceorg")
@@ -59,6 +62,7 @@ class Window(QWidget):
         self.setLayout(row(self.rail, column(self.error, self.pages, self.scans, self.status)))
         for each in self.actions():  # these work even while nothing has the focus
             each.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+        UndoKeys(self)
         self.pages.turned.connect(self.rail.mark)
         self.scans.busy_changed.connect(self._scan_changed)
         gateway.reloaded.connect(self._refresh)
@@ -74,6 +78,11 @@ class Window(QWidget):
         if folders:
             self.scans.scan(folders)
 
+    def close_anyway(self) -> None:
+        """Without asking about unsaved work."""
+        self._sure = True
+        self.close()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _folders(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)  # a move would invite the source to delete them
@@ -85,9 +94,19 @@ class Window(QWidget):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.pages.unsaved() and not self._sure:
+            event.ignore()
+            self._before_leaving("Discard and quit", self.close_anyway)
+            return
         self.setFocus()  # a name still being typed is saved as its field loses the focus
         self.closing.emit()
         self.gateway.close()
+
+    def _before_leaving(self, verb: str, leave: Callable[[], object]) -> None:
+        if unsaved := self.pages.unsaved():
+            Question(self, "Discard your work?", f"{unsaved} Everything else is saved.", verb, leave).open()
+        else:
+            leave()
 
     def _make_rail(self) -> Rail:
         add = action(self, "Add folder", self._choose_folder, "Ctrl+O", icon="folder")
@@ -132,7 +151,7 @@ class Window(QWidget):
     def _choose_library(self) -> None:
         title = "Choose a library, or an empty folder for a new one"
         if folder := QFileDialog.getExistingDirectory(self, title, str(self.gateway.path.parent)):
-            self.library_wanted.emit(Path(folder))
+            self._before_leaving("Discard and open", lambda: self.library_wanted.emit(Path(folder)))
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of photos", str(Path.home())):

@@ -1,7 +1,6 @@
 """How the window words counts, names and corrections."""
 
 import os
-import unicodedata
 
 from faceorg.library.records import Correction, PersonSummary
 
@@ -34,11 +33,6 @@ def deed(correction: Correction) -> str:
         "box": "change of box",
     }
     return worded.get(correction.kind, correction.kind.replace("_", " "))
-
-
-def folded(text: str) -> str:
-    """The form in which names are matched: without case or accents."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(c))
 
 
 def shown(path: str | os.PathLike[str]) -> str:

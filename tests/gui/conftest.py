@@ -37,7 +37,7 @@ class User:
 
     def close(self):
         if self.window:
-            self.window.close()
+            self.window.close_anyway()
             self.window.deleteLater()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             self.window = None

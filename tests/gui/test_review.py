@@ -188,3 +188,25 @@ def test_answers_become_examples_that_change_decisions(user, tmp_path, monkeypat
     learner.learn()
     user.qtbot.waitUntil(lambda: not learner.busy, timeout=120_000)
     assert pairs_joined() < before / 2
+
+
+def test_a_name_that_exists_offers_a_merge(user, tmp_path):
+    with Library(user.path) as library:
+        faces = library.import_album(synthetic.save(tmp_path / "album.npz", synthetic.arrays([8, 6], 0)))
+        library.split(faces[-1:], "Ann")
+    review(user)
+    while asked(user).anchor == faces[-1:]:
+        press(user, "S")
+    anchor = asked(user).anchor
+    press(user, "N")
+    user.type("an")
+    user.press("Down", "Return", "Return")
+    assert faces_of(user, "Ann") >= {*anchor, faces[-1]}
+
+
+def test_the_end_leads_to_the_faces_on_their_own(family, monkeypatch):
+    monkeypatch.setattr(Library, "next_question", lambda *_, **__: None)
+    press(family, "Ctrl+2")
+    assert "3 faces in no group" in family.screen.notice.advice.text()
+    press(family, "O")
+    assert family.screen.pane.grid.ids == [10, 11, 12]

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from faceorg import Library
 from faceorg.gui import window
@@ -100,3 +100,17 @@ def test_overruled_steps_become_examples_that_change_the_next_decision(user, wat
         learning = library.learn()
     assert learning.kept and learning.examples == 12
     assert verdicts() < before / 2
+
+
+@pytest.mark.parametrize("by_key", [True, False])
+def test_quitting_asks_before_it_drops_decisions(user, screen, by_key):
+    leave = (lambda: user.press("Ctrl+Q")) if by_key else user.window.windowHandle().close
+    user.press("O")
+    leave()
+    user.settle()
+    assert "1 decision " in QApplication.activeModalWidget().text.text()
+    user.press("Return")
+    assert user.window.isVisible() and screen.driver.scene.decisions == 1
+    leave()
+    QApplication.activeModalWidget().accept()
+    assert not user.window.isVisible()

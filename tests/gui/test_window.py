@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -81,6 +83,7 @@ def endless_scan(monkeypatch):
     def scan(self, *folders, progress):
         while True:
             progress("Finding faces", 3, 10)
+            time.sleep(0.005)  # a bare loop starves the main thread, as no real scan does
 
     monkeypatch.setattr(Library, "scan", scan)
 

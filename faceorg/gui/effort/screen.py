@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
-from faceorg.gui.controls import Line, column, label
+from faceorg.gui.controls import PAGE, Line, column, label
 from faceorg.gui.effort.learning import LearningPart
 from faceorg.gui.effort.operations import Operations
 from faceorg.gui.effort.plot import Plot
@@ -39,7 +39,7 @@ class EffortScreen(Screen):
         for side in (0, 1):
             parts.setColumnStretch(side, 1)
         head = column(label(self.title, "title"), self.summary, gap=2)
-        self.setLayout(column(head, parts, gap=20, margins=(28, 18, 28, 12)))
+        self.setLayout(column(head, parts, gap=20, margins=PAGE))
         self.setFocusProxy(self.learning.list)
         for signal in (gateway.changed, gateway.reloaded, self.runs.changed):
             signal.connect(self._refresh)
@@ -69,5 +69,5 @@ def _summary(effort: Effort) -> str:
         return "No corrections yet. Each one that you make is counted and timed here."
     return (
         f"{counted(effort.corrections, 'correction')} in {duration(effort.seconds)} of work, at a cost of "
-        f"{effort.cost:,}: {effort.cost / max(effort.faces, 1):.2f} for each face in the library."
+        f"{effort.cost:,}, or {effort.cost / max(effort.faces, 1):.2f} for each face in the library."
     )

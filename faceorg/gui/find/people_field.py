@@ -2,18 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QToolButton, QWidget
 
-from faceorg.gui import theme
 from faceorg.gui.controls import action, button, column, label, tooltip
 from faceorg.gui.gateway import Gateway
-from faceorg.gui.people_list import PeopleList
+from faceorg.gui.name_field import Choices
 from faceorg.gui.words import name_of
 from faceorg.library import searches
 
-_ROWS = 5  # in the list
 _COLUMNS = 2  # of chips
 _MOST = 6  # chips; the last one stands for the rest
 _CHIP_TEXT = 64  # pixels
@@ -36,13 +34,8 @@ class PeopleField(QWidget):
         self.field.setAccessibleName(title)
         self.field.installEventFilter(self)
         self.setFocusProxy(self.field)
-        self.choices = PeopleList(gateway)
-        self.choices.setSelectionMode(PeopleList.SelectionMode.SingleSelection)
-        self.choices.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._popup = QFrame(over)
-        self._popup.setObjectName("choices")
-        self._popup.setLayout(column(self.choices, margins=(0, 6, 0, 6)))
-        self._popup.hide()
+        self._popup = Choices(gateway, over)
+        self.choices = self._popup.people
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
         self._grid.setColumnStretch(_COLUMNS, 1)
@@ -76,8 +69,6 @@ class PeopleField(QWidget):
             self._popup.hide()
         elif event.type() == QEvent.Type.MouseButtonPress:
             self._offer()
-        elif event.type() == QEvent.Type.ShortcutOverride and not self.field.text() and _undoes(event):
-            return True  # with no typing to undo, the key is the window's
         return event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and self._press(event)
 
     def _press(self, event: QKeyEvent) -> bool:
@@ -99,16 +90,9 @@ class PeopleField(QWidget):
         return True
 
     def _offer(self) -> None:
-        chosen, scheme = {*map(self._heir, self.people)}, theme.colours()
+        chosen = {*map(self._heir, self.people)}
         found = [person for person in self.choices.matching(self.field.text()) if person not in chosen]
-        look = f"background: {scheme.canvas}; border: 1px solid {scheme.faint}; border-radius: 10px;"
-        self._popup.setStyleSheet(f"#choices {{ {look} }}")
-        corner = self.field.mapTo(self._popup.parentWidget() or self, QPoint(0, self.field.height() + 4))
-        height = self.choices.cell_size().height() * max(1, min(len(found), _ROWS)) + 14
-        self._popup.setGeometry(corner.x(), corner.y(), self.field.width(), height)
-        self._popup.show()
-        self._popup.raise_()
-        self.choices.show_ids(found, keep_place=False)
+        self._popup.open_under(self.field, found)
         self.choices.select(found[:1])
 
     def _take(self) -> None:
@@ -142,8 +126,3 @@ class PeopleField(QWidget):
         chip.setAccessibleName(f"Take out {names}")
         chip.setStyleSheet("padding: 2px 0; border-color: transparent;")
         return chip
-
-
-def _undoes(event: QEvent) -> bool:
-    keys = QKeySequence.StandardKey
-    return isinstance(event, QKeyEvent) and (event.matches(keys.Undo) or event.matches(keys.Redo))

@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QFrame, QTabBar
 
-from faceorg.gui.controls import NameField, action, button, column, label, row
+from faceorg.gui.controls import action, button, column, label, row
 from faceorg.gui.gateway import Gateway
+from faceorg.gui.name_field import NameField
 from faceorg.gui.people.commands import Commands, hide
 from faceorg.gui.people.covers import CoverGrid
 from faceorg.gui.people.dialogs import StrangersDialog
@@ -61,8 +62,7 @@ class Gallery(QFrame):
         action(self, "Next tab", lambda: self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % 3), "T")
         self.grid.addAction(action(self.filter, "Clear the search", self._stop_finding, "Esc"))
         self._lay_out()
-        self.editor = _Editor(self)
-        self.editor.setAccessibleName("Name")
+        self.editor = _Editor(gateway, self)
         self.editor.hide()
 
         self.grid.doubleClicked.connect(self._open.trigger)

@@ -49,7 +49,7 @@ class _Portraits(IdList):
 
 
 class _Field(QLineEdit):
-    """While it is empty, the keys that edit text are free for skipping, hiding and undoing."""
+    """While it is empty, the keys that edit text are free for skipping and hiding."""
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and not self.text():
@@ -80,8 +80,8 @@ class NamingQueue(QFrame):
         self.stranger.setAutoRepeat(False)  # a key held down to clear the field must not go on to hide people
         self._unskip = action(self, "Back to the last skipped", self._go_back, "Left", "PgUp")
         self._look = action(self, "See all faces", lambda: self.opened.emit(self.person), "Ctrl+Return", icon="person")
-        action(self.field, "Next known name", lambda: self._highlight(1), "Down")
-        action(self.field, "Previous known name", lambda: self._highlight(-1), "Up")
+        action(self.field, "Next known name", lambda: self.known.highlight(1), "Down")
+        action(self.field, "Previous known name", lambda: self.known.highlight(-1), "Up")
         self._lay_out()
         self.field.textChanged.connect(self._complete)
         self.known.chosen.connect(self._explain)
@@ -180,11 +180,6 @@ class NamingQueue(QFrame):
         named = (person for person in self._gateway.people.values() if person.name)
         self.known.show_ids(matching(self.field.text(), named), keep_place=False)
         self.known.select(chosen)
-
-    def _highlight(self, by: int) -> None:
-        chosen = self.known.selected()
-        place = min((self.known.ids.index(chosen[0]) if chosen else -1) + by, len(self.known.ids) - 1)
-        self.known.select(self.known.ids[place : place + 1] if place >= 0 else [])
 
     def _explain(self) -> None:
         chosen, typed = self.known.selected(), self.field.text().strip()

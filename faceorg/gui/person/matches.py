@@ -12,7 +12,7 @@ from faceorg.gui.words import counted, name_of
 from faceorg.library.records import SHOWN
 from faceorg.library.suggestions import Match
 
-_WIDTH = 204
+_WIDTH = 228
 _FACE = 80
 _GAP = 4
 
@@ -88,7 +88,7 @@ class MatchPanel(QFrame):
         self.list = MatchList(gateway)
         self.accept = action(keys, "Accept the match", lambda: self._decide(same=True), "A")
         self.refuse = action(keys, "Refuse the match", lambda: self._decide(same=False), "R")
-        for each, text in ((self.accept, "Accept (A)"), (self.refuse, "Refuse (R)")):
+        for each, text in ((self.accept, "Accept  (A)"), (self.refuse, "Refuse  (R)")):
             each.setIconText(text)
             each.setAutoRepeat(False)
         buttons = row(button(self.accept), button(self.refuse), None, gap=4)

@@ -3,12 +3,13 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QToolButton
 
-from faceorg.gui.controls import Line, NameField, action, button, column, row
+from faceorg.gui.controls import Line, action, button, column, row
 from faceorg.gui.gateway import Gateway
+from faceorg.gui.name_field import NameField
 from faceorg.gui.people_list import ALONE, ALONE_TITLE
 from faceorg.gui.person.adviser import Adviser
 from faceorg.gui.person.grid import PersonGrid
@@ -36,10 +37,8 @@ class PersonPane(QFrame):
         self.person: int | None = None
         """A person's id, ALONE, or None for nobody."""
         self._awaited: _Place | None = None
-        self.name = NameField()
+        self.name = NameField(gateway, self)
         self.name.setProperty("role", "title")
-        self.name.setAccessibleName("Name")
-        self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.summary = Line("muted")
         self.grid = PersonGrid(gateway)
         self.tools = Tools(self, gateway, self.grid)
@@ -107,7 +106,7 @@ class PersonPane(QFrame):
 
     def _lay_out(self) -> None:
         title = row(self.name, button(self.merge), gap=16)
-        header = column(title, row(self.summary, self.looks, margins=(8, 0, 0, 0)), gap=6, margins=(16, 12, 16, 10))
+        header = column(title, row(self.summary, self.looks, margins=(8, 0, 0, 0)), gap=6, margins=(16, 13, 16, 10))
         body = row(self.grid, self.adviser.matches, margins=(18, 4, 0, 0))
         self.setLayout(column(header, self.adviser.strip, body, self.tools))
         self.setFocusProxy(self.grid)

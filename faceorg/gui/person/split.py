@@ -24,9 +24,9 @@ class SplitStrip(QFrame):
         self.split: Split | None = None
         self._text = Line()
         self.preview = action(keys, "Select the second person", self._preview, "T")
-        self.preview.setIconText("Select them (T)")
+        self.preview.setIconText("Select them  (T)")
         self.keep = action(keys, "Keep as one person", self._keep, "D")
-        self.keep.setIconText("Keep as one (D)")
+        self.keep.setIconText("Keep as one  (D)")
         self.setObjectName("strip")
         self.setAccessibleName("Suggested split")
         self.setFixedHeight(_FACE + 12)

@@ -17,6 +17,7 @@ from faceorg.gui.photos.marks import paint_label
 from faceorg.gui.photos.trees import CountTree, Row
 from faceorg.gui.screen import Screen
 from faceorg.library.library import Library
+from faceorg.library.spelling import folded
 from faceorg.library.timeline import Month, Timeline, timeline
 
 _EVERYWHERE = "everywhere"
@@ -85,7 +86,7 @@ class PhotosScreen(Screen):
         side.setLayout(parts)
         top = row(self.month, self.tally, margins=(4, 0, 20, 0))
         top.setStretchFactor(self.month, 1)
-        self.setLayout(row(side, column(top, self.grid, gap=10, margins=(18, 16, 0, 0))))
+        self.setLayout(row(side, column(top, self.grid, gap=10, margins=(20, 16, 0, 0))))
         self.setFocusProxy(self.grid)
 
     def _reload(self) -> None:
@@ -150,7 +151,7 @@ class PhotosScreen(Screen):
 def _read(library: Library) -> tuple[Timeline, list[Row]]:
     found = timeline(library)
     rows = [Row(_EVERYWHERE, None, "All photos", len(found.photos))]
-    for path in sorted(found.folders, key=lambda path: words.folded(path.name)):
+    for path in sorted(found.folders, key=lambda path: folded(path.name)):
         parent = path.parent if path.name and path.parent in found.folders else None
         rows.append(Row(path, parent, words.shown(path.name or path), len(found.folders[path]), words.shown(path)))
     return found, rows

@@ -1,10 +1,11 @@
 """The person that a question is about, large, with a name to edit."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from faceorg.gui.controls import Line, NameField, column
+from faceorg.gui.controls import Line, column
 from faceorg.gui.gateway import Gateway
+from faceorg.gui.name_field import NameField
 from faceorg.gui.review.draft import Draft
 from faceorg.gui.review.faces import Portrait
 from faceorg.gui.words import counted
@@ -18,16 +19,14 @@ class AnchorPane(QFrame):
         super().__init__()
         self._gateway = gateway
         self._draft: Draft | None = None
-        self.name = NameField()
+        self.name = NameField(gateway, self)
         self.name.setProperty("role", "title")
-        self.name.setAccessibleName("Name")
         self.name.setPlaceholderText("Add a name")
-        self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._summary, self._portrait = Line("muted"), Portrait(gateway.face_pictures)
         self._summary.setContentsMargins(8, 0, 0, 6)
         self.setObjectName("side")
         self.setFixedWidth(264)
-        layout = column(self.name, self._summary, self._portrait, gap=4, margins=(16, 14, 16, 12))
+        layout = column(self.name, self._summary, self._portrait, gap=4, margins=(16, 13, 16, 12))
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self.name.editingFinished.connect(self._save)

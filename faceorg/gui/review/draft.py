@@ -61,4 +61,6 @@ class Draft:
     def outcome(self) -> str:
         sizes = [len(faces) for faces in self.question.candidates]
         refused = sum(sizes[index] for index in self.unticked)
+        if refused == sum(sizes):
+            return f"Turned down {counted(refused, 'face')}."
         return f"Accepted {counted(sum(sizes) - refused, 'face')}" + (f", turned down {refused:,}." if refused else ".")

@@ -96,7 +96,9 @@ class Flow(QObject):
         try:
             if (person := question.person) is not None:
                 self._gateway.write(lambda library: library.rename(person, name), said)
-            elif made := self._gateway.write(lambda library: library.split(question.anchor, name), said):
+            elif made := self._gateway.write(
+                lambda library: library.split(question.anchor, name or None), name and said
+            ):
                 draft.question = replace(question, person=made)
         finally:
             self._naming = False

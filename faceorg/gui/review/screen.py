@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QStackedWidget
 
 from faceorg.gui.controls import Line, action, button, column, label, row
 from faceorg.gui.gateway import Gateway
-from faceorg.gui.picker import PersonPicker
+from faceorg.gui.people_list import called
+from faceorg.gui.picker import PersonPicker, name_person
 from faceorg.gui.review.anchor import AnchorPane
 from faceorg.gui.review.cards import KEYS, Cards
 from faceorg.gui.review.draft import Draft, Objection
@@ -33,7 +34,7 @@ class ReviewScreen(Screen):
         super().__init__(gateway)
         self.flow = Flow(gateway, self)
         self.anchor, self.cards, self.photo = AnchorPane(gateway), Cards(gateway.face_pictures), PhotoView(gateway)
-        self.notice = Notice(self.flow)
+        self.notice = Notice(self.flow, gateway)
         self.heading, self.left = Line("title"), Line("muted")
         self._member = 0  # which of a group's faces the photo is of
         self._stage, self._pages, self._asking = QStackedWidget(), QStackedWidget(), QFrame()
@@ -115,8 +116,8 @@ class ReviewScreen(Screen):
             row(*map(_hint, self._on_all), self._unskip_hint, None, accept, gap=14),
             margins=(4, 0, 0, 0),
         )
-        header = column(self.heading, self.left, gap=6, margins=(4, 0, 0, 0))
-        board = column(header, self._stage, hints, gap=8, margins=(18, 18, 18, 10))
+        header = column(self.heading, self.left, gap=2, margins=(4, 0, 0, 0))
+        board = column(header, self._stage, hints, gap=8, margins=(20, 16, 24, 10))
         board.setStretch(1, 1)
         self._asking.setLayout(row(self.anchor, board))
         self._pages.addWidget(self.notice)
@@ -204,7 +205,13 @@ class ReviewScreen(Screen):
         self._stage.setCurrentWidget(self.cards if self._stage.currentWidget() is self.photo else self.photo)
 
     def _name(self, draft: Draft, name: str) -> None:
-        self.flow.name(draft, name)
+        taken = called(name, self.gateway.people.values())
+        if taken and draft.question.person is None:
+            self.flow.name(draft, "")  # a face on its own must be a person before it can merge
+        if taken and draft.question.person is not None:
+            name_person(self, self.gateway, draft.question.person, name)
+        else:
+            self.flow.name(draft, name)
         self._draw()
 
     def _ask_who(self, draft: Draft) -> None:

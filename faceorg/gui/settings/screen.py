@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
-from faceorg.gui.controls import Line, column, label
+from faceorg.gui.controls import PAGE, Line, column, label
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.scanning import ScanStrip
 from faceorg.gui.screen import Screen
@@ -32,7 +32,7 @@ class SettingsScreen(Screen):
         grid.addLayout(column(self.caution, None), 1, 1)
         grid.setColumnStretch(0, 3)
         grid.setColumnStretch(1, 2)
-        self.setLayout(column(column(label(self.title, "title"), where), grid, gap=18, margins=(24, 16, 24, 16)))
+        self.setLayout(column(column(label(self.title, "title"), where, gap=2), grid, gap=20, margins=PAGE))
         self.setFocusProxy(self.folders.list)
         gateway.reloaded.connect(self._refresh)
         scans.busy_changed.connect(self._refresh)

@@ -25,10 +25,6 @@ class PathList(QListWidget):
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(60)
-        self.setStyleSheet(
-            "PathList { border: 1px solid rgba(128, 132, 150, 30%); border-radius: 8px; padding: 4px; }"
-            "PathList:focus { border-color: palette(highlight); } PathList::item { padding: 3px; }"
-        )
 
     @property
     def chosen(self) -> str | None:

@@ -79,6 +79,9 @@ class Pages(QStackedWidget):
         self._turn_to(self._viewer)
         self._viewer.open(photo, list(photos))
 
+    def unsaved(self) -> str:
+        return " ".join(filter(None, (screen.unsaved() for screen in self._built.values())))
+
     def place(self) -> Place:
         screen = self._built.get(self.wanted)
         photo = self._viewer.photo if self._viewer and self.viewing else None

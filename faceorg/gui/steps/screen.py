@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QComboBox, QFileDialog
 from faceorg.grouping.recommenders import RECOMMENDERS
 from faceorg.grouping.stepping import Stepper
 from faceorg.gui import theme, words
-from faceorg.gui.controls import Line, action, button, column, label, row, tooltip
+from faceorg.gui.controls import PAGE, Line, action, button, column, label, row, tooltip
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.screen import Screen
 from faceorg.gui.steps.driver import Driver, Scene
@@ -19,8 +19,6 @@ from faceorg.gui.steps.pair import PairPane
 from faceorg.gui.steps.plot import CountPlot
 
 _SPEEDS = (0.5, 1, 2, 5, 20)  # steps a second
-# Fusion draws no box on a dark canvas.
-_EMPTY_BOX = "QCheckBox::indicator:unchecked { border: 1px solid palette(placeholder-text); border-radius: 3px; }"
 
 
 class StepsScreen(Screen):
@@ -44,6 +42,10 @@ class StepsScreen(Screen):
         gateway.reloaded.connect(self._outdate)
         self._refresh()
 
+    def unsaved(self) -> str:
+        decisions = self.driver.scene.decisions if self.driver.scene else 0
+        return f"You have not applied {words.counted(decisions, 'decision')} made in Steps." if decisions else ""
+
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
 
@@ -62,7 +64,7 @@ class StepsScreen(Screen):
         self.overrule = action(self, "Overrule", lambda: self._decide(None), "O")
         self.same = action(self, "Same person  (Y)", lambda: self._decide(True), "Y")
         self.different = action(self, "Different people  (N)", lambda: self._decide(False), "N")
-        self.folder = action(self, "Choose folder", self._choose_folder, "F", icon="folder")
+        self.folder = action(self, "Choose a folder…", self._choose_folder, "F", icon="folder")
         self.everything = action(self, "Whole library", lambda: driver.load(None), "L", icon="people")
         self.discard = action(self, "Discard", self._load, "Ctrl+Backspace")
         self.apply = action(self, "Apply", driver.apply, "Ctrl+Return", "Ctrl+Enter")
@@ -78,7 +80,6 @@ class StepsScreen(Screen):
         self.mine = QCheckBox("I decide every step")
         self.mine.setToolTip(tooltip("Record a demonstration for the agent to learn from  (D)"))
         self.mine.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.mine.setStyleSheet(_EMPTY_BOX)
         self.mine.toggled.connect(self._enable)
         action(self, "I decide every step", self.mine.toggle, "D")
         action(self, "Next recommender", self._next_recommender, "R")
@@ -99,7 +100,7 @@ class StepsScreen(Screen):
         below = row(self.evidence, chart, gap=20)
         below.setStretch(0, 3)
         below.setStretch(1, 1)
-        layout = column(column(top, self.summary), controls, self.pair, below, gap=14, margins=(20, 14, 20, 12))
+        layout = column(column(top, self.summary, gap=2), controls, self.pair, below, gap=14, margins=PAGE)
         layout.setStretch(2, 6)
         layout.setStretch(3, 5)
         return layout

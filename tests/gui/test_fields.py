@@ -1,0 +1,59 @@
+"""What holds for the text fields of every screen."""
+
+import pytest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from faceorg.gui.picker import NamesakeDialog
+
+
+def names(user):
+    return {id: name for id, (name, _) in user.people().items()}
+
+
+def edit_name(user, person):
+    user.window.gateway.person_wanted.emit(person)
+    user.settle()
+    user.press("N")
+    return user.screen.pane.name
+
+
+@pytest.mark.parametrize("keys", [("Ctrl+F",), ("Q",), ("Return", "N"), ("Ctrl+4",)])
+def test_a_field_without_typing_lets_undo_through(family, keys):
+    family.press(*keys)
+    assert isinstance(QApplication.focusWidget(), QLineEdit)
+    family.press("Ctrl+Z")
+    assert names(family) == {1: "Ann", 2: "Zoë"}
+
+
+def test_typing_is_undone_first_and_redo_gets_through(family):
+    family.press("Ctrl+Z", "Ctrl+F")
+    field = QApplication.focusWidget()
+    family.press("Ctrl+Shift+Z", "Ctrl+F")
+    assert len(names(family)) == 3
+    family.type("an")
+    family.press("Ctrl+Z")
+    assert (field.text(), len(names(family))) == ("", 3)
+    family.press("Ctrl+Z")
+    assert len(names(family)) == 2
+
+
+def test_escape_drops_a_typed_name_and_stays(family):
+    field = edit_name(family, 3)
+    family.type("An")
+    family.press("Esc")
+    assert names(family)[3] is None
+    assert family.screen.pane.grid.hasFocus() and not field.choices.isVisible()
+
+
+def test_a_listed_name_is_taken_only_when_highlighted(family):
+    field = edit_name(family, 3)
+    family.type("zo")
+    assert field.choices.isVisible() and field.choices.people.ids == [2]
+    family.press("Return")
+    assert names(family)[3] == "zo"
+    family.press("N")
+    family.type("a")
+    family.press("Down", "Return")
+    assert isinstance(QApplication.activeModalWidget(), NamesakeDialog)
+    family.press("Return")
+    assert family.people()[1] == ("Ann", [1, 2, 3, 4, 8, 9])
