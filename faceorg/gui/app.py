@@ -56,7 +56,7 @@ class Desk:
             mishaps.repeated.connect(gateway.failed)
             held.callback(mishaps.close)
             held.enter_context(backups.kept_up(gateway.path / FILE_NAME, gateway.failed.emit))
-            held.callback(lambda: window.isVisible() and window.close_anyway())
+            held.callback(lambda: window.close_anyway() if window.isVisible() else None)
             window.closing.connect(lambda: memory.remember(window))
             window.library_wanted.connect(self.change_library)
             memory.recall(window)

@@ -1,7 +1,7 @@
 """A person's name that can be edited in place, and the list of people that opens under a field."""
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from faceorg.gui.controls import column
@@ -9,6 +9,7 @@ from faceorg.gui.gateway import Gateway
 from faceorg.gui.people_list import PeopleList, matching
 
 _ROWS = 5
+_INSET = 8  # pixels from the edge of a field to its text
 _NARROWEST, _WIDEST = 220, 340  # pixels
 _ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 _ARROWS = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}
@@ -59,6 +60,16 @@ class NameField(QLineEdit):
             event.accept()
             return True
         return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A long name ends in an ellipsis, not in half a letter."""
+        room = self.rect().adjusted(_INSET, 0, -_INSET, 0)
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+        if self.hasFocus() or text == self.text():
+            super().paintEvent(event)
+        else:
+            with QPainter(self) as painter:
+                painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -69,7 +69,7 @@ class Window(QWidget):
         gateway.reload()
 
     def current(self) -> QWidget:
-        return self.pages.currentWidget()
+        return self.pages.currentWidget() or self.welcome
 
     def show_screen(self, kind: Listed | type[Screen]) -> None:
         self.pages.show_screen(kind.title)

@@ -173,7 +173,8 @@ class ReviewScreen(Screen):
         left = draft.question.left
         worth = f"The questions left should save a cost of about {left:,.0f}."
         outlook = "Little is left: you can stop here." if left < _LITTLE else worth
-        self.left.setText(f"Untick the wrong ones, then accept.  {outlook}")
+        how = "Untick it if not" if len(draft) == 1 else "Untick the wrong ones"
+        self.left.setText(f"{how}, then accept.  {outlook}")
         self._accept.setIconText(f"Accept {ticked} of {len(draft)}" if ticked else "Accept none")
         if self._stage.currentWidget() is self.photo:
             self._draw_photo(draft)
