@@ -6,7 +6,7 @@ import time
 from functools import partial
 
 from faceorg import Library
-from faceorg.library import finding
+from faceorg.library.browsing import finding
 
 PHOTOS, FACES, PEOPLE = 50_000, 100_000, 5_000
 SEARCHES = {

@@ -60,7 +60,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 
 def _open_window(options: argparse.Namespace) -> int:
-    from faceorg.library.scan import checked_folders
+    from faceorg.library.scanning.scan import checked_folders
 
     folders = checked_folders(options.folders)
     from faceorg.gui.app import run

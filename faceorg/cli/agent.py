@@ -80,7 +80,7 @@ def _chosen_policy(options: argparse.Namespace, album: "Album") -> "Policy":
     elif options.method != "default":
         policy = shipped("paper")
     elif options.library:
-        from faceorg.library.policies import current_policy
+        from faceorg.library.teaching.policies import current_policy
 
         with existing_library(options) as library:
             policy = current_policy(library._catalogue, album)
@@ -104,7 +104,7 @@ def train(options: argparse.Namespace) -> None:
     from faceorg.learning import default, paper
     from faceorg.learning.bank import Bank
     from faceorg.library.datasets import load_labelled
-    from faceorg.library.pooling import demonstrations_in
+    from faceorg.library.teaching.pooling import demonstrations_in
 
     check_output(options.out, *options.sources)
     if demonstrations := demonstrations_in(options.sources):
@@ -129,7 +129,7 @@ def train(options: argparse.Namespace) -> None:
 
 def _train_on_demonstrations(options: argparse.Namespace, paths: list[Path]) -> None:
     from faceorg.grouping.policies.files import write_policy
-    from faceorg.library.pooling import train_on
+    from faceorg.library.teaching.pooling import train_on
 
     check_output(options.out, *paths)
     if options.method != "default" or options.albums:

@@ -105,7 +105,7 @@ def _terms(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _people_of(saved: str, library: "Library") -> list[int]:
-    from faceorg.library import finding, searches
+    from faceorg.library.browsing import finding, searches
 
     return finding.present(library._catalogue, searches.named(library._catalogue, saved).wanted)
 

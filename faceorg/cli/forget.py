@@ -29,7 +29,7 @@ def forget(options: argparse.Namespace) -> None:
     This cannot be undone, and it also deletes the library's backups and learned policies.
     Photos and sidecars are not touched.
     """
-    from faceorg.library.forgetting import forget_missing
+    from faceorg.library.upkeep.forgetting import forget_missing
 
     with existing_library(options) as library:
         if options.person is not None:

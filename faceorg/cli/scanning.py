@@ -20,7 +20,7 @@ def scan(options: argparse.Namespace) -> None:
     Only new and changed photos are read. A photo that cannot be read is listed and skipped.
     """
     from faceorg.library import Library
-    from faceorg.library.scan import checked_folders
+    from faceorg.library.scanning.scan import checked_folders
 
     folders = checked_folders(options.folders)
     library = Library(options.library, models=options.models) if folders else existing_library(options)

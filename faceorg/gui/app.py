@@ -14,8 +14,8 @@ from faceorg.gui.gateway import Gateway
 from faceorg.gui.shell import memory
 from faceorg.gui.shell.mishaps import Mishaps
 from faceorg.gui.window import Window
-from faceorg.library import backups
 from faceorg.library.catalogue import FILE_NAME
+from faceorg.library.upkeep import backups
 
 
 class Desk:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
 from faceorg.gui.controls import action, button, column, label, row
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.words import counted, shown
-from faceorg.library.sidecars import ExportReport
+from faceorg.library.tags.sidecars import ExportReport
 
 _JOB = "export names"
 _LISTED = 500  # files of each kind

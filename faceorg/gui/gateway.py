@@ -18,7 +18,7 @@ from faceorg.gui.jobs import Jobs, Work
 from faceorg.gui.pictures import Pictures
 from faceorg.library import review
 from faceorg.library.agent import Agent
-from faceorg.library.browse import Browser, gallery_order
+from faceorg.library.browsing.browse import Browser, gallery_order
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.library import Library
 from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary

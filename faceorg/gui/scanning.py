@@ -20,7 +20,7 @@ from faceorg.gui.words import counted
 from faceorg.library import settings
 from faceorg.library.library import Library
 from faceorg.library.records import PackChange
-from faceorg.library.scan import ScanReport, Skipped, checked_folders
+from faceorg.library.scanning.scan import ScanReport, Skipped, checked_folders
 from faceorg.progress import Progress
 
 _JOB = "scan"

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from faceorg.gui.controls import action, button, column, label, row
 from faceorg.gui.words import counted, shown
-from faceorg.library.scan import Skipped
+from faceorg.library.scanning.scan import Skipped
 
 
 def left_out(videos: int, placeholders: int) -> list[str]:

@@ -20,9 +20,9 @@ from faceorg.grouping.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.library.albums import load_album
 from faceorg.library.catalogue import Catalogue
-from faceorg.library.policies import network_of, plain_policy, with_caution
 from faceorg.library.records import Hold
 from faceorg.library.snapshot import Mirror, Snapshot
+from faceorg.library.teaching.policies import network_of, plain_policy, with_caution
 from faceorg.progress import Progress, silent
 
 _MOST_CHANGES = 64  # groups; with more, one survey of everything is quicker

@@ -76,7 +76,7 @@ def recut(catalogue: Catalogue, thumbnails: Thumbnails, faces: Iterable[int]) ->
 
 
 def _portrait(catalogue: Catalogue, face: int) -> bytes | None:
-    from faceorg.library.reading import portraits  # brings in onnxruntime and Pillow
+    from faceorg.library.scanning.reading import portraits  # brings in onnxruntime and Pillow
 
     sql = "SELECT path, size, modified, x, y, width, height FROM faces JOIN files USING (photo) WHERE id = ?"
     for path, size, modified, x, y, width, height in catalogue.rows(sql, face):

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from faceorg.errors import FaceorgError
-from faceorg.library import backups, schema
-from faceorg.library.check import APPLICATION_ID, PATIENCE, refuse_newer
-from faceorg.library.presence import Presence
+from faceorg.library import schema
+from faceorg.library.scanning.presence import Presence
+from faceorg.library.upkeep import backups
+from faceorg.library.upkeep.check import APPLICATION_ID, PATIENCE, refuse_newer
 
 FILE_NAME = "library.db"
 _RESTORE = "`faceorg check` looks for damage, and `faceorg check --restore` goes back to a backup."

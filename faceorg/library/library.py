@@ -9,38 +9,27 @@ from typing import Any, Self
 from faceorg.errors import InputError
 from faceorg.exchange.albums import read_album
 from faceorg.exchange.face_table import write_face_table
-from faceorg.library import (
-    backups,
-    boxes,
-    copying,
-    corrections,
-    demonstrations,
-    finding,
-    forgetting,
-    gallery,
-    policies,
-    review,
-    runs,
-    searches,
-    wiping,
-)
+from faceorg.library import boxes, corrections, gallery, review
 from faceorg.library.agent import Agent
 from faceorg.library.albums import store_album
-from faceorg.library.browse import Browser
+from faceorg.library.browsing import copying, finding, searches
+from faceorg.library.browsing.browse import Browser
+from faceorg.library.browsing.finding import FoundPhoto, Who
+from faceorg.library.browsing.periods import When
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.effort import Effort, effort
-from faceorg.library.examples import store_examples
-from faceorg.library.finding import FoundPhoto, Who
 from faceorg.library.journal import Journal
-from faceorg.library.learn import learn, untried
-from faceorg.library.names import import_names
-from faceorg.library.periods import When
 from faceorg.library.records import Correction, Face, FaceId, Learning, PackChange, Person, PersonId, Question
 from faceorg.library.regroup import regroup
-from faceorg.library.runs import Run
-from faceorg.library.scan import ScanReport, scan
-from faceorg.library.sidecars import ExportReport, export_xmp
+from faceorg.library.scanning.scan import ScanReport, scan
+from faceorg.library.tags.names import import_names
+from faceorg.library.tags.sidecars import ExportReport, export_xmp
+from faceorg.library.teaching import demonstrations, policies, runs
+from faceorg.library.teaching.effort import Effort, effort
+from faceorg.library.teaching.examples import store_examples
+from faceorg.library.teaching.learn import learn, untried
+from faceorg.library.teaching.runs import Run
 from faceorg.library.thumbnails import Thumbnails
+from faceorg.library.upkeep import backups, forgetting, wiping
 from faceorg.places import default_library
 from faceorg.progress import Progress, silent
 
@@ -91,7 +80,7 @@ class Library:
 
     def use_pack(self, pack: PathLike, *, accept_terms: bool = False, progress: Progress = silent) -> PackChange:
         """Embed every face again with a pack, given by name or folder. If it is stopped, the same call resumes."""
-        from faceorg.library.reembed import change_pack  # brings in onnxruntime and Pillow
+        from faceorg.library.scanning.reembed import change_pack  # brings in onnxruntime and Pillow
 
         return change_pack(self._catalogue, self._thumbnails, pack, self._models, accept_terms, progress)
 

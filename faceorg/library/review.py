@@ -14,10 +14,10 @@ from faceorg.grouping.questions import Standing, choose
 from faceorg.library import corrections
 from faceorg.library.agent import Agent, View, changed_groups
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.examples import before, described
 from faceorg.library.journal import Step
 from faceorg.library.records import SHOWN, FaceId, Hold, PersonId, Question
 from faceorg.library.regroup import people_for
+from faceorg.library.teaching.examples import before, described
 from faceorg.progress import Progress
 
 

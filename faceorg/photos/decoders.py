@@ -19,7 +19,7 @@ Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = limits.MAX_METADATA
 warnings.filterwarnings("ignore", module=r"PIL\.")
 # Reusing a few of its blocks spares the system clearing new pages for each photo.
-Image.core.set_blocks_max(6)
+Image.core.set_blocks_max(6)  # type: ignore[attr-defined]
 
 
 def read_checked(file: BinaryIO) -> bytes:

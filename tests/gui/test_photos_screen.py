@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from faceorg import Library
 from faceorg.gui.photos import reveal
 from faceorg.gui.photos.screen import PhotosScreen
-from faceorg.library.reading import portraits
+from faceorg.library.scanning.reading import portraits
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from faceorg import Library
 from faceorg.cli import main
 from faceorg.gui.review import screen
 from faceorg.gui.review.cards import KEYS
-from faceorg.library.examples import load_examples
 from faceorg.library.records import SHOWN
+from faceorg.library.teaching.examples import load_examples
 from tests import synthetic
 
 

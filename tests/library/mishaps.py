@@ -14,8 +14,9 @@ import traceback
 from pathlib import Path
 
 from faceorg import FaceorgError, Library
-from faceorg.library import backups, schema
-from faceorg.library.restore import restore
+from faceorg.library import schema
+from faceorg.library.upkeep import backups
+from faceorg.library.upkeep.restore import restore
 
 NEXT_FORMAT = "ALTER TABLE people ADD COLUMN note TEXT;\nUPDATE people SET note = name;\nCREATE TABLE notes (id)"
 REFUSED = 3
@@ -82,7 +83,7 @@ def attempt(job, mishap, amount, folder, arguments):
 def main(job, mishap, first, stride, library, *arguments):
     """Ever later, until the job gets through."""
     if job == "scan":
-        from faceorg.library import intake
+        from faceorg.library.scanning import intake
 
         intake._BATCH_FILES = 1  # so that a few photos take several transactions
     backups.INTERVAL = 0

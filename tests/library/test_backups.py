@@ -9,9 +9,10 @@ import pytest
 
 from faceorg import FaceorgError, Library
 from faceorg.cli import main
-from faceorg.library import backups, policies
-from faceorg.library.check import faults
-from faceorg.library.restore import restore
+from faceorg.library.teaching import policies
+from faceorg.library.upkeep import backups
+from faceorg.library.upkeep.check import faults
+from faceorg.library.upkeep.restore import restore
 from tests import synthetic
 
 HOUR, DAY = 3600, 86400

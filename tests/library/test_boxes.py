@@ -7,8 +7,9 @@ from PIL import Image
 
 from faceorg import Library
 from faceorg.errors import InputError
-from faceorg.library import check, timeline
-from faceorg.library.reading import portraits
+from faceorg.library.browsing import timeline
+from faceorg.library.scanning.reading import portraits
+from faceorg.library.upkeep import check
 
 CORNER = (2.0, 3.0, 30.0, 30.0)
 

@@ -12,8 +12,10 @@ from faceorg.cli import main
 from faceorg.errors import FaceorgError, InputError
 from faceorg.exchange.regions import Box, Region
 from faceorg.exchange.xmp_writing import with_names
-from faceorg.library import backups, check, forgetting, policies, settings, wiping
+from faceorg.library import settings
 from faceorg.library.albums import load_album
+from faceorg.library.teaching import policies
+from faceorg.library.upkeep import backups, check, forgetting, wiping
 
 NAME = "Wilhelmina Quux"
 ALONE = Box(0.25, 0.25, 0.5, 0.55)  # the first person, in photo 6

@@ -10,7 +10,7 @@ from PIL import ExifTags, Image
 
 from faceorg.errors import Cancelled, FaceorgError, InputError
 from faceorg.library.catalogue import Catalogue
-from faceorg.library.scan import ScanReport, checked_folders, scan
+from faceorg.library.scanning.scan import ScanReport, checked_folders, scan
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.progress import silent
 from faceorg.vision.finder import Finder

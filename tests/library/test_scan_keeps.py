@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from faceorg import Library
 from faceorg.library.catalogue import Catalogue
-from faceorg.library.scan import scan
+from faceorg.library.scanning.scan import scan
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.photos.picture import Picture
 from faceorg.progress import silent

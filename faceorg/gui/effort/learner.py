@@ -13,8 +13,8 @@ from PySide6.QtCore import QEvent, QObject, QProcess, Signal
 
 from faceorg.gui.effort.wording import outcome
 from faceorg.gui.gateway import Gateway
-from faceorg.library.learn import ENOUGH
 from faceorg.library.records import Learning
+from faceorg.library.teaching.learn import ENOUGH
 
 
 def command(library: Path) -> list[str]:

@@ -10,8 +10,8 @@ from faceorg.gui.effort.rows import Row, Rows
 from faceorg.gui.effort.wording import difference, moment, trial
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.words import counted
-from faceorg.library.learn import ENOUGH
 from faceorg.library.records import Learning
+from faceorg.library.teaching.learn import ENOUGH
 
 
 class LearningPart(QWidget):

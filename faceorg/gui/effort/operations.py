@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.gui.controls import column, label, row
 from faceorg.gui.effort.wording import duration
-from faceorg.library.effort import FEWEST_TIMED, IDLE, Effort
+from faceorg.library.teaching.effort import FEWEST_TIMED, IDLE, Effort
 
 _HEADS = ("", "Count", "Cost", "Time", "Time for one")
 _RULE = (

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from faceorg.gui.effort.wording import moment
 from faceorg.gui.theme import colours
-from faceorg.library.effort import Stretch
+from faceorg.library.teaching.effort import Stretch
 
 _TOO_FEW = "Too few corrections to plot yet."
 

@@ -11,9 +11,9 @@ from faceorg.gui.effort.rows import Row, Rows
 from faceorg.gui.effort.wording import moment
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.words import counted, shown
-from faceorg.library.effort import Effort
 from faceorg.library.library import Library
-from faceorg.library.runs import Run
+from faceorg.library.teaching.effort import Effort
+from faceorg.library.teaching.runs import Run
 
 _EVERYTHING = 0
 

@@ -12,10 +12,10 @@ from faceorg.gui.effort.wording import duration
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.screen import Screen
 from faceorg.gui.words import counted
-from faceorg.library.effort import Effort
 from faceorg.library.library import Library
 from faceorg.library.records import Learning
-from faceorg.library.runs import Run
+from faceorg.library.teaching.effort import Effort
+from faceorg.library.teaching.runs import Run
 
 _Figures = tuple[Effort, list[Learning], int, list[Run]]
 

@@ -12,7 +12,7 @@ from faceorg.gui.controls import action, button, column, label, row
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.id_list import IdList
 from faceorg.gui.words import counted
-from faceorg.library.searches import Preview
+from faceorg.library.browsing.searches import Preview
 
 _COVER = 40
 

@@ -9,9 +9,9 @@ from faceorg.errors import Cancelled, FaceorgError
 from faceorg.gui.controls import action, button, column, label, row
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.words import counted, shown
-from faceorg.library import finding, searches
-from faceorg.library.copying import CopyReport
-from faceorg.library.finding import Search
+from faceorg.library.browsing import finding, searches
+from faceorg.library.browsing.copying import CopyReport
+from faceorg.library.browsing.finding import Search
 from faceorg.library.library import Library
 from faceorg.library.safe_names import safe
 from faceorg.progress import Progress

@@ -9,8 +9,8 @@ from faceorg.gui.controls import column, label, row, tooltip
 from faceorg.gui.find.people_field import PeopleField
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.words import shown
-from faceorg.library import finding
-from faceorg.library.finding import Search
+from faceorg.library.browsing import finding
+from faceorg.library.browsing.finding import Search
 
 _ONLY = "Leaves out photos that show anyone else.\nHidden strangers do not count."
 

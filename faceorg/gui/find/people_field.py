@@ -10,7 +10,7 @@ from faceorg.gui.controls import action, button, column, label, tooltip
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.name_field import Choices
 from faceorg.gui.words import name_of
-from faceorg.library import searches
+from faceorg.library.browsing import searches
 
 _COLUMNS = 2  # of chips
 _MOST = 6  # chips; the last one stands for the rest

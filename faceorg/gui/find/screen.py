@@ -15,8 +15,8 @@ from faceorg.gui.gateway import Gateway
 from faceorg.gui.photos.grid import PhotoGrid
 from faceorg.gui.screen import Screen
 from faceorg.gui.words import counted, name_of
-from faceorg.library import finding, periods, searches
-from faceorg.library.finding import Search
+from faceorg.library.browsing import finding, periods, searches
+from faceorg.library.browsing.finding import Search
 from faceorg.library.library import Library
 from faceorg.library.records import PhotoId
 

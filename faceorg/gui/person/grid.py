@@ -11,7 +11,7 @@ from faceorg.gui.controls import action
 from faceorg.gui.face_grid import FaceGrid
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.people.dragging import FACES
-from faceorg.library.listing import Listing
+from faceorg.library.browsing.listing import Listing
 
 _PHOTO_SCALE = 1.6
 _SIZE_STEP = 40  # pixels; the slider must not decode every photo again at each notch

@@ -17,7 +17,7 @@ from faceorg.gui.person.looks import Looks
 from faceorg.gui.person.tools import Tools
 from faceorg.gui.picker import name_person
 from faceorg.gui.words import counted
-from faceorg.library.listing import Listing, among, by_date, by_doubt
+from faceorg.library.browsing.listing import Listing, among, by_date, by_doubt
 from faceorg.library.records import Change
 
 

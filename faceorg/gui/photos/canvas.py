@@ -12,7 +12,7 @@ from faceorg.gui.gateway import Gateway
 from faceorg.gui.photos.lens import Lens
 from faceorg.gui.photos.loader import Loader
 from faceorg.gui.photos.marks import Mark, corners, label_place, paint_box, paint_label
-from faceorg.library.timeline import Photo
+from faceorg.library.browsing.timeline import Photo
 
 _REACH = 10  # points from a corner at which it is grabbed, and the least that makes a drag
 _THUMBNAIL = 240

@@ -11,10 +11,10 @@ from faceorg.gui.photos.canvas import Canvas
 from faceorg.gui.photos.marks import Mark
 from faceorg.gui.picker import PersonPicker
 from faceorg.gui.words import counted, name_of
+from faceorg.library.browsing.timeline import faces_in
 from faceorg.library.library import Library
 from faceorg.library.records import Face, PersonSummary
 from faceorg.library.tagging import name_group
-from faceorg.library.timeline import faces_in
 
 
 class FaceBar(QWidget):

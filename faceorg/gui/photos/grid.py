@@ -12,7 +12,7 @@ from faceorg.gui.gateway import Gateway
 from faceorg.gui.id_list import IdList
 from faceorg.gui.photos.reveal import show_photo
 from faceorg.gui.photos.viewer import Viewer
-from faceorg.library import timeline
+from faceorg.library.browsing import timeline
 
 _MARGIN = 4
 

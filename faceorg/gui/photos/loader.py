@@ -12,7 +12,7 @@ from faceorg.errors import InputError
 from faceorg.gui import words
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.photos.reveal import present_file
-from faceorg.library.timeline import Photo
+from faceorg.library.browsing.timeline import Photo
 
 if TYPE_CHECKING:
     from faceorg.photos.picture import Picture

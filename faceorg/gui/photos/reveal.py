@@ -11,7 +11,7 @@ from PySide6.QtGui import QDesktopServices
 from faceorg.errors import InputError
 from faceorg.gui import words
 from faceorg.gui.gateway import Gateway
-from faceorg.library import timeline
+from faceorg.library.browsing import timeline
 from faceorg.library.library import Library
 
 _PATIENCE = 5  # seconds

@@ -16,9 +16,9 @@ from faceorg.gui.photos.grid import PhotoGrid
 from faceorg.gui.photos.marks import paint_label
 from faceorg.gui.photos.trees import CountTree, Row
 from faceorg.gui.screen import Screen
+from faceorg.library.browsing.timeline import Month, Timeline, timeline
 from faceorg.library.library import Library
 from faceorg.library.spelling import folded
-from faceorg.library.timeline import Month, Timeline, timeline
 
 _EVERYWHERE = "everywhere"
 

@@ -14,7 +14,7 @@ from faceorg.gui.photos.canvas import Canvas
 from faceorg.gui.photos.editor import ARROWS, BoxEditor
 from faceorg.gui.photos.faces import FaceBar
 from faceorg.gui.photos.reveal import show_photo
-from faceorg.library import timeline
+from faceorg.library.browsing import timeline
 
 _ZOOM_STEP = 1.5
 _PAN_STEP = 80  # points

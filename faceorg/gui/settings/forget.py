@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.settings.asking import Question
 from faceorg.gui.words import counted, name_of, shown
-from faceorg.library import forgetting
-from faceorg.library.forgetting import Forgotten
 from faceorg.library.library import Library
 from faceorg.library.records import PersonSummary
+from faceorg.library.upkeep import forgetting
+from faceorg.library.upkeep.forgetting import Forgotten
 
 _FOR_GOOD = (
     "This cannot be undone. It also deletes the library's backups and what the agent has learned, "

@@ -15,9 +15,9 @@ from faceorg.grouping.stepping import Offer, Stepper
 from faceorg.gui import words
 from faceorg.gui.gateway import Gateway
 from faceorg.gui.jobs import Work
-from faceorg.library import walkthrough
 from faceorg.library.library import Library
-from faceorg.library.walkthrough import Applied, Walkthrough
+from faceorg.library.teaching import walkthrough
+from faceorg.library.teaching.walkthrough import Applied, Walkthrough
 from faceorg.progress import Progress
 
 _JOB = "steps"

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from faceorg.errors import FaceorgError
 from faceorg.files import put_in_place
-from faceorg.library import check
+from faceorg.library.upkeep import check
 
 INTERVAL = 30 * 60  # seconds between backups, at least
 _KEEP = 3  # of the latest backups, of days and of weeks

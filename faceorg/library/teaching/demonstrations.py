@@ -17,14 +17,14 @@ from faceorg.errors import InputError
 from faceorg.exchange.demonstrations import Demonstration, write_demonstration
 from faceorg.files import Arrays, write_arrays
 from faceorg.grouping.album import Ints
-from faceorg.library import runs
 from faceorg.library.agent import Agent
 from faceorg.library.albums import load_album
-from faceorg.library.browse import Browser
+from faceorg.library.browsing.browse import Browser
 from faceorg.library.catalogue import AMONG, FILE_NAME, Catalogue, listed
-from faceorg.library.effort import IDLE
-from faceorg.library.examples import load_examples
 from faceorg.library.snapshot import Snapshot
+from faceorg.library.teaching import runs
+from faceorg.library.teaching.effort import IDLE
+from faceorg.library.teaching.examples import load_examples
 from faceorg.library.thumbnails import Thumbnails
 
 PRIVATE = ("names", "times", "paths", "pixels", "embeddings")

@@ -12,7 +12,7 @@ from faceorg.files import replacing
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.corrections import tidy_name
 from faceorg.library.records import Hold
-from faceorg.library.scan import Skipped
+from faceorg.library.scanning.scan import Skipped
 from faceorg.photos.formats import RAW_SUFFIXES
 from faceorg.progress import Progress
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from faceorg.errors import InputError
+from faceorg.library.browsing.periods import When, limits, written
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.corrections import ids
-from faceorg.library.periods import When, limits, written
 from faceorg.library.records import PhotoId
 from faceorg.library.spelling import best_matches, folded
 from faceorg.photos.walk import prefixes

@@ -4,11 +4,11 @@ import time
 
 import numpy as np
 
-from faceorg.library import policies
 from faceorg.library.agent import Agent
 from faceorg.library.catalogue import Catalogue
-from faceorg.library.examples import load_examples
 from faceorg.library.records import Learning
+from faceorg.library.teaching import policies
+from faceorg.library.teaching.examples import load_examples
 from faceorg.progress import Progress
 
 ENOUGH = 60

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from faceorg.library.blanks import nameless_in
 from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.upkeep.blanks import nameless_in
 from faceorg.photos.walk import PhotoFile, prefixes
 
 

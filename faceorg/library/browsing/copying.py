@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from faceorg.errors import FaceorgError, InputError
-from faceorg.library import finding
+from faceorg.library.browsing import finding
+from faceorg.library.browsing.finding import FoundPhoto
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.destination import Destination, Unreadable
-from faceorg.library.finding import FoundPhoto
 from faceorg.library.safe_names import folder_names
-from faceorg.library.scan import Skipped
+from faceorg.library.scanning.scan import Skipped
 from faceorg.library.spelling import caseless
 from faceorg.progress import Progress
 

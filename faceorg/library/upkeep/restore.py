@@ -15,10 +15,11 @@ from typing import NamedTuple
 
 from faceorg.errors import FaceorgError, InputError
 from faceorg.files import put_in_place
-from faceorg.library import backups, check, thumbnails
-from faceorg.library.backups import Backup
+from faceorg.library import thumbnails
 from faceorg.library.catalogue import FILE_NAME
-from faceorg.library.presence import Presence
+from faceorg.library.scanning.presence import Presence
+from faceorg.library.upkeep import backups, check
+from faceorg.library.upkeep.backups import Backup
 
 
 class Restored(NamedTuple):

@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from faceorg.errors import InputError
-from faceorg.library import mending
 from faceorg.library.catalogue import Catalogue
-from faceorg.library.holdings import Holdings
-from faceorg.library.survey import is_gone, survey
+from faceorg.library.scanning import mending
+from faceorg.library.scanning.holdings import Holdings
+from faceorg.library.scanning.survey import is_gone, survey
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.photos.walk import Unreachable
 from faceorg.progress import Progress
@@ -81,7 +81,7 @@ def scan(
         holdings.note_sidecars(found.retagged)
     photos = faces = 0
     if networks:
-        from faceorg.library.intake import Intake  # brings in onnxruntime and Pillow
+        from faceorg.library.scanning.intake import Intake  # brings in onnxruntime and Pillow
 
         photos, faces = Intake(catalogue, thumbnails, holdings, found, networks, full=full).run(progress)
     with catalogue.transaction():

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceorg.library.blanks import blanks_in
 from faceorg.library.boxes import UNDRAWN, carry_over
 from faceorg.library.catalogue import Catalogue
-from faceorg.library.likeness import turn_between_tags, turn_between_thumbnails, turned_points
-from faceorg.library.reading import Searched
+from faceorg.library.scanning.likeness import turn_between_tags, turn_between_thumbnails, turned_points
+from faceorg.library.scanning.reading import Searched
 from faceorg.library.thumbnails import Thumbnails
+from faceorg.library.upkeep.blanks import blanks_in
 from faceorg.vision.detect import Detection
 from faceorg.vision.finder import FoundFace
 

@@ -35,7 +35,7 @@ def _lacking(catalogue: Catalogue, thumbnails: Thumbnails, table: str) -> set[in
 
 
 def _remake(catalogue: Catalogue, thumbnails: Thumbnails, photo: int) -> None:
-    from faceorg.library.reading import thumbnails_of  # brings in onnxruntime and Pillow
+    from faceorg.library.scanning.reading import thumbnails_of  # brings in onnxruntime and Pillow
 
     faces = catalogue.rows("SELECT id, x, y, width, height FROM faces WHERE photo = ? AND x IS NOT NULL", photo)
     for path, size, modified in catalogue.rows("SELECT path, size, modified FROM files WHERE photo = ?", photo):

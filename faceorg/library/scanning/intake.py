@@ -10,10 +10,10 @@ from contextlib import closing
 
 from faceorg.errors import FaceorgError
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.holdings import Holdings
-from faceorg.library.reading import Problem, Read, Reading, Searched, Wanted, read_all
-from faceorg.library.storing import INCOMPLETE, Stored, store
-from faceorg.library.survey import Survey, is_gone
+from faceorg.library.scanning.holdings import Holdings
+from faceorg.library.scanning.reading import Problem, Read, Reading, Searched, Wanted, read_all
+from faceorg.library.scanning.storing import INCOMPLETE, Stored, store
+from faceorg.library.scanning.survey import Survey, is_gone
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.photos.walk import PhotoFile, Unreachable
 from faceorg.progress import Progress

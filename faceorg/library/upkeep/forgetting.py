@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faceorg.errors import FaceorgError, InputError
-from faceorg.library import check, corrections, wiping
-from faceorg.library.blanks import UNHEARD
+from faceorg.library import corrections
+from faceorg.library.browsing.searches import outliving_merges
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.holdings import Holdings
-from faceorg.library.pruning import journal_of, prune
-from faceorg.library.searches import outliving_merges
+from faceorg.library.scanning.holdings import Holdings
+from faceorg.library.upkeep import check, wiping
+from faceorg.library.upkeep.blanks import UNHEARD
+from faceorg.library.upkeep.pruning import journal_of, prune
 from faceorg.photos.walk import prefixes
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from pathlib import Path
 from faceorg.errors import FaceorgError
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.records import PackChange
-from faceorg.library.reembed_photo import Embedded, KnownFace, Reembedder, Task
+from faceorg.library.scanning.reembed_photo import Embedded, KnownFace, Reembedder, Task
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.progress import Progress
 from faceorg.vision import packs

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 
 from faceorg.errors import InputError
+from faceorg.library.browsing.finding import Search, photo_ids
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.corrections import tidy_name
-from faceorg.library.finding import Search, photo_ids
 from faceorg.library.spelling import best_matches, caseless, folded
 
 _HEIR = """SELECT new FROM changes JOIN corrections ON corrections.id = correction

@@ -10,10 +10,10 @@ from contextlib import closing
 from pathlib import Path
 
 from faceorg.errors import FaceorgError
-from faceorg.library import backups
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.check import PATIENCE
 from faceorg.library.thumbnails import FILE_NAME, Thumbnails
+from faceorg.library.upkeep import backups
+from faceorg.library.upkeep.check import PATIENCE
 
 _DUE = "to wipe"
 

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.exchange.regions import Box, Region, pair_up
-from faceorg.library.blanks import blanks_in, nameless_in
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.corrections import tidy_name
-from faceorg.library.namesakes import Namesakes
-from faceorg.library.scan import Skipped
-from faceorg.library.sidecars import Sidecars
+from faceorg.library.scanning.scan import Skipped
+from faceorg.library.tags.namesakes import Namesakes
+from faceorg.library.tags.sidecars import Sidecars
 from faceorg.library.thumbnails import Thumbnails
+from faceorg.library.upkeep.blanks import blanks_in, nameless_in
 from faceorg.progress import Progress
 
 _BATCH = 200  # files in a transaction
@@ -129,7 +129,7 @@ class _Import:
         return face
 
     def _store_portraits(self, path: Path, faces: list[tuple[int, tuple[float, float, float, float]]]) -> None:
-        from faceorg.library.reading import portraits  # brings in Pillow
+        from faceorg.library.scanning.reading import portraits  # brings in Pillow
 
         try:
             jpegs = portraits(path, [box for _, box in faces])

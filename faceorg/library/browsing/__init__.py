@@ -1,0 +1,1 @@
+"""Reading the catalogue for screens and searches, and copying what is found."""

@@ -1,0 +1,1 @@
+"""From files on disk to photos and faces in the catalogue."""

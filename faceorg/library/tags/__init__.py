@@ -1,0 +1,1 @@
+"""Names that other programs wrote, and the sidecars that we write."""

@@ -1,0 +1,1 @@
+"""What corrections teach: examples, learned policies, effort and demonstrations."""
