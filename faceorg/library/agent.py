@@ -51,6 +51,7 @@ class _Survey(NamedTuple):
     view: View
     seen: Snapshot
     leads: Leads
+    patched: bool
 
 
 class Agent:
@@ -92,19 +93,24 @@ class Agent:
             self._mirror = Mirror.read(catalogue, int(view.ids[-1]), self._mirror)
         return Snapshot.read(catalogue, view.ids, self._mirror)
 
-    def leads(self, view: View, now: Snapshot, progress: Progress) -> Leads:
-        """Surveys only around what has changed since the last call, whoever changed it."""
-        last = self._survey
+    def leads(self, view: View, now: Snapshot, progress: Progress, *, thorough: bool = False) -> Leads:
+        """Surveys only around what has changed since the last call, whoever changed it.
+
+        That misses a few leads, which a `thorough` call finds.
+        """
+        last = None if thorough and self._survey and self._survey.patched else self._survey
         changed = changed_groups(last.seen, now) if last and last.view is view else None
         if last is None or changed is None or len(changed) > _MOST_CHANGES:
             everyone = np.flatnonzero(now.usable)
             leads = _survey(view, now, everyone, everyone, progress).worth_keeping()
+            patched = False
         elif changed:
             near = nearby(view.faces, now.person, now.usable, changed)
             leads = _survey(view, now, near, np.concatenate(changed), silent).before(last.leads).worth_keeping()
+            patched = True
         else:
-            leads = last.leads
-        self._survey = _Survey(view, now, leads)
+            leads, patched = last.leads, last.patched
+        self._survey = _Survey(view, now, leads, patched)
         return leads
 
 

@@ -1,7 +1,7 @@
 """The public `Library`. Each method is a few lines on top of the module that does the work."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -18,7 +18,7 @@ from faceorg.library.browsing.finding import FoundPhoto, Who
 from faceorg.library.browsing.periods import When
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.journal import Journal
-from faceorg.library.records import Correction, Face, FaceId, Learning, PackChange, Person, PersonId, Question
+from faceorg.library.records import Change, Correction, Face, FaceId, Learning, PackChange, Person, PersonId, Question
 from faceorg.library.regroup import regroup
 from faceorg.library.scanning.scan import ScanReport, scan
 from faceorg.library.tags.names import import_names
@@ -52,7 +52,9 @@ class Library:
         self._journal = Journal(self._catalogue, lambda step, number: store_examples(step, number, self._agent))
         self._browser = Browser(self._catalogue)
         self._backs_up = True
-        self._recut = lambda change: boxes.recut(self._catalogue, self._thumbnails, change.boxes)
+        self._recut: Callable[[Change], None] = lambda change: boxes.recut(
+            self._catalogue, self._thumbnails, change.boxes
+        )
         self._journal.listeners.append(self._recut)
 
     def __enter__(self) -> Self:

@@ -28,7 +28,8 @@ def next_question(catalogue: Catalogue, agent: Agent, progress: Progress) -> Que
     askable = now.usable & ~np.isin(now.ids, catalogue.column("SELECT face FROM skips"))
     askable &= ~np.isin(now.person, catalogue.column("SELECT id FROM people WHERE hidden"))
     standing = Standing(now.person, now.named, now.hold == Hold.CONFIRMED, askable, now.refused())
-    if (choice := choose(agent.leads(view, now, progress), standing)) is None:
+    choice = choose(agent.leads(view, now, progress), standing)
+    if (choice := choice or choose(agent.leads(view, now, progress, thorough=True), standing)) is None:
         return None
 
     def best_first(rows: Ints) -> list[FaceId]:
