@@ -28,6 +28,16 @@ _STEPS = 1000  # a progress bar counts in 32 bits, and a download may not
 _NAP = 0.05  # seconds between a paused job's looks at whether it is cancelled
 
 
+def _summary(report: ScanReport) -> str:
+    found = "Found no new photos."
+    if report.photos:
+        found = f"Found {counted(report.faces, 'face')} in {counted(report.photos, 'new photo')}."
+        if report.unchanged:
+            were = "was a copy" if report.unchanged == 1 else "were copies"
+            found += f" {counted(report.unchanged, 'other file')} {were} or known already."
+    return found + (f" {counted(report.missing, 'file')} went missing." if report.missing else "")
+
+
 class ScanStrip(QFrame):
     """Visible during a scan, and afterwards if it left files out."""
 
@@ -52,7 +62,8 @@ class ScanStrip(QFrame):
         self._bar.setFixedWidth(280)
         self.pause = action(self, "Pause scan", self._pause, "Ctrl+P")
         self.pause.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
-        self.cancel = action(self, "Cancel", self._cancel, "Ctrl+.")
+        self.cancel = action(self, "Cancel scan", self._cancel, "Ctrl+.")
+        self.cancel.setIconText("Cancel")
         self.list_skipped = action(self, "See why", lambda: show_skipped(self, self.skipped, self._left_out()))
         offered = self.pause, self.cancel, self.list_skipped, action(self, "Dismiss", self.hide)
         self._buttons = [button(does) for does in offered]
@@ -165,9 +176,7 @@ class ScanStrip(QFrame):
         self.skipped += report.skipped
         self._videos += report.videos
         self._placeholders += report.placeholders
-        found = f"Found {counted(report.faces, 'face')} in {counted(report.photos, 'new photo')}."
-        missing = f" {counted(report.missing, 'file')} went missing." if report.missing else ""
-        self._gateway.said.emit((found if report.photos else "Found no new photos.") + missing)
+        self._gateway.said.emit(_summary(report))
         self._ended()
 
     def _pack_changed(self, change: PackChange) -> None:
