@@ -78,6 +78,14 @@ def test_a_dropped_folder_is_scanned_and_skipped_files_are_explained(user, photo
     assert window.scans.skipped[0].reason in listing
 
 
+def test_a_scan_accounts_for_copies(user, photos, models):
+    (photos / "copy.jpg").write_bytes((photos / "photo-0.jpg").read_bytes())
+    window = user.open(models)
+    window.add_folders([photos])
+    user.settle()
+    assert window.status.message.text() == "Found 23 faces in 10 new photos. 1 other file was a copy or known already."
+
+
 @pytest.fixture
 def endless_scan(monkeypatch):
     def scan(self, *folders, progress):
