@@ -6,9 +6,10 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
 from faceorg.errors import InputError
+from faceorg.photos.formats import SUFFIXES
 
 # The same as a scan's. They are listed again because evaluation imports this package, and may not reach photos/.
-PICTURES = tuple(f".{suffix}" for suffix in "jpg jpeg jpe jfif mpo png webp tif tiff gif bmp avif heic heif".split())  # noqa: SIM905
+PICTURES = tuple(suffix.decode() for suffix in SUFFIXES)
 
 Line = tuple[int, str]
 """A line's number, from 1, and its text."""

@@ -24,7 +24,7 @@ _ACCEPT = 0.7
 _TINY = 12  # the width, in the usual copy, of a face that may have neighbours too small to see
 _SMALL = 24
 _MANY = 5  # this many small faces make a crowd
-_CLOSE_SIDE = 128  # of the piece in which a proposal is checked
+_CLOSE_SIDE = 160  # of the piece in which a proposal is checked
 _CLOSE_MARGIN = 2.0  # that piece's side, in faces
 
 

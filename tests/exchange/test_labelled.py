@@ -3,8 +3,6 @@ import pytest
 
 from faceorg.errors import InputError
 from faceorg.exchange.labelled import photo_layout, read_labelled
-from faceorg.exchange.listing import PICTURES
-from faceorg.photos import walk
 from tests import synthetic
 
 ROWS = np.arange(1, 13, dtype="<f4").reshape(3, 4)
@@ -109,7 +107,3 @@ def test_a_person_sorted_by_date_is_not_a_gfw_album(tmp_path, one, other):
     write(tmp_path, dict.fromkeys([f"Ada/{one}/x.jpg", f"Ada/{other}/x.jpg", f"Bo/{other}/x.jpg"], ""))
     (album,) = photo_layout(tmp_path)
     assert album.person.tolist() == [0, 0, 1]
-
-
-def test_pictures_are_what_a_scan_takes_for_photos():
-    assert {suffix.encode() for suffix in PICTURES} == {*walk._SUFFIXES}
