@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from faceorg.cli import agent, catalogue, check, evaluate, find, forget, learning, packs, scanning
+from faceorg.cli.display import start_qt
 from faceorg.cli.options import add_places
 from faceorg.errors import FaceorgError
 from faceorg.places import default_library
@@ -63,6 +64,7 @@ def _open_window(options: argparse.Namespace) -> int:
     from faceorg.library.scanning.scan import checked_folders
 
     folders = checked_folders(options.folders)
+    start_qt()
     from faceorg.gui.app import run
 
     return run(options.library or default_library(), options.models, folders)

@@ -75,7 +75,8 @@ def _require_library_or_empty(folder: Path) -> None:
 
 def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
     """Open the window, add the folders, and give the exit status. Raises `FaceorgError` for an unusable library."""
-    app = QApplication(["faceorg"])
+    started = QApplication.instance()
+    app = started if isinstance(started, QApplication) else QApplication(["faceorg"])
     app.setDesktopFileName("faceorg")
     theme.follow_system(app)
     desk = Desk(library, models)
