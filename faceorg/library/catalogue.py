@@ -133,7 +133,7 @@ class Catalogue:
         reading = "mode=ro" if Path(f"{self.file}-wal").exists() else "immutable=1"
         mode = "mode=rw" if self.writable else reading
         address = f"{self.file.absolute().as_uri()}?{mode}"
-        return sqlite3.connect(address, PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(address, timeout=PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
 
     def _format(self) -> int:
         with self.transaction(write=False):

@@ -143,4 +143,4 @@ class Thumbnails:
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         address = f"{self._file.absolute().as_uri()}?{mode}"
-        return sqlite3.connect(address, _PATIENCE, uri=True, check_same_thread=False)
+        return sqlite3.connect(address, timeout=_PATIENCE, uri=True, check_same_thread=False)

@@ -38,7 +38,8 @@ def reading(file: Path) -> Iterator[sqlite3.Connection]:
         mode = "mode=rw"
     else:
         mode = "immutable=1"
-    with closing(sqlite3.connect(f"{file.absolute().as_uri()}?{mode}", PATIENCE, uri=True, isolation_level=None)) as db:
+    address = f"{file.absolute().as_uri()}?{mode}"
+    with closing(sqlite3.connect(address, timeout=PATIENCE, uri=True, isolation_level=None)) as db:
         db.execute("BEGIN")
         yield db
 

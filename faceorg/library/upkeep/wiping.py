@@ -45,7 +45,7 @@ def finish(catalogue: Catalogue, thumbnails: Thumbnails) -> None:
 def _wipe_thumbnails(file: Path, thumbnails: Thumbnails, due: dict[str, list[int]]) -> None:
     thumbnails.discard_damaged()
     if file.exists():
-        with closing(sqlite3.connect(file, PATIENCE)) as db, db:
+        with closing(sqlite3.connect(file, timeout=PATIENCE)) as db, db:
             for table in ("faces", "photos"):
                 db.execute(f"DELETE FROM {table} WHERE id {AMONG}", [listed(due[table])])
         _rewrite(file)
@@ -61,7 +61,7 @@ def _delete_policies(catalogue: Catalogue) -> None:
 
 def _rewrite(file: Path) -> None:
     """Deleted rows linger in free pages and in the write-ahead log."""
-    with closing(sqlite3.connect(file, PATIENCE, isolation_level=None)) as db:
+    with closing(sqlite3.connect(file, timeout=PATIENCE, isolation_level=None)) as db:
         db.execute("VACUUM")
         if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise sqlite3.OperationalError(f"another program is reading {file.name}")
