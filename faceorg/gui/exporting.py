@@ -66,6 +66,8 @@ class ExportDialog(QDialog):
             text = (
                 f"{counted(changes, 'sidecar')} to write: {len(report.created):,} new, {len(report.updated):,} changed."
             )
+        elif report.unconfirmed and not report.unchanged:
+            text = "No named face is confirmed yet. Tick the box below to export them anyway."
         else:
             text = "The sidecars are up to date." if report.unchanged else "There are no names to write."
         self._show(text, report)

@@ -18,7 +18,7 @@ from faceorg.gui.shell.pages import Pages
 from faceorg.gui.shell.rail import Rail
 from faceorg.gui.shell.sheet import ShortcutSheet
 from faceorg.gui.shell.trail import Trail
-from faceorg.gui.shell.undo_keys import UndoKeys
+from faceorg.gui.shell.window_keys import EXPORT_KEY, WindowKeys
 from faceorg.gui.status import ErrorBanner, StatusBar
 from faceorg.gui.welcome import Welcome
 from faceorg.gui.words import shown
@@ -62,7 +62,7 @@ class Window(QWidget):
         self.setLayout(row(self.rail, column(self.error, self.pages, self.scans, self.status)))
         for each in self.actions():  # these work even while nothing has the focus
             each.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
-        UndoKeys(self)
+        WindowKeys(self)
         self.pages.turned.connect(self.rail.mark)
         self.scans.busy_changed.connect(self._scan_changed)
         gateway.reloaded.connect(self._refresh)
@@ -111,7 +111,7 @@ class Window(QWidget):
     def _make_rail(self) -> Rail:
         add = action(self, "Add folder", self._choose_folder, "Ctrl+O", icon="folder")
         self._rescan = action(self, "Rescan", self.scans.scan, "F5", icon="rescan")
-        self._export = action(self, "Export names…", self._export_names, "Ctrl+E", icon="export")
+        self._export = action(self, "Export names…", self._export_names, EXPORT_KEY, icon="export")
         history = action(self, "History…", self._list_history, "Ctrl+Shift+H", icon="history")
         other = action(self, "Open another library…", self._choose_library, "Ctrl+Shift+O", icon="library")
         keys = action(self, "Keyboard shortcuts", self._list_keys, "F1", "?", icon="keys")

@@ -10,7 +10,8 @@ def test_export_shows_what_it_will_write_and_then_writes_it(user, photos, models
     user.open(models)
     user.press("Ctrl+E")
     dialog = QApplication.activeModalWidget()
-    assert (dialog.summary.text(), dialog.write.isEnabled()) == ("There are no names to write.", False)
+    assert dialog.summary.text().startswith("No named face is confirmed yet.")
+    assert not dialog.write.isEnabled()
     assert "6 faces" in dialog.unconfirmed.text()
     user.press("Space")
     assert dialog.summary.text() == "6 sidecars to write: 6 new, 0 changed."

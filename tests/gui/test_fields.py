@@ -1,8 +1,10 @@
 """What holds for the text fields of every screen."""
 
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from faceorg.gui.exporting import ExportDialog
 from faceorg.gui.picker import NamesakeDialog
 
 
@@ -35,6 +37,27 @@ def test_typing_is_undone_first_and_redo_gets_through(family):
     assert (field.text(), len(names(family))) == ("", 3)
     family.press("Ctrl+Z")
     assert len(names(family)) == 2
+
+
+class GreedyField(QLineEdit):
+    """Claims Ctrl+E, as a field does on X11 but not offscreen."""
+
+    def event(self, event):
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
+
+
+def test_a_field_lets_export_through(user, photos, models):
+    user.open(models).add_folders([photos])
+    user.settle()
+    field = GreedyField(user.window)
+    field.show()
+    field.setFocus()
+    user.press("Ctrl+E")
+    assert isinstance(QApplication.activeModalWidget(), ExportDialog)
+    user.press("Esc")
 
 
 def test_escape_drops_a_typed_name_and_stays(family):

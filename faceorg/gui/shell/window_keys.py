@@ -1,12 +1,14 @@
-"""Undo and redo from inside a text field, which would otherwise keep those keys to itself."""
+"""Undo, redo and export from inside a text field, which would otherwise keep those keys to itself."""
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+EXPORT_KEY = "Ctrl+E"  # on Linux, a field takes it for "end of line"
 
-class UndoKeys(QObject):
-    """A field gets the keys only while it has typing to undo or redo. Covers every field that takes the focus."""
+
+class WindowKeys(QObject):
+    """A field gets undo and redo only while it has typing for them. Covers every field that takes the focus."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -26,6 +28,8 @@ class UndoKeys(QObject):
 
 
 def _is_for_window(key: QKeyEvent, field: QLineEdit) -> bool:
+    if QKeySequence(key.keyCombination()) == QKeySequence(EXPORT_KEY):
+        return True
     if key.matches(QKeySequence.StandardKey.Undo):
         return not (field.text() and field.isModified())
     return key.matches(QKeySequence.StandardKey.Redo) and not field.isRedoAvailable()
