@@ -1,25 +1,28 @@
 """PyInstaller's recipe for a one-folder app. It bundles the faceorg that build.py has installed."""
 
-from pathlib import Path
+from fnmatch import fnmatch
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
-# Present beside the dependencies, or imported by them only for features that faceorg does not use.
-UNUSED = ["hypothesis", "matplotlib", "mypy", "pip", "pytest", "rich", "setuptools", "tkinter"]
-# OpenCV's Qt 5 plugins cannot load into Qt 6. InsightFace's samples are photos of people.
-LEFT_OUT = ["cv2/qt", "cv2/data", "insightface/data/images"]
+# Dependencies import these only for features that faceorg does not use. readline is also GPL-3.0.
+UNUSED = ["hypothesis", "matplotlib", "mypy", "pip", "pytest", "readline", "rich", "setuptools", "tkinter"]
+LEFT_OUT = [
+    "cv2/qt/*",  # Qt 5 plugins, which cannot load into Qt 6
+    "cv2/data/*",
+    "insightface/data/images/*",
+    "sklearn/datasets/images/*",
+    "*.dist-info/direct_url.json",  # holds the builder's own path
+]
 
 
 def kept(files):
-    return [each for each in files if not any(Path(each[0]).is_relative_to(folder) for folder in LEFT_OUT)]
+    return [each for each in files if not any(fnmatch(each[0], pattern) for pattern in LEFT_OUT)]
 
 
-# pip's record of the install holds the builder's own path.
-metadata = [(str(Path(folder) / "METADATA"), target) for folder, target in copy_metadata("faceorg")]
 found = Analysis(
     ["launch.py"],
     hiddenimports=collect_submodules("faceorg"),  # screens and the public API are imported by name
-    datas=collect_data_files("faceorg") + metadata,
+    datas=collect_data_files("faceorg") + copy_metadata("faceorg"),
     excludes=UNUSED,
 )
 program = EXE(PYZ(found.pure), found.scripts, exclude_binaries=True, name="faceorg", upx=False)
