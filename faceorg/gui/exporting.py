@@ -5,10 +5,12 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
 
 from faceorg.gui.controls import action, button, column, label, row
 from faceorg.gui.gateway import Gateway
+from faceorg.gui.shell.memory import kept_in
 from faceorg.gui.words import counted, shown
 from faceorg.library.tags.sidecars import ExportReport
 
 _JOB = "export names"
+_TICK = "export_unconfirmed"
 _LISTED = 500  # files of each kind
 _ABOUT = (
     "Names go into small .xmp files beside your photos, where other photo programs look for them. "
@@ -29,6 +31,8 @@ class ExportDialog(QDialog):
         self.files = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.files.setAccessibleName("Sidecars")
         self.unconfirmed = QCheckBox("Also export faces that I have not confirmed")
+        # As last time: an export without the tick takes out the unconfirmed names that one with it wrote.
+        self.unconfirmed.setChecked(kept_in(gateway.path).value(_TICK) == "yes")
         self.unconfirmed.toggled.connect(lambda: self._start(dry_run=True))
         self.write = action(self, "Write sidecars", lambda: self._start(dry_run=False), "Return", "Enter")
         buttons = row(None, button(action(self, "Close", self.reject)), button(self.write, "primary"), gap=8)
@@ -41,6 +45,8 @@ class ExportDialog(QDialog):
 
     def _start(self, *, dry_run: bool) -> None:
         unconfirmed = self.unconfirmed.isChecked()
+        if not dry_run:
+            kept_in(self._gateway.path).setValue(_TICK, "yes" if unconfirmed else "no")
         self.write.setEnabled(False)
         self.unconfirmed.setEnabled(dry_run)
         self.summary.setText("Checking sidecars…" if dry_run else "Writing sidecars…")

@@ -19,3 +19,7 @@ def test_export_shows_what_it_will_write_and_then_writes_it(user, photos, models
     user.press("Return")
     assert len(list(photos.glob("*.xmp"))) == 6
     assert QApplication.activeModalWidget() is None
+    assert "export_unconfirmed=yes" in (user.path / "window.ini").read_text()
+    user.press("Ctrl+E")
+    assert QApplication.activeModalWidget().summary.text() == "The sidecars are up to date."
+    user.press("Esc")

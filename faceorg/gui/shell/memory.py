@@ -11,18 +11,18 @@ FILE = "window.ini"
 
 def recall(window: Window) -> None:
     """Qt moves a window that would be on a monitor that has gone."""
-    kept = _settings(window.gateway.path)
+    kept = kept_in(window.gateway.path)
     if isinstance(geometry := kept.value("geometry"), QByteArray):
         window.restoreGeometry(geometry)
     window.pages.show_screen(str(kept.value("screen")))
 
 
 def remember(window: Window) -> None:
-    kept = _settings(window.gateway.path)
+    kept = kept_in(window.gateway.path)
     kept.setValue("geometry", window.saveGeometry())
     kept.setValue("screen", window.pages.wanted)
     kept.sync()
 
 
-def _settings(library: Path) -> QSettings:
+def kept_in(library: Path) -> QSettings:
     return QSettings(str(library / FILE), QSettings.Format.IniFormat)
