@@ -6,13 +6,13 @@
 """
 
 import math
-import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from faceorg.errors import FaceorgError, InputError
 from faceorg.library import corrections
 from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.disk import as_scanned
 from faceorg.library.journal import Step, Write
 from faceorg.library.records import Change, FaceId
 from faceorg.library.thumbnails import Thumbnails
@@ -81,8 +81,7 @@ def _portrait(catalogue: Catalogue, face: int) -> bytes | None:
     sql = "SELECT path, size, modified, x, y, width, height FROM faces JOIN files USING (photo) WHERE id = ?"
     for path, size, modified, x, y, width, height in catalogue.rows(sql, face):
         with suppress(InputError, OSError, MemoryError):
-            found = os.stat(path)  # noqa: PTH116 (pathlib takes no bytes)
-            if (found.st_size, found.st_mtime_ns) == (size, modified):
+            if as_scanned(path, size, modified):
                 return portraits(path, [(x, y, width, height)])[0]
     return None
 

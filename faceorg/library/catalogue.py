@@ -4,7 +4,6 @@ A `Catalogue` is one connection, for one thread at a time. Other threads and pro
 """
 
 import json
-import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ from typing import Any
 
 from faceorg.errors import FaceorgError
 from faceorg.library import schema
+from faceorg.library.disk import writable
 from faceorg.library.scanning.presence import Presence
 from faceorg.library.upkeep import backups
 from faceorg.library.upkeep.check import APPLICATION_ID, PATIENCE, refuse_newer
@@ -53,9 +53,7 @@ class Catalogue:
 
     @property
     def writable(self) -> bool:
-        """Permission bits count even for root: whoever cleared them wants the library left alone."""
-        paths = [path for path in (self.folder, self.file) if path.exists()]
-        return all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths)
+        return writable(*filter(Path.exists, (self.folder, self.file)))
 
     @property
     def in_transaction(self) -> bool:

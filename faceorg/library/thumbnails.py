@@ -1,6 +1,5 @@
 """Small JPEGs of faces and photos, in a file of their own so that the catalogue stays small."""
 
-import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from faceorg.errors import FaceorgError
+from faceorg.library.disk import writable
 
 FILE_NAME = "thumbnails.db"
 _PATIENCE = 60.0  # seconds to wait for another writer
@@ -134,8 +134,7 @@ class Thumbnails:
             return []
 
     def _reading_mode(self) -> str:
-        paths = (self._file, self._file.parent)
-        if all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths):
+        if writable(self._file, self._file.parent):
             return "mode=rw"  # so that the last connection to close can remove the write-ahead log
         if self._file.exists() and not Path(f"{self._file}-wal").exists():
             return "immutable=1"  # any other mode would create files beside it

@@ -1,12 +1,14 @@
 """Reading people and faces. Dismissed faces, and those whose photo is gone from the disk, are left out."""
 
-import os
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
+from faceorg.errors import InputError
 from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.records import Face, FaceId, Hold, Person, PersonSummary
+from faceorg.library.disk import stored_path
+from faceorg.library.records import Face, FaceId, Hold, Person, PersonId, PersonSummary
 
 
 class Browser:
@@ -50,6 +52,11 @@ class Browser:
         )
         return faces if len(faces) <= count else [faces[place * len(faces) // count] for place in range(count)]
 
+    def person_of(self, face: int) -> PersonId | None:
+        if not (rows := self._catalogue.rows(f"SELECT person FROM faces WHERE id {AMONG}", listed([face]))):
+            raise InputError(f"This library has no face {face}.")
+        return None if rows[0][0] is None else PersonId(rows[0][0])
+
     def owners(self, among: Iterable[int]) -> dict[FaceId, int | None]:
         """The person of each of these faces."""
         return dict(
@@ -71,14 +78,12 @@ class Browser:
                   FROM faces JOIN photos ON photos.id = photo
                   WHERE NOT (absent OR dismissed) {which} ORDER BY faces.id"""
         return [
-            Face(
-                face, photo, _path(path), None if box[0] is None else tuple(box), taken, person, hold == Hold.CONFIRMED
-            )
+            Face(face, photo, path and stored_path(path), _box(box), taken, person, hold == Hold.CONFIRMED)
             for face, photo, path, taken, person, hold, *box in self._catalogue.rows(sql, *values)
         ]
 
     def folders(self) -> list[Path]:
-        return [Path(os.fsdecode(path)) for path in self._catalogue.column("SELECT path FROM folders ORDER BY path")]
+        return [stored_path(path) for path in self._catalogue.column("SELECT path FROM folders ORDER BY path")]
 
 
 def gallery_order(person: PersonSummary) -> tuple[bool, str, int, int]:
@@ -86,5 +91,5 @@ def gallery_order(person: PersonSummary) -> tuple[bool, str, int, int]:
     return person.name is None, (person.name or "").casefold(), -person.count, person.id
 
 
-def _path(stored: bytes | None) -> Path | None:
-    return None if stored is None else Path(os.fsdecode(stored))
+def _box(sides: list[Any]) -> tuple[float, float, float, float] | None:
+    return None if sides[0] is None else tuple(sides)

@@ -12,6 +12,7 @@ from faceorg.library.browsing import finding
 from faceorg.library.browsing.finding import FoundPhoto
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.destination import Destination, Unreadable
+from faceorg.library.disk import stored_path
 from faceorg.library.safe_names import folder_names
 from faceorg.library.scanning.scan import Skipped
 from faceorg.library.spelling import caseless
@@ -85,7 +86,7 @@ def _files(catalogue: Catalogue, photos: Iterable[FoundPhoto] | None) -> dict[in
         raise InputError("Expected photos as `find` gives them.")
     files: dict[int, list[Path]] = {photo.id: [photo.path] for photo in given if photo.path}
     for photo, stored in catalogue.rows(f"SELECT photo, path FROM files WHERE photo {AMONG} ORDER BY 2", listed(files)):
-        if (path := Path(os.fsdecode(stored))) not in files[photo]:
+        if (path := stored_path(stored)) not in files[photo]:
             files[photo].append(path)
     return files
 
@@ -107,7 +108,7 @@ def _by_person(catalogue: Catalogue, out: Path, photos: list[int], chosen: tuple
 
 def _check(catalogue: Catalogue, folders: Iterable[Path]) -> None:
     """Before anything is written."""
-    scanned = [Path(os.fsdecode(path)) for path in catalogue.column("SELECT path FROM folders")]
+    scanned = [stored_path(path) for path in catalogue.column("SELECT path FROM folders")]
     guarded = {root: f"{root}, which faceorg scans" for root in scanned} | {catalogue.folder: "the library"}
     for folder in folders:
         if "\0" in str(folder):

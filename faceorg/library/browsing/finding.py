@@ -10,6 +10,7 @@ from faceorg.errors import InputError
 from faceorg.library.browsing.periods import When, limits, written
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.corrections import ids
+from faceorg.library.disk import stored_path
 from faceorg.library.records import PhotoId
 from faceorg.library.spelling import best_matches, folded
 from faceorg.photos.walk import prefixes
@@ -87,7 +88,7 @@ def find(catalogue: Catalogue, search: Search) -> list[FoundPhoto]:
     sql = f"""SELECT id, (SELECT min(path) FROM files INDEXED BY files_by_photo WHERE photo = photos.id {inside}), taken
               FROM photos WHERE {where} ORDER BY taken IS NULL, taken, id"""
     rows = catalogue.rows(sql, *ends, *values)
-    return [FoundPhoto(photo, path and Path(os.fsdecode(path)), taken) for photo, path, taken in rows]
+    return [FoundPhoto(photo, path and stored_path(path), taken) for photo, path, taken in rows]
 
 
 def names(catalogue: Catalogue) -> dict[int, str]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from faceorg.library.disk import stored_path
 from faceorg.library.library import Library
 from faceorg.library.records import Face, PhotoId
 
@@ -47,7 +48,7 @@ def photo(library: Library, id: int) -> Photo | None:
         return None
     _, width, height, taken = rows[0]
     date = None if taken is None else _EPOCH + timedelta(seconds=taken)
-    return Photo(PhotoId(id), [Path(os.fsdecode(row[0])) for row in rows], width, height, date)
+    return Photo(PhotoId(id), [stored_path(row[0]) for row in rows], width, height, date)
 
 
 def faces_in(library: Library, photo: int) -> list[Face]:
@@ -67,7 +68,7 @@ def timeline(library: Library) -> Timeline:
     for id, _, path in rows:
         folder = path[: path.rfind(separator) + 1]
         if folder not in chains:
-            chains[folder] = [folders[each] for each in _up_to(Path(os.fsdecode(folder)), roots)]
+            chains[folder] = [folders[each] for each in _up_to(stored_path(folder), roots)]
         for photos in chains[folder]:
             if not photos or photos[-1] != id:  # copies of a photo count once
                 photos.append(id)

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from faceorg.errors import InputError
 from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.disk import as_scanned
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.progress import Progress
 
@@ -40,6 +41,7 @@ def _remake(catalogue: Catalogue, thumbnails: Thumbnails, photo: int) -> None:
     faces = catalogue.rows("SELECT id, x, y, width, height FROM faces WHERE photo = ? AND x IS NOT NULL", photo)
     for path, size, modified in catalogue.rows("SELECT path, size, modified FROM files WHERE photo = ?", photo):
         with suppress(InputError, OSError, MemoryError):  # the next scan tries again
-            if made := thumbnails_of(path, (size, modified), [face[1:] for face in faces]):
-                thumbnails.store(photo, made[0], zip((face[0] for face in faces), made[1], strict=True))
+            if as_scanned(path, size, modified):
+                whole, portraits = thumbnails_of(path, [face[1:] for face in faces])
+                thumbnails.store(photo, whole, zip((face[0] for face in faces), portraits, strict=True))
                 return

@@ -12,7 +12,7 @@ from PIL import Image
 from faceorg.photos.dates import date_for
 from faceorg.photos.identity import content_key
 from faceorg.photos.picture import BadPhoto, Picture
-from faceorg.photos.walk import PhotoFile, is_placeholder
+from faceorg.photos.walk import PhotoFile
 from faceorg.vision.finder import FoundFace, overview_of
 from faceorg.vision.packs import FaceFinder, Networks
 
@@ -78,13 +78,19 @@ def portraits(path: bytes | str | os.PathLike[str], boxes: Iterable[Box]) -> lis
     return [_portrait(picture, box) for box in boxes]
 
 
-def thumbnails_of(path: bytes, state: tuple[int, int], boxes: Iterable[Box]) -> tuple[bytes, list[bytes]] | None:
-    """Those of the photo and its faces. None if the file is in the cloud, or has not this size and time."""
-    found = os.stat(path)  # noqa: PTH116 (pathlib takes no bytes)
-    if is_placeholder(found) or (found.st_size, found.st_mtime_ns) != state:
-        return None
+def thumbnails_of(path: bytes, boxes: Iterable[Box]) -> tuple[bytes, list[bytes]]:
+    """Those of the photo and its faces."""
     picture = Picture.open(path)
     return _thumbnail(picture, overview_of(picture)), [_portrait(picture, box) for box in boxes]
+
+
+def portrait_square(box: Box, across: int, down: int) -> tuple[float, float, float]:
+    """The left, top and side of a face's thumbnail: a square round the box, slid to stay inside the photo."""
+    x, y, width, height = box
+    span = min(_FACE_MARGIN * max(width, height, 1), across, down)
+    left = min(max(x + (width - span) / 2, 0), across - span)
+    top = min(max(y + (height - span) / 2, 0), down - span)
+    return left, top, span
 
 
 def _cores() -> int:
@@ -127,11 +133,7 @@ def _thumbnail(picture: Picture, overview: Image.Image) -> bytes:
 
 
 def _portrait(picture: Picture, box: Box) -> bytes:
-    """A square round the face, slid to stay inside the photo."""
-    x, y, width, height = box
-    span = min(_FACE_MARGIN * max(width, height, 1), picture.width, picture.height)
-    left = min(max(x + (width - span) / 2, 0), picture.width - span)
-    top = min(max(y + (height - span) / 2, 0), picture.height - span)
+    left, top, span = portrait_square(box, picture.width, picture.height)
     return _jpeg(picture.for_screen(picture.piece((left, top, left + span, top + span), (_FACE_SIDE, _FACE_SIDE))))
 
 

@@ -1,24 +1,22 @@
 """The slow half of a change of pack: new embeddings for the known faces of one photo. No SQL runs here."""
 
 import math
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from faceorg.library.disk import as_scanned
+from faceorg.library.scanning.reading import portrait_square
 from faceorg.library.thumbnails import Thumbnails
 from faceorg.photos.picture import BadPhoto, Picture
-from faceorg.photos.walk import is_placeholder
 from faceorg.vision.detect import Detection
 from faceorg.vision.embed import aligned
 from faceorg.vision.finder import FoundFace, overview_of
 from faceorg.vision.packs import Networks
 from faceorg.vision.runtime import Floats
 
-_FACE_MARGIN = 1.45  # a thumbnail's side, in faces, as the scan cuts it
 _NEAR = 0.3  # between the centres of two boxes of one face, in faces
 
 
@@ -50,7 +48,8 @@ class Reembedder:
         self._finder, self._describe, self._thumbnails = networks.finder(), networks.describer(), thumbnails
 
     def __call__(self, task: Task) -> list[Embedded]:
-        for path in _unchanged(task.files):
+        # In a file that has changed, the faces may be elsewhere.
+        for path in (file[0] for file in task.files if as_scanned(*file)):
             try:
                 picture = Picture.open(path)
                 if (picture.width, picture.height) == task.size:
@@ -78,8 +77,8 @@ class Reembedder:
         if jpeg is None:
             return None
         box = np.array(face.box)
-        span = min(_FACE_MARGIN * max(*box[2:], 1), width, height)
-        corner = np.clip(box[:2] + box[2:] / 2 - span / 2, 0, (width - span, height - span))
+        left, top, span = portrait_square(face.box, width, height)
+        corner = np.array([left, top])
         try:
             picture = Picture(jpeg)
             scale = picture.width / span
@@ -108,15 +107,3 @@ def _in_box(seen: Sequence[FoundFace], box: Sequence[float]) -> FoundFace | None
 def _points(face: KnownFace) -> Floats | None:
     points = np.frombuffer(face.landmarks or b"", "<f4")
     return points.reshape(5, 2) if points.size and np.isfinite(points).all() else None
-
-
-def _unchanged(files: Sequence[tuple[bytes, int, int]]) -> Iterator[Path]:
-    """Each file that is still as it was scanned, and not in the cloud. In any other, the faces may be elsewhere."""
-    for name, size, modified in files:
-        path = Path(os.fsdecode(name))
-        try:
-            now = path.stat()
-            if (now.st_size, now.st_mtime_ns) == (size, modified) and not is_placeholder(now):
-                yield path
-        except OSError:
-            continue

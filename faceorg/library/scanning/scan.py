@@ -14,6 +14,7 @@ from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.library.catalogue import Catalogue
+from faceorg.library.disk import stored_path
 from faceorg.library.scanning import mending
 from faceorg.library.scanning.holdings import Holdings
 from faceorg.library.scanning.survey import is_gone, survey
@@ -73,7 +74,7 @@ def scan(
     catalogue.require_writable()
     holdings, known = Holdings(catalogue), catalogue.column("SELECT path FROM folders")
     filled = [folder for folder in known if holdings.any_in(folder)]
-    found = survey(catalogue, added or [_path(path) for path in known], progress, full=full)
+    found = survey(catalogue, added or [stored_path(path) for path in known], progress, full=full)
     networks = packs.networks(models, progress, catalogue.setting("model")) if found.changed else None
     mending.discard_damaged(catalogue, thumbnails)
     with catalogue.transaction():
@@ -93,10 +94,6 @@ def scan(
     problems += [
         Unreachable(one, _EMPTY_ROOT if one in known else _EMPTY) for one in found.empty if holdings.any_in(one)
     ]
-    skipped = tuple(Skipped(_path(path), reason) for path, reason in sorted(problems))
+    skipped = tuple(Skipped(stored_path(path), reason) for path, reason in sorted(problems))
     videos, placeholders = len(found.passed["video"]), len(found.passed["placeholder"])
     return ScanReport(photos, faces, found.unchanged, holdings.missing(), skipped, videos, placeholders)
-
-
-def _path(path: bytes) -> Path:
-    return Path(os.fsdecode(path))

@@ -5,7 +5,6 @@
 - An import is no correction: it costs nothing, and is not in the journal.
 """
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from faceorg.errors import InputError
 from faceorg.exchange.regions import Box, Region, pair_up
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.corrections import tidy_name
+from faceorg.library.disk import stored_path
 from faceorg.library.scanning.scan import Skipped
 from faceorg.library.tags.namesakes import Namesakes
 from faceorg.library.tags.sidecars import Sidecars
@@ -55,11 +55,11 @@ class _Import:
         """Photos and sidecars are read outside the transaction, so that other writers get their turn."""
         sql = "SELECT path, photo, orientation, xmp, sidecars FROM files WHERE path = ? AND photo IS NOT NULL"
         rows = [row for path in paths for row in self._catalogue.rows(sql, path)]
-        lists = [self._read(Path(os.fsdecode(path)), *rest) for path, *rest in rows]
+        lists = [self._read(stored_path(path), *rest) for path, *rest in rows]
         with self._catalogue.transaction():
             namesakes = Namesakes(self._catalogue)
             for (key, photo, *_, sidecars), found in zip(rows, lists, strict=True):
-                path = Path(os.fsdecode(key))
+                path = stored_path(key)
                 for face, names in self._names_of_faces(path, photo, found).items():
                     namesakes.offer(face, names)
                 if self._is_done(path, photo):

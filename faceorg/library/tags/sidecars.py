@@ -11,6 +11,7 @@ from faceorg.exchange.regions import Box, Region
 from faceorg.files import replacing
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.corrections import tidy_name
+from faceorg.library.disk import stored_path, writable
 from faceorg.library.records import Hold
 from faceorg.library.scanning.scan import Skipped
 from faceorg.photos.formats import RAW_SUFFIXES
@@ -76,7 +77,7 @@ def export_xmp(catalogue: Catalogue, progress: Progress, *, dry_run: bool, uncon
     files = catalogue.rows(sql, export.least)
     for done, (path, size, modified, orientation, photo, *upright) in enumerate(files):
         progress("Checking sidecars" if dry_run else "Writing sidecars", done, len(files))
-        export.file(Path(os.fsdecode(path)), (size, modified), orientation, photo, upright)
+        export.file(stored_path(path), (size, modified), orientation, photo, upright)
     sql = f"SELECT count(*) FROM {_NAMED} AND hold < ? AND photo IN (SELECT photo FROM files)"
     left_out = catalogue.value(sql, export.least)
     return ExportReport(tuple(export.created), tuple(export.updated), export.unchanged, left_out, tuple(export.skipped))
@@ -150,9 +151,9 @@ def _changed(path: Path, state: tuple[int, int]) -> str | None:
 
 
 def _require_writable(sidecar: Path, *, exists: bool) -> None:
-    """Permission bits count even for root. A link may lead anywhere, the original included."""
+    """A link may lead anywhere, the original included."""
     if os.path.islink(sidecar):  # noqa: PTH114 (never raises)
         raise InputError("it is a link to another file")
     for path, noun in [(sidecar, "it")] * exists + [(sidecar.parent, "its folder")]:
-        if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        if not writable(path):
             raise InputError(f"{noun} is read-only")

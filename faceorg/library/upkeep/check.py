@@ -1,6 +1,5 @@
 """Looking for damage in a catalogue file. It need not open as a library, and nothing is written to it."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +9,7 @@ import numpy as np
 
 from faceorg.errors import FaceorgError
 from faceorg.library import schema
+from faceorg.library.disk import writable
 
 APPLICATION_ID = 0x46616365  # "Face"
 PATIENCE = 60.0  # seconds to wait for another writer
@@ -34,7 +34,7 @@ def reading(file: Path) -> Iterator[sqlite3.Connection]:
     """One consistent view. It neither folds a write-ahead log into the file, nor leaves a new one behind."""
     if Path(f"{file}-wal").exists():
         mode = "mode=ro"
-    elif all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in (file, file.parent)):
+    elif writable(file, file.parent):
         mode = "mode=rw"
     else:
         mode = "immutable=1"
