@@ -8,6 +8,7 @@ import pytest
 from faceorg import Library
 from faceorg.exchange.labelled import read_labelled
 from tests import synthetic
+from tests.shelf import Shelf
 
 
 def twins(folder, seed, **options):
@@ -145,3 +146,13 @@ def test_a_damaged_or_incompatible_demonstration_is_refused_by_name(fails, tmp_p
     }.items():
         bad.write_bytes(content)
         refused(cause)
+
+
+def test_a_library_of_drawn_faces_says_why_it_cannot_teach(fails, tmp_path):
+    with Library() as library:
+        photo = Shelf(library, tmp_path).photo(["a.jpg"], [])
+        assert "has no corrections" in fails("export", "demonstration", "--out", tmp_path / "out.npz")
+        assert "has no faces" in fails("export", "album", "--out", tmp_path / "out.npz")
+        library.draw_face(photo, (1, 1, 20, 20), "Gran")
+    for kind in ("demonstration", "album"):
+        assert "none of its faces has an embedding" in fails("export", kind, "--out", tmp_path / "out.npz")

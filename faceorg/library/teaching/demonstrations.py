@@ -28,6 +28,7 @@ from faceorg.library.teaching.examples import load_examples
 from faceorg.library.thumbnails import Thumbnails
 
 PRIVATE = ("names", "times", "paths", "pixels", "embeddings")
+_NO_EMBEDDINGS = "none of its faces has an embedding to learn from. Faces that were drawn have none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +52,10 @@ def export(
     with catalogue.transaction(write=False):
         which = "This library" if run is None else f"The run “{runs.find(catalogue, run).name}”"
         excerpt = _excerpt(catalogue, run)
-        if not len(excerpt.corrections) or (view := agent.view(catalogue)) is None:
+        if not len(excerpt.corrections):
             raise InputError(f"{which} has no corrections to export.")
+        if (view := agent.view(catalogue)) is None:
+            raise InputError(f"Cannot export a demonstration of {catalogue.folder}: {_NO_EMBEDDINGS}.")
         taught = load_examples(catalogue, view)
         arrays = excerpt.arrays | {"feature_names": np.array(view.policy.names)}
         arrays |= _private(catalogue, thumbnails, excerpt, wanted)
@@ -69,6 +72,9 @@ def export_album(catalogue: Catalogue, path: Path) -> int:
         ids, album = load_album(catalogue)
         person = Snapshot.read(catalogue, ids).person
         here = np.isin(ids, catalogue.column("SELECT id FROM faces WHERE NOT absent"))
+        drawn = Browser(catalogue).count()
+    if not here.any() and drawn:
+        raise InputError(f"Cannot export an album of {catalogue.folder}: {_NO_EMBEDDINGS}.")
     if not here.any():
         raise InputError(f"The library {catalogue.folder} has no faces to export.")
     album, person = album[here], person[here]
