@@ -6,17 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from faceorg.errors import InputError
 from faceorg.exchange.albums import read_album
-from faceorg.exchange.face_table import write_face_table
 from faceorg.library import boxes, corrections, gallery, review
 from faceorg.library.agent import Agent
 from faceorg.library.albums import store_album
 from faceorg.library.browsing import copying, finding, searches
 from faceorg.library.browsing.browse import Browser
+from faceorg.library.browsing.face_table import export_faces
 from faceorg.library.browsing.finding import FoundPhoto, Who
 from faceorg.library.browsing.periods import When
-from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.catalogue import Catalogue
 from faceorg.library.journal import Journal
 from faceorg.library.records import Change, Correction, Face, FaceId, Learning, PackChange, Person, PersonId, Question
 from faceorg.library.regroup import regroup
@@ -112,12 +111,7 @@ class Library:
 
     def person_of(self, face: int) -> PersonId | None:
         """None for a face on its own."""
-        rows = self._catalogue.rows(
-            f"SELECT person FROM faces WHERE id {AMONG}", listed(corrections.ids([face], "face"))
-        )
-        if not rows:
-            raise InputError(f"This library has no face {face}.")
-        return None if rows[0][0] is None else PersonId(rows[0][0])
+        return self._browser.person_of(*corrections.ids([face], "face"))
 
     def find(
         self,
@@ -158,6 +152,7 @@ class Library:
             return finding.find(self._catalogue, searches.named(self._catalogue, name))
 
     def delete_search(self, name: str) -> None:
+        """Its photos stay as they are."""
         searches.delete(self._catalogue, name)
 
     def export_folders(
@@ -267,7 +262,7 @@ class Library:
         return learn(self._catalogue, self._agent, progress)
 
     def untried_examples(self) -> int:
-        """How many examples the corrections have given since the last attempt to learn."""
+        """How many examples the corrections have given since the last attempt to learn. Not public: for the window."""
         return untried(self._catalogue)
 
     def learnings(self) -> list[Learning]:
@@ -307,6 +302,7 @@ class Library:
         return runs.start(self._catalogue, name)
 
     def rename_run(self, run: int, name: str | None) -> Run:
+        """None or a blank gives it back its number for a name."""
         return runs.rename(self._catalogue, run, name)
 
     def end_run(self) -> Run | None:
@@ -336,18 +332,4 @@ class Library:
 
     def export_faces(self, path: PathLike) -> int:
         """Write a CSV file with a row per face, and give the number of faces."""
-        with self._catalogue.transaction(write=False):
-            faces, names = self.faces(), {person.id: person.name for person in self._browser.summaries()}
-        rows = (
-            (
-                f.id,
-                f.path,
-                *(map(round, f.box) if f.box else [None] * 4),
-                f.person,
-                f.person and names[f.person],
-                int(f.confirmed),
-            )
-            for f in faces
-        )
-        write_face_table(Path(path), rows)
-        return len(faces)
+        return export_faces(self._catalogue, Path(path))

@@ -100,7 +100,6 @@ class Learning:
     kept: bool
     in_use: bool
     made: float
-    last_correction: int
     examples: int
     held_out: int
     cost_before: float

@@ -33,7 +33,7 @@ def learn(catalogue: Catalogue, agent: Agent, progress: Progress) -> Learning | 
         if catalogue.setting("edition", 0) != view.source[2]:  # someone may have been forgotten meanwhile
             return None
         last = int(taught.correction[-1])
-        return policies.record(catalogue, view.network, policy, time.time(), last, len(new), *figures)
+        return policies.record(catalogue, view.network, policy, last, time.time(), len(new), *figures)
 
 
 def untried(catalogue: Catalogue) -> int:

@@ -11,7 +11,7 @@ from faceorg.grouping.policies.shipped import default_policy
 from faceorg.library.catalogue import Catalogue
 from faceorg.library.records import Learning
 
-_FIELDS = "made, last_correction, examples, held_out, cost_before, cost_after, more_merges, fewer_merges"
+_FIELDS = "made, examples, held_out, cost_before, cost_after, more_merges, fewer_merges"
 
 
 def current_policy(catalogue: Catalogue, album: Album) -> DefaultPolicy:
@@ -48,11 +48,12 @@ def learnings(catalogue: Catalogue) -> list[Learning]:
     return [Learning(number, bool(kept), number == current, *rest) for number, kept, *rest in rows]
 
 
-def record(catalogue: Catalogue, network: str, policy: DefaultPolicy | None, *figures: float) -> Learning:
-    """Note an attempt with its `_FIELDS`, and use its policy if there is one."""
+def record(catalogue: Catalogue, network: str, policy: DefaultPolicy | None, last: int, *figures: float) -> Learning:
+    """Note an attempt with the last correction that it saw and its `_FIELDS`, and use its policy if there is one."""
     with catalogue.transaction():
-        sql = f"INSERT INTO learnings (network, kept, {_FIELDS}) VALUES (?, ?{', ?' * len(figures)})"
-        number = catalogue.run(sql, network, policy is not None, *figures)
+        columns = f"network, kept, last_correction, {_FIELDS}"
+        sql = f"INSERT INTO learnings ({columns}) VALUES (?, ?, ?{', ?' * len(figures)})"
+        number = catalogue.run(sql, network, policy is not None, last, *figures)
         if policy:
             _file(catalogue, number).parent.mkdir(mode=0o700, exist_ok=True)
             write_policy(policy, _file(catalogue, number))
