@@ -48,6 +48,7 @@ class InsightFinder:
     def faces(self, picture: Picture, overview: Image.Image) -> list[FoundFace]:
         """From left to right. `overview` comes from `overview_of`."""
         full = max(picture.width, picture.height)
+        overview = picture.whole(max(overview.size))  # no closer look follows, and grain would shift the landmarks
         found = self._search(overview, full)
         if max(overview.size) > _CLOSE_UP:
             found = _joined(found, self._search(overview.reduce(max(2, max(overview.size) // _CLOSE_UP)), full))
