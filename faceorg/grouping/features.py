@@ -17,7 +17,7 @@ NAMES = (
     *(f"spread of the {side} group" for side in _SIDES),
     *(f"quality {rank + 1} in the {side} group" for side in _SIDES for rank in range(ETA)),
 )
-DISTANCES, SPREADS, QUALITIES = slice(0, 2 * ETA), slice(2 * ETA, 2 * ETA + 2), slice(2 * ETA + 2, 4 * ETA + 2)
+SPREADS, QUALITIES = slice(2 * ETA, 2 * ETA + 2), slice(2 * ETA + 2, 4 * ETA + 2)
 _FAR = np.float32(9)  # sorts after every real distance
 _FACES_AT_ONCE = 8192
 

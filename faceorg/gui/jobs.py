@@ -5,7 +5,6 @@
 - Cancelling takes effect at the job's next progress report.
 """
 
-import ctypes
 import sys
 import threading
 import time
@@ -17,6 +16,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from faceorg.errors import Cancelled, FaceorgError
+from faceorg.gui import heap
 from faceorg.library.library import Library
 from faceorg.progress import Progress, silent
 
@@ -46,6 +46,7 @@ class Jobs(QObject):
         super().__init__(parent)
         # The main thread gives way at each call into Qt or SQLite, and would wait 5 ms for its turn after each.
         sys.setswitchinterval(0.001)
+        heap.share()
         self._open_library = open_library
         self._current: dict[Hashable, _Job] = {}
         self._threads: dict[_Job, threading.Thread] = {}
@@ -98,7 +99,7 @@ class Jobs(QObject):
         except Exception as caught:
             error = caught
         if time.monotonic() - start > 1:
-            _return_freed_memory()
+            heap.give_back()
         self._posted.emit(partial(self._finish, job, result, error))
 
     def _report(self, job: _Job, stage: str, done: int, total: int) -> None:
@@ -133,9 +134,3 @@ class Jobs(QObject):
         else:
             self.failed.emit(f"Something unexpected went wrong: {error!r}")
             raise error  # to sys.excepthook, with its traceback
-
-
-def _return_freed_memory() -> None:
-    """glibc keeps what a thread freed for that thread alone, which after a big job is hundreds of megabytes."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

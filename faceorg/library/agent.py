@@ -81,6 +81,7 @@ class Agent:
                 return None
             if view := self.loaded(catalogue, last_face):
                 return view
+            self._view = self._survey = None  # to make room
             (ids, album), source = load_album(catalogue), _source(catalogue)
             plain = plain_policy(catalogue, album)
         policy = with_caution(plain, source[3])
