@@ -5,6 +5,7 @@ and copies of them turned into other directions; its thumbnails are noise. PHOTO
 is open. It needs a display, such as xvfb-run's. Memory is measured on Linux only.
 """
 
+import gc
 import io
 import os
 import resource
@@ -87,6 +88,7 @@ def measure(library, photos, started):
 
     app = QApplication([])
     theme.follow_system(app)
+    gc.freeze()  # as the app does
     window = Window(gateway := Gateway(library))
     window.show()
     watch = Watch(app)

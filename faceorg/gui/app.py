@@ -1,5 +1,6 @@
 """Starting the window, and changing its library."""
 
+import gc
 import signal
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -79,6 +80,7 @@ def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
     app = started if isinstance(started, QApplication) else QApplication(["faceorg"])
     app.setDesktopFileName("faceorg")
     theme.follow_system(app)
+    gc.freeze()  # or each full collection stalls the window while it walks the imported modules
     desk = Desk(library, models)
     try:
         desk.window.add_folders(folders)

@@ -5,6 +5,7 @@
 - Cancelling takes effect at the job's next progress report.
 """
 
+import os
 import sys
 import threading
 import time
@@ -93,6 +94,8 @@ class Jobs(QObject):
 
     def _run(self, job: _Job) -> None:
         result, error, start = None, None, time.monotonic()
+        if sys.platform == "linux":  # where this lowers only this thread and those that it starts
+            os.nice(5)
         try:
             with self._open_library() as library:
                 result = job.work(library, partial(self._report, job))
