@@ -1,7 +1,6 @@
 """Commands that read a library."""
 
 import argparse
-import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from faceorg.cli.options import (
     check_output,
     counted,
     existing_library,
+    list_skipped,
     positive,
     progress_bars,
     report,
@@ -65,8 +65,7 @@ def export_xmp(options: argparse.Namespace) -> None:
     """
     with existing_library(options) as library, progress_bars() as progress:
         result = library.export_xmp(dry_run=options.dry_run, unconfirmed=options.unconfirmed, progress=progress)
-    for skipped in result.skipped:
-        print(f"Skipped {skipped.path}: {skipped.reason}", file=sys.stderr)
+    list_skipped(result.skipped)
     lines = [f"Would create {path}" for path in result.created] + [f"Would update {path}" for path in result.updated]
     text = (
         f"{'Would write' if options.dry_run else 'Wrote'} {counted(len(lines), 'sidecar')} "

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from faceorg.cli.options import Commands, add_command, counted, existing_library, progress_bars, report
+from faceorg.cli.options import Commands, add_command, counted, existing_library, list_skipped, progress_bars, report
 from faceorg.errors import InputError
 
 if TYPE_CHECKING:
@@ -68,8 +68,7 @@ def export_folders(options: argparse.Namespace) -> None:
         result = library.export_folders(
             options.out, photos, people=people, flat=options.flat, link=options.link, progress=progress
         )
-    for skipped in result.skipped:
-        print(f"Skipped {skipped.path}: {skipped.reason}", file=sys.stderr)
+    list_skipped(result.skipped)
     text = (
         f"{'Linked' if options.link else 'Copied'} {counted(len(result.created), 'photo')} to {options.out}; "
         f"{result.unchanged:,} already there, {len(result.skipped):,} skipped."

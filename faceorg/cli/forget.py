@@ -1,12 +1,11 @@
 """The command that forgets a person or a folder for good."""
 
 import argparse
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from faceorg.cli.options import Commands, add_command, counted, existing_library, report
+from faceorg.cli.options import Commands, add_command, agrees, counted, existing_library, report
 from faceorg.errors import FaceorgError, InputError
 
 if TYPE_CHECKING:
@@ -59,10 +58,5 @@ def _person(library: "Library", who: str) -> "Person":
 
 
 def _confirm(options: argparse.Namespace, what: str) -> None:
-    if options.yes:
-        return
-    if sys.stdin.isatty():
-        print(f"Forget {what} for good, and delete the backups? [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() in ("y", "yes"):
-            return
-    raise FaceorgError(f"Nothing was forgotten. To forget {what} for good, answer yes or add --yes.")
+    if not (options.yes or agrees(f"Forget {what} for good, and delete the backups?")):
+        raise FaceorgError(f"Nothing was forgotten. To forget {what} for good, answer yes or add --yes.")

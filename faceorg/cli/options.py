@@ -3,7 +3,7 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,6 +14,7 @@ from faceorg.progress import Progress
 
 if TYPE_CHECKING:
     from faceorg.library import Library
+    from faceorg.library.scanning.scan import Skipped
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -103,3 +104,16 @@ def progress_bars() -> Iterator[Progress]:
         yield show
     finally:
         close()
+
+
+def agrees(question: str) -> bool:
+    """Never, if there is no terminal to ask at."""
+    if not sys.stdin.isatty():
+        return False
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def list_skipped(files: Iterable["Skipped"]) -> None:
+    for skipped in files:
+        print(f"Skipped {skipped.path}: {skipped.reason}", file=sys.stderr)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from dataclasses import asdict
 
-from faceorg.cli.options import Commands, add_command, counted, existing_library, progress_bars, report
+from faceorg.cli.options import Commands, add_command, agrees, counted, existing_library, progress_bars, report
 from faceorg.errors import FaceorgError
 from faceorg.places import default_library
 
@@ -57,7 +57,7 @@ def _use(options: argparse.Namespace) -> None:
     terms = packs.terms_to_accept(options.use, options.models)
     if terms:
         print(f"Terms of {options.use}: {terms}.", file=sys.stderr)
-        if not (options.accept_terms or _agrees()):
+        if not (options.accept_terms or agrees("Accept them and download?")):
             raise FaceorgError("Nothing was downloaded. To accept the terms, answer yes or add --accept-terms.")
     with progress_bars() as progress:
         packs.obtain(options.use, options.models, bool(terms), progress)  # first, so that a typo makes no library
@@ -67,10 +67,3 @@ def _use(options: argparse.Namespace) -> None:
     if change.left_out:
         lines += [f"Could not embed {counted(change.left_out, 'face')}. Their names are kept."]
     report(options, asdict(change), "\n".join(lines))
-
-
-def _agrees() -> bool:
-    if not sys.stdin.isatty():
-        return False
-    print("Accept them and download? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")

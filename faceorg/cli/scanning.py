@@ -1,11 +1,10 @@
 """The command that fills a library from folders of photos."""
 
 import argparse
-import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from faceorg.cli.options import Commands, add_command, counted, existing_library, progress_bars, report
+from faceorg.cli.options import Commands, add_command, counted, existing_library, list_skipped, progress_bars, report
 
 
 def register(commands: Commands) -> None:
@@ -27,8 +26,7 @@ def scan(options: argparse.Namespace) -> None:
     with library, progress_bars() as progress:
         result = library.scan(*folders, full=options.full, progress=progress)
         found = len(library.people())
-    for skipped in result.skipped:
-        print(f"Skipped {skipped.path}: {skipped.reason}", file=sys.stderr)
+    list_skipped(result.skipped)
     text = (
         f"Read {counted(result.photos, 'photo')} and found {counted(result.faces, 'face')} "
         f"({result.unchanged:,} unchanged, {result.missing:,} missing, {len(result.skipped):,} skipped). "

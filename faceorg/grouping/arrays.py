@@ -57,3 +57,7 @@ def running_total(keys: Ints, amounts: Ints) -> Ints:
     totals = np.empty_like(before)
     totals[order] = before - before[np.searchsorted(keys[order], keys[order])]
     return totals
+
+
+def spaced(rows: Ints, most: int) -> Ints:
+    return rows[np.arange(min(len(rows), most)) * len(rows) // max(min(len(rows), most), 1)]

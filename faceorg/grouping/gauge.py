@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from faceorg.grouping.album import Album, Floats, Ints
-from faceorg.grouping.arrays import dense, sigmoid, unit
+from faceorg.grouping.album import Album, Floats
+from faceorg.grouping.arrays import dense, sigmoid, spaced, unit
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.graph import companions
 from faceorg.grouping.perceptron import Perceptron
@@ -64,12 +64,8 @@ class Gauge:
     """From `summary` to the `Frame`'s doubt."""
     detector: Floats
     """Weights, then a bias, from the detector's traits to quality and reliability."""
-    learned: Frame | None = None
-    """What a corrected library has shown of its network. It stands in for any guess."""
 
     def frame(self, album: Album) -> Frame:
-        if self.learned and len(self.learned.centre) == album.embedding.shape[1]:
-            return self.learned
         inputs = summary(album)
         relative, alike, spread = np.exp(self.reader(inputs[None])[0]).tolist()
         doubt = max(float(self.doubter(inputs[None])[0, 0]), 0)
@@ -91,7 +87,7 @@ class Gauge:
 
 
 def frame_for(album: Album, levels: Levels) -> Frame:
-    sample = unit(album.embedding[_spaced(len(album), 1500)])
+    sample = unit(album.embedding[spaced(np.arange(len(album)), 1500)])
     # A person of many faces must not drag the mean to itself, so a face counts less the more faces are like it.
     like = 1 - sample @ sample.T < levels.apart * (1 - max(0.7 * levels.alike, 2.5 * levels.spread))
     mean = np.average(sample, axis=0, weights=1 / np.maximum(like.sum(axis=1), 1)).astype(np.float32)
@@ -102,8 +98,8 @@ def frame_for(album: Album, levels: Levels) -> Frame:
 
 def summary(album: Album) -> Floats:
     """The logarithm of the album's median distance, then the shape of its distances in units of that."""
-    gallery = unit(album.embedding[_spaced(len(album), _GALLERY)])
-    distance = np.sort(1 - gallery[_spaced(len(gallery), _PROBES)] @ gallery.T)
+    gallery = unit(album.embedding[spaced(np.arange(len(album)), _GALLERY)])
+    distance = np.sort(1 - gallery[spaced(np.arange(len(gallery)), _PROBES)] @ gallery.T)
     copies, rows = (distance < _COPY).sum(axis=1), np.arange(len(distance))
     if (copies == len(gallery)).all():  # one face, however many times
         distance, copies = distance + 0.5, 0 * copies
@@ -113,7 +109,9 @@ def summary(album: Album) -> Floats:
     ]
     median = max(float(np.median(ladder)), _COPY)
     ladder = np.log(np.maximum(ladder, _COPY) / median)
-    variances = np.linalg.svd(gallery[_spaced(len(gallery), 600)] - gallery.mean(axis=0), compute_uv=False) ** 2
+    variances = (
+        np.linalg.svd(gallery[spaced(np.arange(len(gallery)), 600)] - gallery.mean(axis=0), compute_uv=False) ** 2
+    )
     shares = np.cumsum(variances) / max(variances.sum(), 1e-9)
     parts: list[ArrayLike] = [
         [np.log(median), np.log(len(gallery))],
@@ -128,14 +126,9 @@ def summary(album: Album) -> Floats:
 def _photo_mates(album: Album, median: float) -> list[float]:
     """Faces of one photo are nearly always strangers to each other."""
     mate = companions(dense(album.photo))[:, 0]
-    faces = np.flatnonzero(mate >= 0)
-    faces = faces[_spaced(len(faces), _GALLERY)]
+    faces = spaced(np.flatnonzero(mate >= 0), _GALLERY)
     distance = 1 - (unit(album.embedding[faces]) * unit(album.embedding[mate[faces]])).sum(axis=1)
     distance = np.log(distance[distance > _COPY] / median)
     if not len(distance):
         return [0, 0, 0, 0]
     return [1, np.log(len(distance)), float(np.median(distance)), float(distance.std())]
-
-
-def _spaced(count: int, most: int) -> Ints:
-    return np.arange(min(count, most)) * count // max(min(count, most), 1)

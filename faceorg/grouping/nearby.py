@@ -5,17 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from faceorg.grouping.album import Bools, Floats, Ints
-from faceorg.grouping.arrays import running_total, unit
+from faceorg.grouping.arrays import running_total, spaced, unit
 from faceorg.grouping.faces import Faces
 
 _NEAREST = 240  # faces, shared among the seeds
 _LEAST = 24
 _OF_A_SEED = 200
 _OF_A_PERSON = 40
-
-
-def spaced(rows: Ints, most: int) -> Ints:
-    return rows[np.arange(min(len(rows), most)) * len(rows) // max(min(len(rows), most), 1)]
 
 
 def nearby(faces: Faces, person: Ints, usable: Bools, seeds: Sequence[Ints]) -> Ints:

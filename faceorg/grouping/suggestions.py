@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from faceorg.grouping.album import Bools, Floats, Ints
-from faceorg.grouping.arrays import firsts, unit
+from faceorg.grouping.arrays import firsts, spaced, unit
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.nearby import nearby, spaced
+from faceorg.grouping.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.replay import features_of
 from faceorg.grouping.state import State

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from faceorg.grouping.album import Bools, Floats, Ints
+from faceorg.grouping.arrays import spaced
 from faceorg.grouping.examples import Examples
-from faceorg.grouping.nearby import spaced
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.learning.default import refit
 from faceorg.progress import Progress, silent

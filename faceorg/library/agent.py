@@ -20,7 +20,7 @@ from faceorg.grouping.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.library.albums import load_album
 from faceorg.library.catalogue import Catalogue
-from faceorg.library.records import Hold
+from faceorg.library.records import FaceId, Hold
 from faceorg.library.snapshot import Mirror, Snapshot
 from faceorg.library.teaching.policies import network_of, plain_policy, with_caution
 from faceorg.progress import Progress, silent
@@ -45,6 +45,11 @@ class View:
     def basis(self) -> str:
         """Features with the same basis mean the same."""
         return f"{self.policy.evidence_version}/{self.network}"
+
+    def best_first(self, rows: Ints) -> list[FaceId]:
+        """Their ids, the clearest face first."""
+        ids: list[FaceId] = self.ids[rows[np.argsort(-self.faces.weight[rows], kind="stable")]].tolist()
+        return ids
 
 
 class _Survey(NamedTuple):

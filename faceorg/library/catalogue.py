@@ -24,6 +24,9 @@ _RESTORE = "`faceorg check` looks for damage, and `faceorg check --restore` goes
 AMONG = "IN (SELECT value FROM json_each(?))"
 """SQL that tests against the list of ids made by `listed`, however long it is."""
 
+HAS_FACES = "EXISTS (SELECT 1 FROM faces WHERE person = people.id)"
+"""SQL that tests whether a row of `people` exists as a person."""
+
 
 def listed(ids: Iterable[int]) -> str:
     return json.dumps([int(one) for one in ids])

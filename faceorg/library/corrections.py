@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from faceorg.errors import InputError
-from faceorg.library.catalogue import AMONG, listed
+from faceorg.library.catalogue import AMONG, HAS_FACES, listed
 from faceorg.library.journal import Step
 from faceorg.library.records import FaceId, Hold, PersonId
 
@@ -164,7 +164,7 @@ def _owners(step: Step, faces: Iterable[int]) -> Owners:
 def _people(step: Step, people: Iterable[int]) -> dict[PersonId, str | None]:
     """Their names, in the order given."""
     wanted = ids(people, "person")
-    sql = f"SELECT id, name FROM people WHERE id {AMONG} AND EXISTS (SELECT 1 FROM faces WHERE person = people.id)"
+    sql = f"SELECT id, name FROM people WHERE id {AMONG} AND {HAS_FACES}"
     found = dict(step.catalogue.rows(sql, listed(wanted)))
     _require_all(wanted, found, "person")
     return {PersonId(person): found[person] for person in wanted}

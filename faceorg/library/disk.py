@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from faceorg.photos.walk import is_placeholder
+from faceorg.photos.walk import is_placeholder, prefixes
 
 
 def stored_path(stored: bytes) -> Path:
@@ -23,3 +23,9 @@ def as_scanned(stored: bytes, size: int, modified: int) -> bool:
     except OSError:
         return False
     return (now.st_size, now.st_mtime_ns) == (size, modified) and not is_placeholder(now)
+
+
+def path_range(folder: str | bytes) -> tuple[bytes, bytes]:
+    """The paths inside a folder sort from the first of these to just before the second."""
+    [start] = prefixes([os.fsencode(folder)])
+    return start, start[:-1] + bytes([start[-1] + 1])

@@ -10,6 +10,7 @@ from faceorg.grouping.album import Bools, Ints
 from faceorg.grouping.episode import Episode
 from faceorg.library.agent import Agent
 from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.journal import Step
 from faceorg.library.records import Hold
 from faceorg.library.snapshot import Snapshot
 from faceorg.progress import Progress
@@ -52,6 +53,12 @@ def people_for(catalogue: Catalogue, before: Snapshot, labels: Ints, valid: Bool
         if label not in owner:
             owner[label] = catalogue.run("INSERT INTO people DEFAULT VALUES")
     return np.array([owner.get(label, -1) for label in labels.tolist()], np.int64)
+
+
+def place_each(step: Step, faces: Ints, person: Ints) -> None:
+    """Put each face into its person, or with -1 leave it on its own."""
+    for target in np.unique(person).tolist():
+        step.place(faces[person == target].tolist(), None if target < 0 else target)
 
 
 def _claims(before: Snapshot, labels: Ints) -> list[tuple[int, int]]:

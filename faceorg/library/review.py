@@ -7,7 +7,6 @@ from itertools import chain
 import numpy as np
 
 from faceorg.errors import InputError
-from faceorg.grouping.album import Ints
 from faceorg.grouping.episode import Episode
 from faceorg.grouping.nearby import nearby
 from faceorg.grouping.questions import Standing, choose
@@ -16,7 +15,7 @@ from faceorg.library.agent import Agent, View, changed_groups
 from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.journal import Step
 from faceorg.library.records import SHOWN, FaceId, Hold, PersonId, Question
-from faceorg.library.regroup import people_for
+from faceorg.library.regroup import people_for, place_each
 from faceorg.library.teaching.examples import before, described
 from faceorg.progress import Progress
 
@@ -32,14 +31,11 @@ def next_question(catalogue: Catalogue, agent: Agent, progress: Progress) -> Que
     if (choice := choice or choose(agent.leads(view, now, progress, thorough=True), standing)) is None:
         return None
 
-    def best_first(rows: Ints) -> list[FaceId]:
-        rows = rows[now.usable[rows]]
-        ids: list[FaceId] = now.ids[rows[np.argsort(-view.faces.weight[rows], kind="stable")]].tolist()
-        return ids
-
     person = int(now.person[choice.anchor[0]])
-    faces = best_first(choice.anchor), [best_first(rows) for rows in choice.candidates]
-    return Question(*faces, choice.inside, None if person < 0 else PersonId(person), choice.saving, choice.left)
+    anchor, *candidates = (view.best_first(rows[now.usable[rows]]) for rows in (choice.anchor, *choice.candidates))
+    return Question(
+        anchor, candidates, choice.inside, None if person < 0 else PersonId(person), choice.saving, choice.left
+    )
 
 
 def skip(catalogue: Catalogue, question: Question) -> None:
@@ -106,8 +102,7 @@ def look_again(step: Step, agent: Agent, view: View) -> None:
     labels = Episode(view.policy.using(round_share=1, second_looks=0), view.faces[rows], rules).run()
     person = people_for(step.catalogue, near, labels, np.ones(len(rows), bool))
     moved = person != near.person
-    for target in np.unique(person[moved]).tolist():
-        step.place(near.ids[moved & (person == target)].tolist(), None if target < 0 else target)
+    place_each(step, near.ids[moved], person[moved])
 
 
 def _accept(step: Step, faces: list[FaceId], owner: PersonId | None, person: PersonId) -> PersonId:

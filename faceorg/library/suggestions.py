@@ -75,9 +75,7 @@ def _matches(catalogue: Catalogue, view: View, now: Snapshot, rows: Ints) -> lis
     for index in np.flatnonzero((chances > LIKELY) & ~barred[faces])[:MOST_MATCHES]:
         owner = int(now.person[faces[index]])
         group = faces[[index]] if owner < 0 else np.flatnonzero((now.person == owner) & now.usable)
-        found.append(
-            Match(_best_first(view, now, group), None if owner < 0 else PersonId(owner), float(chances[index]))
-        )
+        found.append(Match(view.best_first(group), None if owner < 0 else PersonId(owner), float(chances[index])))
     return found
 
 
@@ -87,7 +85,7 @@ def _split(catalogue: Catalogue, view: View, now: Snapshot, rows: Ints) -> Split
         return None
     confirmed = now.hold == Hold.CONFIRMED
     leaving, staying = (cut.larger, cut.smaller) if confirmed[cut.smaller].any() else (cut.smaller, cut.larger)
-    split = Split(_best_first(view, now, leaving), _best_first(view, now, staying))
+    split = Split(view.best_first(leaving), view.best_first(staying))
     return None if confirmed[leaving].any() or _was_joined(catalogue, split) else split
 
 
@@ -100,8 +98,3 @@ def _was_joined(catalogue: Catalogue, split: Split) -> bool:
 
     sql = "SELECT guest, host FROM examples JOIN corrections ON id = correction WHERE merge AND NOT undone"
     return any((one := leaning(guest)) and one * leaning(host) < 0 for guest, host in catalogue.rows(sql))
-
-
-def _best_first(view: View, now: Snapshot, rows: Ints) -> list[FaceId]:
-    ids: list[FaceId] = now.ids[rows[np.argsort(-view.faces.weight[rows], kind="stable")]].tolist()
-    return ids

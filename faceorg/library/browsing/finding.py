@@ -8,18 +8,16 @@ from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.library.browsing.periods import When, limits, written
-from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.catalogue import AMONG, HAS_FACES, Catalogue, listed
 from faceorg.library.corrections import ids
-from faceorg.library.disk import stored_path
+from faceorg.library.disk import path_range, stored_path
 from faceorg.library.records import PhotoId
 from faceorg.library.spelling import best_matches, folded
-from faceorg.photos.walk import prefixes
 
 Who = int | str | Iterable[int | str]
 """One person or several, each by id or by name."""
 
 _LISTED = 10  # candidates in an error
-_HAS_FACES = "EXISTS (SELECT 1 FROM faces WHERE person = people.id)"
 _SHOWING = f"SELECT photo FROM faces WHERE person {AMONG} AND NOT dismissed"
 _SOMEONE_ELSE = f"""SELECT 1 FROM faces LEFT JOIN people ON people.id = person
     WHERE photo = photos.id AND NOT (dismissed OR absent OR coalesce(hidden, 0)) AND NOT coalesce(person {AMONG}, 0)"""
@@ -84,7 +82,7 @@ def photo_ids(catalogue: Catalogue, search: Search) -> list[PhotoId]:
 def find(catalogue: Catalogue, search: Search) -> list[FoundPhoto]:
     """A photo with several files comes once, under the first that is in the search's folder."""
     where, values = _conditions(search)
-    inside, ends = ("AND path >= ? AND path < ?", _range(search.folder)) if search.folder else ("", ())
+    inside, ends = ("AND path >= ? AND path < ?", path_range(search.folder)) if search.folder else ("", ())
     sql = f"""SELECT id, (SELECT min(path) FROM files INDEXED BY files_by_photo WHERE photo = photos.id {inside}), taken
               FROM photos WHERE {where} ORDER BY taken IS NULL, taken, id"""
     rows = catalogue.rows(sql, *ends, *values)
@@ -92,12 +90,12 @@ def find(catalogue: Catalogue, search: Search) -> list[FoundPhoto]:
 
 
 def names(catalogue: Catalogue) -> dict[int, str]:
-    return dict(catalogue.rows(f"SELECT id, name FROM people WHERE name IS NOT NULL AND {_HAS_FACES}"))
+    return dict(catalogue.rows(f"SELECT id, name FROM people WHERE name IS NOT NULL AND {HAS_FACES}"))
 
 
 def present(catalogue: Catalogue, people: Iterable[int]) -> list[int]:
     """Those who still have faces."""
-    return catalogue.column(f"SELECT id FROM people WHERE id {AMONG} AND {_HAS_FACES}", listed(people))
+    return catalogue.column(f"SELECT id FROM people WHERE id {AMONG} AND {HAS_FACES}", listed(people))
 
 
 def _conditions(search: Search) -> tuple[str, list[object]]:
@@ -120,14 +118,8 @@ def _conditions(search: Search) -> tuple[str, list[object]]:
     if stop is not None:
         parts.append(("taken < ?", stop))
     if search.folder:
-        parts.append(("id IN (SELECT photo FROM files WHERE path >= ? AND path < ?)", *_range(search.folder)))
+        parts.append(("id IN (SELECT photo FROM files WHERE path >= ? AND path < ?)", *path_range(search.folder)))
     return " AND ".join(part[0] for part in parts), [value for part in parts for value in part[1:]]
-
-
-def _range(folder: str) -> tuple[bytes, bytes]:
-    """The paths inside a folder sort from the first of these to just before the second."""
-    [start] = prefixes([os.fsencode(folder)])
-    return start, start[:-1] + bytes([start[-1] + 1])
 
 
 def _known_folder(catalogue: Catalogue, folder: str | os.PathLike[str]) -> str:
@@ -138,7 +130,9 @@ def _known_folder(catalogue: Catalogue, folder: str | os.PathLike[str]) -> str:
         linked = [(root, os.path.realpath(root)) for root in roots]
         aliases = [str(root / real.relative_to(to)) for root, to in linked if real.is_relative_to(to)]
         for place in (given, *aliases, str(real)):
-            if place in roots or catalogue.value("SELECT 1 FROM files WHERE path >= ? AND path < ?", *_range(place)):
+            if place in roots or catalogue.value(
+                "SELECT 1 FROM files WHERE path >= ? AND path < ?", *path_range(place)
+            ):
                 return place
     raise InputError(f"This library has no photos in the folder {given}.")
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.disk import path_range
 from faceorg.library.upkeep.blanks import nameless_in
-from faceorg.photos.walk import PhotoFile, prefixes
+from faceorg.photos.walk import PhotoFile
 
 
 class Holdings:
@@ -16,8 +17,7 @@ class Holdings:
         return self._catalogue.column("SELECT path FROM files WHERE photo = ?", photo)
 
     def any_in(self, folder: bytes) -> bool:
-        (first,) = prefixes([folder])
-        last = first[:-1] + bytes([first[-1] + 1])
+        first, last = path_range(folder)
         return bool(self._catalogue.value("SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT 1", first, last))
 
     def missing(self) -> int:

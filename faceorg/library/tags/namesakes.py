@@ -3,10 +3,9 @@
 import json
 from functools import cached_property
 
-from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.catalogue import AMONG, HAS_FACES, Catalogue, listed
 from faceorg.library.records import Hold
 
-_HAS_FACES = "EXISTS (SELECT 1 FROM faces WHERE person = people.id)"
 _IN_FORCE = "changes JOIN corrections ON id = correction AND NOT undone"
 
 
@@ -59,7 +58,7 @@ class Namesakes:
         """Someone of that name, else whoever the user has made of the person that it stood for before."""
         if name not in self._people:
             before = self._catalogue.column("SELECT DISTINCT person FROM file_names WHERE name = ? AND person", name)
-            sql = f"SELECT id FROM people WHERE name = ? AND {_HAS_FACES} ORDER BY id {AMONG} DESC, id"
+            sql = f"SELECT id FROM people WHERE name = ? AND {HAS_FACES} ORDER BY id {AMONG} DESC, id"
             heirs = (self._heir(person, name) for person in before)
             if person := self._catalogue.value(sql, name, listed(before)) or next(filter(None, heirs), None):
                 self._people[name] = person
@@ -80,7 +79,7 @@ class Namesakes:
         return None
 
     def _exists(self, person: int) -> bool:
-        return bool(self._catalogue.value(f"SELECT 1 FROM people WHERE id = ? AND {_HAS_FACES}", person))
+        return bool(self._catalogue.value(f"SELECT 1 FROM people WHERE id = ? AND {HAS_FACES}", person))
 
     def _may_name(self, person: int) -> bool:
         """Not if the user took its name away, or may yet redo a naming."""

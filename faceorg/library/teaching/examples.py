@@ -9,9 +9,9 @@ from itertools import groupby
 import numpy as np
 
 from faceorg.grouping.album import Floats, Ints
+from faceorg.grouping.arrays import spaced
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.grouping.examples import Examples
-from faceorg.grouping.nearby import spaced
 from faceorg.grouping.replay import features_of
 from faceorg.library.agent import Agent, View
 from faceorg.library.catalogue import Catalogue, listed

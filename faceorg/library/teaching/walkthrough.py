@@ -12,14 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from faceorg.errors import InputError
-from faceorg.grouping.album import Bools, Ints
+from faceorg.grouping.album import Ints
 from faceorg.grouping.stepping import Decision, Stepper
 from faceorg.library.agent import View
 from faceorg.library.catalogue import Catalogue
+from faceorg.library.disk import path_range
 from faceorg.library.journal import Step
 from faceorg.library.library import Library
 from faceorg.library.records import SHOWN, FaceId, Hold, Lesson
-from faceorg.library.regroup import people_for
+from faceorg.library.regroup import people_for, place_each
 from faceorg.library.snapshot import Snapshot
 from faceorg.progress import Progress, silent
 
@@ -80,7 +81,7 @@ def apply(library: Library, copy: Walkthrough, progress: Progress = silent) -> A
             if person[anchor := decision.offer.host[0]] < 0:  # refusals are kept by person
                 person[anchor] = step.new_person()
         moved = valid & (person != before.person)
-        _place(step, before.ids, person, moved)
+        place_each(step, before.ids[moved], person[moved])
         for decision in standing:
             _uphold(step, copy, decision, person)
         for decision in decisions:
@@ -96,12 +97,6 @@ def apply(library: Library, copy: Walkthrough, progress: Progress = silent) -> A
     return Applied(int(moved.sum()), len(decisions), int((~valid).sum()))
 
 
-def _place(step: Step, ids: Ints, person: Ints, moved: Bools) -> None:
-    ids, person = ids[moved], person[moved]
-    for target in np.unique(person).tolist():
-        step.place(ids[person == target].tolist(), None if target < 0 else target)
-
-
 def _uphold(step: Step, copy: Walkthrough, decision: Decision, person: Ints) -> None:
     """See to it that no regroup undoes the decision."""
     guest, anchor = decision.offer.guest, decision.offer.host[:1]
@@ -114,6 +109,6 @@ def _uphold(step: Step, copy: Walkthrough, decision: Decision, person: Ints) -> 
 
 
 def _faces_in(catalogue: Catalogue, folder: Path) -> list[int]:
-    sql = "SELECT id FROM faces WHERE photo IN (SELECT photo FROM files WHERE substr(path, 1, length(?1)) = ?1)"
-    prefixes = {os.fsencode(path / "_")[:-1] for path in (folder.absolute(), folder.resolve())}
-    return [face for prefix in prefixes for face in catalogue.column(sql, prefix)]
+    sql = "SELECT id FROM faces WHERE photo IN (SELECT photo FROM files WHERE path >= ? AND path < ?)"
+    spellings = {os.fsencode(folder.absolute()), os.fsencode(folder.resolve())}
+    return [face for spelling in spellings for face in catalogue.column(sql, *path_range(spelling))]

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from faceorg.errors import FaceorgError, InputError
 from faceorg.library import corrections
 from faceorg.library.browsing.searches import outliving_merges
-from faceorg.library.catalogue import AMONG, Catalogue, listed
+from faceorg.library.catalogue import AMONG, HAS_FACES, Catalogue, listed
 from faceorg.library.scanning.holdings import Holdings
 from faceorg.library.upkeep import check, wiping
 from faceorg.library.upkeep.blanks import UNHEARD
@@ -134,9 +134,7 @@ def _names(catalogue: Catalogue, faces: Set[int], people: Set[int]) -> set[str]:
 
 
 def _named(catalogue: Catalogue, *, faceless: bool) -> list[tuple[int, str]]:
-    sql = """SELECT id, name FROM people
-             WHERE name NOT NULL AND EXISTS (SELECT 1 FROM faces WHERE person = people.id) != ?"""
-    return catalogue.rows(sql, faceless)
+    return catalogue.rows(f"SELECT id, name FROM people WHERE name NOT NULL AND {HAS_FACES} != ?", faceless)
 
 
 def _delete(catalogue: Catalogue, faces: Set[int], people: Set[int], names: Set[str]) -> None:
