@@ -10,7 +10,8 @@ from faceorg.errors import InputError
 from faceorg.files import Arrays, read_arrays, write_arrays
 from faceorg.grouping.album import Ints
 from faceorg.grouping.examples import Examples
-from faceorg.grouping.policies.storage import flatten, restore
+from faceorg.grouping.policies import files as policy_files
+from faceorg.grouping.policies.storage import Keys, flatten, restore
 
 FORMAT = 1
 _MARK = "demonstration_format"
@@ -40,8 +41,20 @@ class Demonstration:
             raise ValueError("each example needs an action that is true or false, and a weight above 0")
 
 
+_KEYS: Keys = {
+    Demonstration: {
+        "model": "model",
+        "dimensions": "dimensions",
+        "features_version": "features_version",
+        "example": "example",
+        "example_correction": "example_correction",
+    },
+    Examples: policy_files.KEYS[Examples],
+}
+
+
 def write_demonstration(path: Path, demonstration: Demonstration, rest: Arrays) -> None:
-    write_arrays(path, {_MARK: FORMAT, **flatten(demonstration), **rest})
+    write_arrays(path, {_MARK: FORMAT, **flatten(demonstration, _KEYS), **rest})
 
 
 def is_demonstration(path: Path) -> bool:
@@ -59,6 +72,6 @@ def read_demonstration(path: Path) -> Demonstration:
             raise ValueError("it is not a faceorg demonstration")
         if str(arrays[_MARK]) != str(FORMAT):
             raise ValueError(f"it has format {arrays[_MARK]}, and this faceorg reads {FORMAT}")
-        return restore(Demonstration, arrays)
+        return restore(Demonstration, arrays, _KEYS)
     except ValueError as error:
         raise InputError(f"Cannot read the demonstration {path}: {error}.") from error

@@ -4,18 +4,61 @@ from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.files import read_arrays, write_arrays
+from faceorg.grouping.examples import Examples
+from faceorg.grouping.forest import Forest
+from faceorg.grouping.gauge import Gauge
+from faceorg.grouping.method import Method
+from faceorg.grouping.perceptron import Perceptron
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.paper import PaperPolicy
-from faceorg.grouping.policies.storage import flatten, restore
+from faceorg.grouping.policies.storage import Keys, flatten, restore
+from faceorg.grouping.quality import Linear
+from faceorg.grouping.space import Space
+from faceorg.grouping.svm import Svm
 
 FORMAT = 1
 _KINDS: dict[str, type[Policy]] = {"default": DefaultPolicy, "paper": PaperPolicy}
 
+KEYS: Keys = {
+    DefaultPolicy: {
+        "model": "model",
+        "method": "method",
+        "svm": "svm",
+        "perceptron": "perceptron",
+        "examples": "examples",
+        "space": "space",
+        "gauge": "gauge",
+        "evidence_version": "evidence_version",
+        "svm_share": "svm_share",
+        "caution": "caution",
+    },
+    PaperPolicy: {"model": "model", "method": "method", "svm": "svm", "quality": "quality", "forest": "forest"},
+    Method: {
+        "recommender": "recommender",
+        "limit": "limit",
+        "neighbours": "neighbours",
+        "reach": "reach",
+        "round_share": "round_share",
+        "growth": "growth",
+        "sample": "sample",
+        "second_looks": "second_looks",
+        "doubt": "doubt",
+    },
+    Svm: {"centre": "centre", "scale": "scale", "support": "support", "coefficients": "coefficients", "bias": "bias"},
+    Perceptron: {"low": "low", "high": "high", "first": "first", "second": "second", "last": "last"},
+    Examples: {"features": "features", "merge": "merge", "weight": "weight"},
+    Space: {"cells": "cells", "offsets": "offsets", "looks": "looks", "whitening": "whitening", "traits": "traits"},
+    Linear: {"measured": "measured", "unmeasured": "unmeasured"},
+    Gauge: {"reader": "reader", "doubter": "doubter", "detector": "detector"},
+    Forest: {"roots": "roots", "children": "children", "column": "column", "threshold": "threshold", "value": "value"},
+}
+"""The Python field is on the left, and the file's key on the right. Never change a key: released files have them."""
+
 
 def write_policy(policy: Policy, path: Path) -> None:
     kind = next(name for name, known in _KINDS.items() if type(policy) is known)
-    write_arrays(path, {"policy_format": FORMAT, "kind": kind, **flatten(policy)})
+    write_arrays(path, {"policy_format": FORMAT, "kind": kind, **flatten(policy, KEYS)})
 
 
 def read_policy(path: Path) -> Policy:
@@ -25,6 +68,6 @@ def read_policy(path: Path) -> Policy:
             raise ValueError(f"it has format {arrays['policy_format']}, and this faceorg reads {FORMAT}")
         if "policy_format" not in arrays or str(arrays.get("kind")) not in _KINDS:
             raise ValueError("it is not a faceorg policy")
-        return restore(_KINDS[str(arrays["kind"])], arrays)
+        return restore(_KINDS[str(arrays["kind"])], arrays, KEYS)
     except ValueError as error:
         raise InputError(f"Cannot read the policy {path}: {error}.") from error

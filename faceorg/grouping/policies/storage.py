@@ -1,7 +1,8 @@
-"""Nested dataclasses of arrays and plain values, to named arrays and back."""
+"""Store nested records as named arrays, under keys that do not depend on their Python names."""
 
 import dataclasses
 import typing
+from collections.abc import Mapping
 from types import NoneType, UnionType
 from typing import Any, TypeVar
 
@@ -10,34 +11,44 @@ import numpy as np
 from faceorg.files import Arrays
 
 Record = TypeVar("Record")
+Keys = Mapping[type, Mapping[str, str]]
+"""For each class of record, the file's key for each field. A field's name may change; its key may not."""
 
 
-def flatten(record: Any, prefix: str = "") -> Arrays:
-    """A field `b` of a field `a` becomes the array "a.b". A field that is None is left out."""
+def flatten(record: Any, keys: Keys, prefix: str = "") -> Arrays:
+    """Return a record's arrays. Key `b` of the record under key `a` becomes "a.b", and None is left out."""
     arrays: Arrays = {}
-    for field in dataclasses.fields(record):
+    for field, key in _keyed_fields(type(record), keys, prefix):
         value = getattr(record, field.name)
         if dataclasses.is_dataclass(value):
-            arrays |= flatten(value, f"{prefix}{field.name}.")
+            arrays |= flatten(value, keys, f"{key}.")
         elif value is not None:
-            arrays[prefix + field.name] = np.asarray(value)
+            arrays[key] = np.asarray(value)
     return arrays
 
 
-def restore(kind: type[Record], arrays: Arrays, prefix: str = "") -> Record:
-    """Raises ValueError for an array that is missing or unfit. A field with a default may be missing."""
+def restore(kind: type[Record], arrays: Arrays, keys: Keys, prefix: str = "") -> Record:
+    """Build a record from its arrays. Raise ValueError if one is unfit, or is missing and has no default."""
     values, hints = {}, typing.get_type_hints(kind)
-    for field in dataclasses.fields(typing.cast(Any, kind)):
-        key, hint = prefix + field.name, hints[field.name]
+    for field, key in _keyed_fields(kind, keys, prefix):
+        hint = hints[field.name]
         if isinstance(hint, UnionType) or typing.get_origin(hint) is typing.Union:
             hint = next(option for option in typing.get_args(hint) if option is not NoneType)
-        if isinstance(hint, type) and dataclasses.is_dataclass(hint) and any(k.startswith(f"{key}.") for k in arrays):
-            values[field.name] = restore(hint, arrays, f"{key}.")
+        if hint in keys and any(name.startswith(f"{key}.") for name in arrays):
+            values[field.name] = restore(hint, arrays, keys, f"{key}.")
         elif key in arrays:
             values[field.name] = _value(hint, key, arrays[key])
         elif field.default is dataclasses.MISSING:
             raise ValueError(f"'{key}' is missing")
     return kind(**values)
+
+
+def _keyed_fields(kind: Any, keys: Keys, prefix: str) -> list[tuple[dataclasses.Field[Any], str]]:
+    """Pair each field with its key. A field that was renamed or added without its entry fails here, loudly."""
+    fields, table = dataclasses.fields(kind), keys[kind]
+    if differing := {field.name for field in fields} ^ {*table}:
+        raise TypeError(f"The file keys of {kind.__name__} do not match its fields: {sorted(differing)}")
+    return [(field, prefix + table[field.name]) for field in fields]
 
 
 def _value(hint: Any, key: str, array: Any) -> Any:
