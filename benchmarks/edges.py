@@ -14,9 +14,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
 from faceorg.evaluation.scores import scores
-from faceorg.exchange.albums import read_album
-from faceorg.grouping.album import Album
-from faceorg.grouping.episode import Episode
+from faceorg.exchange.datasets.face_sets import read_album
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.policies.shipped import default_policy
 
 

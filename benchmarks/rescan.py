@@ -14,8 +14,8 @@ from contextlib import closing
 from pathlib import Path
 
 from faceorg import Library
-from faceorg.library.catalogue import Catalogue
-from faceorg.library.thumbnails import Thumbnails
+from faceorg.library.store.database import Catalogue
+from faceorg.library.store.thumbnails import Thumbnails
 
 JPEG = b"\xff\xd8" + bytes(1000) + b"\xff\xd9"
 

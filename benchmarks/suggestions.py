@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from faceorg.exchange.albums import read_album
-from faceorg.grouping.arrays import unit
-from faceorg.grouping.episode import Episode
+from faceorg.arrays import unit
+from faceorg.exchange.datasets.face_sets import read_album
+from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.policies.shipped import default_policy
-from faceorg.grouping.suggestions import LEAST_PART, LIKELY, LOOKS_LIKE_TWO, best_cut, matches
+from faceorg.grouping.review.suggestions import LEAST_PART, LIKELY, LOOKS_LIKE_TWO, best_cut, matches
 
 PEOPLE = 20  # of each album
 

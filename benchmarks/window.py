@@ -81,9 +81,9 @@ class Watch:
 def measure(library, photos, started):
     from PySide6.QtWidgets import QApplication
 
-    from faceorg.gui import theme
-    from faceorg.gui.gateway import Gateway
-    from faceorg.gui.id_list import IdList
+    from faceorg.gui.backend.backend import Gateway
+    from faceorg.gui.widgets import theme
+    from faceorg.gui.widgets.id_list import IdList
     from faceorg.gui.window import Window
 
     app = QApplication([])

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from faceorg.errors import FaceorgError
 
 if TYPE_CHECKING:
-    from faceorg.grouping.density import density_peaks, ndde, tpdi
     from faceorg.grouping.estimator import FaceGrouper
+    from faceorg.grouping.neighbours.density import density_peaks, ndde, tpdi
     from faceorg.library import Library
 
 # onnxruntime sends telemetry unless this is set before its import.
@@ -23,9 +23,9 @@ __all__ = ["FaceGrouper", "FaceorgError", "Library", "density_peaks", "ndde", "t
 _HOMES = {
     "FaceGrouper": "faceorg.grouping.estimator",
     "Library": "faceorg.library",
-    "density_peaks": "faceorg.grouping.density",
-    "ndde": "faceorg.grouping.density",
-    "tpdi": "faceorg.grouping.density",
+    "density_peaks": "faceorg.grouping.neighbours.density",
+    "ndde": "faceorg.grouping.neighbours.density",
+    "tpdi": "faceorg.grouping.neighbours.density",
 }
 
 

@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageEnhance, ImageOps
 
 from faceorg.errors import FaceorgError
 from faceorg.progress import silent
-from faceorg.vision import packs
+from faceorg.vision.packs import packs
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceorg.grouping.album import Album
+from faceorg.grouping.face_set import Album
 
 
 def arrays(sizes, strangers=0, *, noise=0.5, seed=0, dimensions=128, model="sface"):

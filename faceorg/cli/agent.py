@@ -20,7 +20,7 @@ from faceorg.cli.options import (
 from faceorg.errors import InputError
 
 if TYPE_CHECKING:
-    from faceorg.grouping.album import Album
+    from faceorg.grouping.face_set import Album
     from faceorg.grouping.policies.base import Policy
 
 
@@ -50,9 +50,9 @@ def cluster(options: argparse.Namespace) -> None:
     Writes a label per row, and -1 for a face on its own. Needs no face model.
     With --library, it uses the policy learned there.
     """
-    from faceorg.exchange.albums import read_album
+    from faceorg.exchange.datasets.face_sets import read_album
     from faceorg.files import replacing
-    from faceorg.grouping.episode import Episode, numbered
+    from faceorg.grouping.episode.episode import Episode, numbered
 
     check_output(options.out, options.album)
     album = read_album(options.album)
@@ -80,7 +80,7 @@ def _chosen_policy(options: argparse.Namespace, album: "Album") -> "Policy":
     elif options.method != "default":
         policy = shipped("paper")
     elif options.library:
-        from faceorg.library.teaching.policies import current_policy
+        from faceorg.library.agent.policies import current_policy
 
         with existing_library(options) as library:
             policy = current_policy(library._catalogue, album)
@@ -103,8 +103,8 @@ def train(options: argparse.Namespace) -> None:
     from faceorg.grouping.policies.files import write_policy
     from faceorg.learning import default, paper
     from faceorg.learning.bank import Bank
-    from faceorg.library.datasets import load_labelled
-    from faceorg.library.teaching.pooling import demonstrations_in
+    from faceorg.library.importing.datasets import load_labelled
+    from faceorg.library.learning.pooling import demonstrations_in
 
     check_output(options.out, *options.sources)
     if demonstrations := demonstrations_in(options.sources):
@@ -129,7 +129,7 @@ def train(options: argparse.Namespace) -> None:
 
 def _train_on_demonstrations(options: argparse.Namespace, paths: list[Path]) -> None:
     from faceorg.grouping.policies.files import write_policy
-    from faceorg.library.teaching.pooling import train_on
+    from faceorg.library.learning.pooling import train_on
 
     check_output(options.out, *paths)
     if options.method != "default" or options.albums:

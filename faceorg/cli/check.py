@@ -24,9 +24,9 @@ def check(options: argparse.Namespace) -> int:
 
     Exits with 1 if the library is damaged. A restore sets the present catalogue aside, and deletes nothing.
     """
-    from faceorg.library.catalogue import FILE_NAME
-    from faceorg.library.upkeep import backups
-    from faceorg.library.upkeep.check import faults, policy_faults
+    from faceorg.library.store import backups
+    from faceorg.library.store.check import faults, policy_faults
+    from faceorg.library.store.database import FILE_NAME
 
     folder = (options.library or default_library()).expanduser().absolute()
     file = folder / FILE_NAME
@@ -53,8 +53,8 @@ def check(options: argparse.Namespace) -> int:
 
 
 def _backups(folder: Path) -> list[dict[str, Any]]:
-    from faceorg.library.upkeep.backups import corrections_in, listing
-    from faceorg.library.upkeep.check import faults
+    from faceorg.library.store.backups import corrections_in, listing
+    from faceorg.library.store.check import faults
 
     return [
         vars(one) | {"sound": not faults(one.path), "corrections": corrections_in(one.path)} for one in listing(folder)
@@ -67,7 +67,7 @@ def _line(row: dict[str, Any]) -> str:
 
 
 def _restore(options: argparse.Namespace, folder: Path) -> None:
-    from faceorg.library.upkeep.restore import restore
+    from faceorg.library.maintenance.restore import restore
 
     backup, aside = restore(folder, options.restore or None)
     lines = [f"Restored backup {backup.number}, from {_when(backup.made)}."]

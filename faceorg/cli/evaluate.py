@@ -30,7 +30,7 @@ def evaluate(options: argparse.Namespace) -> None:
     from faceorg.evaluation.comparison import ALBUMS, compare
     from faceorg.evaluation.page import page
     from faceorg.evaluation.split import split
-    from faceorg.library.datasets import load_labelled
+    from faceorg.library.importing.datasets import load_labelled
 
     json_file = options.json if isinstance(options.json, Path) else None
     _check_outputs(json_file, options.html, [*options.sources, *options.train])

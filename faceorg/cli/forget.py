@@ -28,7 +28,7 @@ def forget(options: argparse.Namespace) -> None:
     This cannot be undone, and it also deletes the library's backups and learned policies.
     Photos and sidecars are not touched.
     """
-    from faceorg.library.upkeep.forgetting import forget_missing
+    from faceorg.library.maintenance.forgetting import forget_missing
 
     with existing_library(options) as library:
         if options.person is not None:
@@ -46,7 +46,7 @@ def forget(options: argparse.Namespace) -> None:
 
 
 def _person(library: "Library", who: str) -> "Person":
-    from faceorg.library.corrections import tidy_name
+    from faceorg.library.corrections.people import tidy_name
 
     name = tidy_name(who)
     found = [person for person in library.people() if name and name in (person.name, str(person.id))]

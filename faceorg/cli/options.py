@@ -53,7 +53,7 @@ def natural(text: str) -> int:
 def existing_library(options: argparse.Namespace) -> "Library":
     """A command that only reads must not leave an empty library behind a mistyped path."""
     from faceorg.library import Library
-    from faceorg.library.catalogue import FILE_NAME
+    from faceorg.library.store.database import FILE_NAME
 
     folder = (options.library or default_library()).expanduser()
     if not (folder / FILE_NAME).exists():

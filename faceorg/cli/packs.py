@@ -30,8 +30,8 @@ def models(options: argparse.Namespace) -> None:
 
 
 def _show(options: argparse.Namespace) -> None:
-    from faceorg.library.catalogue import FILE_NAME
-    from faceorg.vision import manifest, packs
+    from faceorg.library.store.database import FILE_NAME
+    from faceorg.vision.packs import manifest, packs
 
     name = unfinished = None
     if ((options.library or default_library()).expanduser() / FILE_NAME).exists():
@@ -52,7 +52,7 @@ def _show(options: argparse.Namespace) -> None:
 
 def _use(options: argparse.Namespace) -> None:
     from faceorg.library import Library
-    from faceorg.vision import packs
+    from faceorg.vision.packs import packs
 
     terms = packs.terms_to_accept(options.use, options.models)
     if terms:

@@ -12,11 +12,11 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse.csgraph import connected_components
 
-from faceorg.grouping.album import Album, Floats, Ints
-from faceorg.grouping.arrays import dense
-from faceorg.grouping.density import links
+from faceorg.arrays import Floats, Ints, dense
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.search import Search
+from faceorg.grouping.neighbours.density import links
+from faceorg.grouping.neighbours.search import Search
 
 _BLOCK = 8000  # faces; their distances take 0.5 GB
 _GDL_NEIGHBOURS, _MESSAGE_NEIGHBOURS = 20, 64

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from faceorg.grouping.album import Bools, Floats, Ints
-from faceorg.grouping.arrays import unit
+from faceorg.arrays import Bools, Floats, Ints, unit
 
 _WIDTHS = (256, 64, 64)
 _MARGIN = 1.3  # outputs have length 1, so this is a little under a right angle

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from faceorg.arrays import Bools, Floats, Ints, dense
 from faceorg.evaluation.baselines import nearest
-from faceorg.grouping.album import Album, Bools, Floats, Ints
-from faceorg.grouping.arrays import dense
 from faceorg.grouping.cost import merge_gain
-from faceorg.grouping.episode import Episode
-from faceorg.grouping.features import paper_features
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.face_set import Album
+from faceorg.grouping.features.paper import paper_features
 from faceorg.grouping.groups import Groups
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.learning.fitting import fit_svm

@@ -5,15 +5,16 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
+from faceorg.arrays import Ints
 from faceorg.evaluation.results import SECTIONS, Curve, Point, Results, Row
 from faceorg.evaluation.scores import Scores, scores
 from faceorg.evaluation.split import Split
 from faceorg.evaluation.tuning import tuned_baselines
-from faceorg.grouping.album import Album, Ints
-from faceorg.grouping.episode import Episode
+from faceorg.grouping.calibration.quality import Linear
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.grouping.policies.shipped import default_policy
-from faceorg.grouping.quality import Linear
 from faceorg.learning.imitation import Checkpoint, imitate
 from faceorg.learning.paper import untrained
 from faceorg.learning.q_learning import Reward, q_learn

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from faceorg.arrays import Ints, dense
 from faceorg.errors import InputError
-from faceorg.grouping.album import Ints
-from faceorg.grouping.arrays import dense
 from faceorg.grouping.cost import ADD, REMOVE
 
 

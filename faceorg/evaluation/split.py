@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from faceorg.arrays import Bools
 from faceorg.errors import InputError
-from faceorg.exchange.labelled import Labelled
-from faceorg.grouping.album import Album, Bools
+from faceorg.exchange.datasets.labelled import Labelled
+from faceorg.grouping.face_set import Album
 from faceorg.learning.bank import RUINED, Bank
 
 _LEAST_PEOPLE = 4

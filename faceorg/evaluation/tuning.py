@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from faceorg.arrays import Floats, Ints, dense, unit
 from faceorg.evaluation import baselines
 from faceorg.evaluation.baselines_siamese import fit_siamese
 from faceorg.evaluation.baselines_svm import fit_once, with_thresholds
 from faceorg.evaluation.scores import scores
 from faceorg.evaluation.split import people_to_learn_from
-from faceorg.grouping.album import Album, Floats, Ints
-from faceorg.grouping.arrays import dense, unit
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.learning.bank import RUINED, Bank
 from faceorg.learning.simulate import SHAPES, Simulator

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from faceorg.arrays import Ints
 from faceorg.errors import InputError
 from faceorg.files import Arrays, read_arrays, write_arrays
-from faceorg.grouping.album import Ints
-from faceorg.grouping.examples import Examples
+from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.policies import files as policy_files
 from faceorg.grouping.policies.storage import Keys, flatten, restore
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from faceorg.grouping.album import Bools, Ints
+from faceorg.arrays import Bools, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from faceorg.grouping.album import Ints
+from faceorg.arrays import Ints
 from faceorg.grouping.groups import Groups, Pairs
 
 ADD = 1

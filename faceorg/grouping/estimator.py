@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import validate_data
 
+from faceorg.arrays import Ints
 from faceorg.errors import InputError
-from faceorg.grouping.album import Album, Ints
-from faceorg.grouping.episode import Episode, numbered
+from faceorg.grouping.episode.episode import Episode, numbered
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.files import read_policy
 from faceorg.grouping.policies.shipped import default_policy

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from faceorg.grouping.album import Album, Floats, Ints
-from faceorg.grouping.arrays import dense, unit
+from faceorg.arrays import Floats, Ints, dense, unit
+from faceorg.grouping.face_set import Album
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from faceorg.grouping.album import Bools, Floats, Ints
-from faceorg.grouping.arrays import runs, unit
+from faceorg.arrays import Bools, Floats, Ints, runs, unit
 from faceorg.grouping.faces import Faces
 
 

@@ -6,14 +6,13 @@ so an unchanged pair is never offered twice.
 
 import numpy as np
 
-from faceorg.grouping.album import Bools, Ints
-from faceorg.grouping.arrays import among, dense, firsts, running_total
+from faceorg.arrays import Bools, Ints, among, dense, firsts, running_total
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.graph import Graph
 from faceorg.grouping.groups import Groups, Pairs
 from faceorg.grouping.method import Method
-from faceorg.grouping.neighbours import Neighbours
+from faceorg.grouping.neighbours.graph import Graph
+from faceorg.grouping.neighbours.lists import Neighbours
 
 
 class State:

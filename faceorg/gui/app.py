@@ -10,13 +10,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from faceorg.errors import FaceorgError, InputError
-from faceorg.gui import theme
-from faceorg.gui.gateway import Gateway
-from faceorg.gui.shell import memory
-from faceorg.gui.shell.mishaps import Mishaps
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.shell import window_state as memory
+from faceorg.gui.shell.error_report import Mishaps
+from faceorg.gui.widgets import theme
 from faceorg.gui.window import Window
-from faceorg.library.catalogue import FILE_NAME
-from faceorg.library.upkeep import backups
+from faceorg.library.store import backups
+from faceorg.library.store.database import FILE_NAME
 
 
 class Desk:

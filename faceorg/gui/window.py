@@ -7,21 +7,21 @@ from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from faceorg.gui.controls import action, column, row
-from faceorg.gui.effort.learner import Learner
-from faceorg.gui.gateway import Gateway
-from faceorg.gui.scanning import ScanStrip
-from faceorg.gui.screen import Listed, Screen
-from faceorg.gui.settings.asking import Question
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.effort.learner import Learner
 from faceorg.gui.shell.history import HistoryDialog
 from faceorg.gui.shell.pages import Pages
-from faceorg.gui.shell.rail import Rail
-from faceorg.gui.shell.sheet import ShortcutSheet
-from faceorg.gui.shell.trail import Trail
+from faceorg.gui.shell.scan_strip import ScanStrip
+from faceorg.gui.shell.screen import Listed, Screen
+from faceorg.gui.shell.shortcut_sheet import ShortcutSheet
+from faceorg.gui.shell.sidebar import Rail
+from faceorg.gui.shell.status import ErrorBanner, StatusBar
+from faceorg.gui.shell.undo_navigator import Trail
+from faceorg.gui.shell.welcome import Welcome
 from faceorg.gui.shell.window_keys import EXPORT_KEY, WindowKeys
-from faceorg.gui.status import ErrorBanner, StatusBar
-from faceorg.gui.welcome import Welcome
-from faceorg.gui.words import shown
+from faceorg.gui.widgets.asking import Question
+from faceorg.gui.widgets.controls import action, column, row
+from faceorg.gui.widgets.words import shown
 from faceorg.places import default_library
 
 SCREENS = (
@@ -136,7 +136,7 @@ class Window(QWidget):
             (focus if focus.isVisible() else self.current()).setFocus()
 
     def _export_names(self) -> None:
-        from faceorg.gui.exporting import ExportDialog
+        from faceorg.gui.shell.exporting import ExportDialog
 
         self._finish_typing()
         ExportDialog(self.gateway, self).open()

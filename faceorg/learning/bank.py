@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from faceorg.arrays import Bools, Ints, firsts
 from faceorg.errors import InputError
 from faceorg.files import Arrays
-from faceorg.grouping.album import COLUMNS, Album, Bools, Ints
-from faceorg.grouping.arrays import firsts
+from faceorg.grouping.face_set import COLUMNS, Album
 
 RUINED = 2
 """From this level of damage on, a face is junk: nobody could name it."""

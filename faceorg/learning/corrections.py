@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceorg.grouping.album import Bools, Floats, Ints
-from faceorg.grouping.arrays import spaced
-from faceorg.grouping.examples import Examples
+from faceorg.arrays import Bools, Floats, Ints, spaced
+from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.learning.default import refit
 from faceorg.progress import Progress, silent

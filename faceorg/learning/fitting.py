@@ -9,11 +9,12 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import SVC
 
+from faceorg.arrays import Bools, Floats
 from faceorg.errors import InputError
-from faceorg.grouping.album import Album, Bools, Floats
-from faceorg.grouping.perceptron import Perceptron
-from faceorg.grouping.quality import Linear, detector_traits, network_output
-from faceorg.grouping.svm import Svm
+from faceorg.grouping.calibration.quality import Linear, detector_traits, network_output
+from faceorg.grouping.classifiers.perceptron import Perceptron
+from faceorg.grouping.classifiers.svm import Svm
+from faceorg.grouping.face_set import Album
 from faceorg.learning.bank import RUINED, Bank
 
 

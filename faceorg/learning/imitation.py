@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceorg.grouping.album import Album, Floats, Ints
-from faceorg.grouping.arrays import dense
+from faceorg.arrays import Floats, Ints, dense
+from faceorg.grouping.classifiers.svm import Svm
 from faceorg.grouping.cost import REMOVE, merge_gain
-from faceorg.grouping.episode import Episode
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.policies.paper import PaperPolicy
-from faceorg.grouping.svm import Svm
 from faceorg.learning.fitting import fit_svm
 from faceorg.progress import Progress, silent
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from faceorg.grouping.album import Album, Floats, Ints
-from faceorg.grouping.arrays import dense, unit
-from faceorg.grouping.gauge import Gauge, Levels, summary
-from faceorg.grouping.quality import detector_traits
+from faceorg.arrays import Floats, Ints, dense, unit
+from faceorg.grouping.calibration.network import Gauge, Levels, summary
+from faceorg.grouping.calibration.quality import detector_traits
+from faceorg.grouping.face_set import Album
 from faceorg.learning.bank import RUINED, Bank
 from faceorg.learning.fitting import Shape, fit_perceptron, fit_weights, quality_target
-from faceorg.learning.spaces import reliability_target, sums_by
+from faceorg.learning.projections import reliability_target, sums_by
 
 
 class Networks:

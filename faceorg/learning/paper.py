@@ -1,6 +1,6 @@
 """From a bank to the paper's policy."""
 
-from faceorg.grouping.features import NAMES
+from faceorg.grouping.features.paper import NAMES
 from faceorg.grouping.method import Method
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.learning.bank import Bank

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from faceorg.grouping.album import Album, Bools, Floats, Ints
-from faceorg.grouping.arrays import dense
+from faceorg.arrays import Bools, Floats, Ints, dense
+from faceorg.grouping.classifiers.forest import Forest
 from faceorg.grouping.cost import merge_gain
-from faceorg.grouping.episode import Episode
-from faceorg.grouping.forest import Forest
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.policies.paper import PaperPolicy, action_values, with_action
 from faceorg.learning.imitation import Checkpoint
 from faceorg.progress import Progress, silent

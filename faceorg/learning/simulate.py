@@ -6,8 +6,8 @@ from itertools import cycle
 
 import numpy as np
 
-from faceorg.grouping.album import Album, Ints
-from faceorg.grouping.arrays import dense, firsts
+from faceorg.arrays import Ints, dense, firsts
+from faceorg.grouping.face_set import Album
 from faceorg.learning.bank import RUINED, Bank
 
 SHAPES = ("crowd", "family", "regulars", "few", "family", "crowd", "alike", "family", "tiny", "strangers", "solo")

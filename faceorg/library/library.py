@@ -6,29 +6,34 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from faceorg.exchange.albums import read_album
-from faceorg.library import boxes, corrections, gallery, review
-from faceorg.library.agent import Agent
-from faceorg.library.albums import store_album
-from faceorg.library.browsing import copying, finding, searches
+from faceorg.exchange.datasets.face_sets import read_album
+from faceorg.library.agent import policies
+from faceorg.library.agent.agent import Agent
+from faceorg.library.agent.examples import store_examples
+from faceorg.library.agent.face_sets import store_album
+from faceorg.library.agent.regroup import regroup
+from faceorg.library.browsing import finding, searches
 from faceorg.library.browsing.browse import Browser
-from faceorg.library.browsing.face_table import export_faces
 from faceorg.library.browsing.finding import FoundPhoto, Who
 from faceorg.library.browsing.periods import When
-from faceorg.library.catalogue import Catalogue
-from faceorg.library.journal import Journal
+from faceorg.library.corrections import boxes, gallery
+from faceorg.library.corrections import people as corrections
+from faceorg.library.exporting import copying, demonstrations
+from faceorg.library.exporting.face_table import export_faces
+from faceorg.library.exporting.sidecars import ExportReport, export_xmp
+from faceorg.library.importing.names import import_names
+from faceorg.library.journal.journal import Journal
+from faceorg.library.learning import runs
+from faceorg.library.learning.effort import Effort, effort
+from faceorg.library.learning.learn import learn, untried
+from faceorg.library.learning.runs import Run
+from faceorg.library.maintenance import forgetting, wiping
 from faceorg.library.records import Change, Correction, Face, FaceId, Learning, PackChange, Person, PersonId, Question
-from faceorg.library.regroup import regroup
+from faceorg.library.review import questions as review
 from faceorg.library.scanning.scan import ScanReport, scan
-from faceorg.library.tags.names import import_names
-from faceorg.library.tags.sidecars import ExportReport, export_xmp
-from faceorg.library.teaching import demonstrations, policies, runs
-from faceorg.library.teaching.effort import Effort, effort
-from faceorg.library.teaching.examples import store_examples
-from faceorg.library.teaching.learn import learn, untried
-from faceorg.library.teaching.runs import Run
-from faceorg.library.thumbnails import Thumbnails
-from faceorg.library.upkeep import backups, forgetting, wiping
+from faceorg.library.store import backups
+from faceorg.library.store.database import Catalogue
+from faceorg.library.store.thumbnails import Thumbnails
 from faceorg.places import default_library
 from faceorg.progress import Progress, silent
 

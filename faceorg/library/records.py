@@ -6,7 +6,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NewType
 
-from faceorg.grouping.album import Floats
+from faceorg.arrays import Floats
 
 FaceId = NewType("FaceId", int)
 PersonId = NewType("PersonId", int)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faceorg.errors import InputError
-from faceorg.vision.folders import chosen_folder
+from faceorg.vision.packs.folders import chosen_folder
 
 if TYPE_CHECKING:
     from faceorg.library.library import Library

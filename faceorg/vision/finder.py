@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from PIL import Image
 
 from faceorg.photos.picture import Picture
-from faceorg.vision.detect import Detection, Detector, distinct
-from faceorg.vision.embed import Embedder, aligned
-from faceorg.vision.packs import Networks
-from faceorg.vision.runtime import Floats
+from faceorg.vision.backends.runtime import Floats
+from faceorg.vision.backends.sface import Embedder, aligned
+from faceorg.vision.backends.yunet import Detection, Detector, distinct
+from faceorg.vision.packs.packs import Networks
 
 # Long sides, in pixels, of the copies that are searched.
 _USUAL = 640

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from faceorg import Library
-from faceorg.exchange.labelled import read_labelled
+from faceorg.exchange.datasets.labelled import read_labelled
 from tests import synthetic
 from tests.shelf import Shelf
 

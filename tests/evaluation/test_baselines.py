@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from faceorg.arrays import unit
 from faceorg.evaluation import baselines
 from faceorg.evaluation.baselines_siamese import Siamese
 from faceorg.evaluation.scores import scores
 from faceorg.evaluation.tuning import tune, tuned_baselines
-from faceorg.grouping.arrays import unit
-from faceorg.grouping.density import density_peaks
+from faceorg.grouping.neighbours.density import density_peaks
 from faceorg.learning.bank import Bank
 from faceorg.learning.paper import untrained
 from faceorg.learning.simulate import Simulator

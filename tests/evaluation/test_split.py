@@ -1,7 +1,7 @@
 import numpy as np
 
 from faceorg.evaluation.split import split
-from faceorg.exchange.labelled import Labelled
+from faceorg.exchange.datasets.labelled import Labelled
 from tests import synthetic
 
 EVERYONE = synthetic.album([6] * 20, 10)

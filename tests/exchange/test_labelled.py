@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from faceorg.errors import InputError
-from faceorg.exchange.labelled import photo_layout, read_labelled
+from faceorg.exchange.datasets.labelled import photo_layout, read_labelled
 from tests import synthetic
 
 ROWS = np.arange(1, 13, dtype="<f4").reshape(3, 4)

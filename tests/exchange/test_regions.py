@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from faceorg.errors import InputError
-from faceorg.exchange import picasa
 from faceorg.exchange.face_table import write_face_table
-from faceorg.exchange.regions import Box, Region, pair_up
-from faceorg.exchange.xmp import read_regions
-from faceorg.exchange.xmp_writing import with_names, writable_name
+from faceorg.exchange.tags import picasa
+from faceorg.exchange.tags.regions import Box, Region, pair_up
+from faceorg.exchange.tags.xmp import read_regions
+from faceorg.exchange.tags.xmp_writing import with_names, writable_name
 
 ANN, BOB = Region("Ann", Box(0.1, 0.2, 0.2, 0.4)), Region("Bob", Box(0.6, 0.1, 0.3, 0.3))
 FUZZ = settings(max_examples=150, derandomize=True, deadline=None, database=None)

@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from faceorg.library import settings
-from faceorg.library.albums import load_album
+from faceorg.library.agent.face_sets import load_album
 
 
 def state(library):

@@ -19,14 +19,14 @@ from PIL import ExifTags, Image
 
 from faceorg import FaceGrouper, Library
 from faceorg.cli import main
-from faceorg.exchange.regions import Box, Region
-from faceorg.exchange.xmp_writing import with_names
-from faceorg.grouping.examples import Examples
+from faceorg.exchange.tags.regions import Box, Region
+from faceorg.exchange.tags.xmp_writing import with_names
+from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.policies.files import read_policy, write_policy
 from faceorg.grouping.policies.shipped import shipped
 from faceorg.learning.default import refit
 from faceorg.library import settings
-from faceorg.library.teaching.examples import load_examples
+from faceorg.library.agent.examples import load_examples
 from tests import synthetic
 from tests.formats import contents
 

@@ -14,7 +14,7 @@ from faceorg import FaceGrouper, Library
 from faceorg.cli import main
 from faceorg.exchange.demonstrations import read_demonstration
 from faceorg.grouping.policies.files import read_policy
-from faceorg.library import schema
+from faceorg.library.store import schema
 from tests import synthetic
 from tests.formats import contents
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from faceorg.grouping.album import Album
 from faceorg.grouping.constraints import Constraints
-from faceorg.grouping.episode import Episode
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.policies.shipped import default_policy, shipped
 from tests import synthetic
 

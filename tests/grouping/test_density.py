@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from faceorg import density_peaks, ndde, tpdi
+from faceorg.arrays import unit
 from faceorg.errors import InputError
-from faceorg.grouping import density
-from faceorg.grouping.arrays import unit
+from faceorg.grouping.neighbours import density
 from tests import synthetic
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from faceorg.grouping import search
-from faceorg.grouping.arrays import unit
+from faceorg.arrays import unit
 from faceorg.grouping.constraints import Constraints
-from faceorg.grouping.episode import Episode, numbered
+from faceorg.grouping.episode.episode import Episode, numbered
+from faceorg.grouping.neighbours import search
 from faceorg.grouping.policies.shipped import shipped
 from faceorg.grouping.recommenders import RECOMMENDERS
 from tests import synthetic

@@ -10,8 +10,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import faceorg
 from faceorg import FaceGrouper, FaceorgError
-from faceorg.grouping.album import COLUMNS
-from faceorg.grouping.episode import Episode
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.face_set import COLUMNS
 from faceorg.grouping.policies.shipped import shipped
 from faceorg.grouping.recommenders import RECOMMENDERS
 from faceorg.places import bundled

@@ -4,12 +4,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from faceorg.arrays import dense
 from faceorg.evaluation.scores import scores
-from faceorg.grouping.album import Album
-from faceorg.grouping.arrays import dense
 from faceorg.grouping.cost import merge_gain
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.features import paper_features
+from faceorg.grouping.features.paper import paper_features
 from faceorg.grouping.groups import Groups
 
 SIZES = [1, 1, 2, 3, 5, 6, 17, 40]

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from faceorg.grouping.album import Album
 from faceorg.grouping.constraints import Constraints
-from faceorg.grouping.density import links
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.method import Method
+from faceorg.grouping.neighbours.density import links
 from faceorg.grouping.recommenders import RECOMMENDERS
 from faceorg.grouping.recommenders.gdl import affinities, edge_weights
 from faceorg.grouping.recommenders.rank_order import rank_order_distance

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from faceorg.errors import Cancelled
-from faceorg.grouping.episode import Episode
-from faceorg.grouping.explain import explain
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.episode.stepping import UNSURE, Stepper
+from faceorg.grouping.features.explain import explain
 from faceorg.grouping.policies.shipped import default_policy
 from faceorg.grouping.recommenders import RECOMMENDERS
-from faceorg.grouping.stepping import UNSURE, Stepper
 from tests import synthetic
 
 

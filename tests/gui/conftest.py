@@ -12,8 +12,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from faceorg import Library
-from faceorg.gui import theme
-from faceorg.gui.gateway import Gateway
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.widgets import theme
 from faceorg.gui.window import Window
 
 

@@ -4,7 +4,7 @@ import threading
 import pytest
 from PIL import Image
 
-from faceorg.gui.pictures import Pictures
+from faceorg.gui.backend.pictures import Pictures
 
 
 def test_a_newer_job_outdates_the_older(family):

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QFileDialog
 
 from faceorg import Library
 from faceorg.gui import window
-from faceorg.gui.effort import learner as learner_module
-from faceorg.gui.effort.learner import Learner, command
-from faceorg.gui.effort.screen import EffortScreen
+from faceorg.gui.screens.effort import learner as learner_module
+from faceorg.gui.screens.effort.learner import Learner, command
+from faceorg.gui.screens.effort.screen import EffortScreen
 from tests import synthetic
 
 

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from faceorg.gui.exporting import ExportDialog
-from faceorg.gui.picker import NamesakeDialog
+from faceorg.gui.shell.exporting import ExportDialog
+from faceorg.gui.widgets.picker import NamesakeDialog
 
 
 def names(user):

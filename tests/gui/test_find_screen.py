@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from faceorg import Library
-from faceorg.gui.find.screen import FindScreen
-from faceorg.library import destination
+from faceorg.gui.screens.find.screen import FindScreen
+from faceorg.library.exporting import destination
 from tests.shelf import Shelf, contents
 
 

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from faceorg import Library
-from faceorg.gui import pacing
+from faceorg.gui.backend import pacing
 from faceorg.library.records import PackChange
 from faceorg.library.scanning.scan import ScanReport
 
@@ -44,7 +44,7 @@ def test_a_pack_with_terms_waits_for_a_yes(user, calls):
 def test_people_appear_during_the_scan(user, photos, models, monkeypatch, qtbot):
     monkeypatch.setattr(pacing, "FIRST_WAIT", 0)
     monkeypatch.setattr(pacing, "_SCANNING_PER_GROUPING", 0)
-    monkeypatch.setattr("faceorg.library.scanning.intake._BATCH_FILES", 4)
+    monkeypatch.setattr("faceorg.library.scanning.ingest._BATCH_FILES", 4)
     go_on, group = threading.Event(), Library.group
 
     def group_until_seen(library, **how):

@@ -7,8 +7,8 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from faceorg import Library
-from faceorg.gui.people.dragging import FACES
-from faceorg.gui.people_list import ALONE
+from faceorg.gui.screens.people.dragging import FACES
+from faceorg.gui.widgets.people_list import ALONE
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*QDrag(Enter|Move)Event")  # older Qt has only these constructors
 
@@ -162,7 +162,7 @@ def test_a_completion_merges(evening):
 
 
 def test_a_large_merge_runs_as_a_job(evening, monkeypatch):
-    monkeypatch.setattr("faceorg.gui.people.commands._AT_ONCE", 0)
+    monkeypatch.setattr("faceorg.gui.screens.people.commands._AT_ONCE", 0)
     evening.press("Down")
     evening.screen.queue.confirm.trigger()
     assert evening.screen.queue.person == 2

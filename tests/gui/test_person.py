@@ -5,10 +5,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDrag
 
 from faceorg import Library
-from faceorg.gui.people.dragging import FACES
-from faceorg.gui.people_list import ALONE
-from faceorg.gui.person import tools
-from faceorg.gui.person.pane import PersonPane
+from faceorg.gui.screens.people.dragging import FACES
+from faceorg.gui.screens.person import tools
+from faceorg.gui.screens.person.pane import PersonPane
+from faceorg.gui.widgets.people_list import ALONE
 from tests.lookalikes import ANN, BOB, LONE, MAIN, MIXED, SECOND, STRAY, make_library
 
 

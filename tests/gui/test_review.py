@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication
 
 from faceorg import Library
 from faceorg.cli import main
-from faceorg.gui.review import screen
-from faceorg.gui.review.cards import KEYS
+from faceorg.gui.screens.review import screen
+from faceorg.gui.screens.review.cards import KEYS
+from faceorg.library.agent.examples import load_examples
 from faceorg.library.records import SHOWN
-from faceorg.library.teaching.examples import load_examples
 from tests import synthetic
 
 
@@ -164,7 +164,7 @@ def test_the_window_fits_a_small_screen(reviewer):
 def test_answers_become_examples_that_change_decisions(user, tmp_path, monkeypatch):
     """The shipped policy takes each pair of twins for one person. The user says that none is."""
     monkeypatch.setattr("tqdm.tqdm.monitor_interval", 0)  # or the command leaves a thread
-    monkeypatch.setattr("faceorg.gui.effort.learner.ENOUGH", 1000)  # so that it learns once, from all
+    monkeypatch.setattr("faceorg.gui.screens.effort.learner.ENOUGH", 1000)  # so that it learns once, from all
 
     def twins(seed):
         return synthetic.save(tmp_path / f"twins-{seed}.npz", synthetic.arrays([2] * 16, noise=0.85, seed=seed))

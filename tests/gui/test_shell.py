@@ -8,9 +8,9 @@ from PySide6.QtGui import QAccessible, QAction
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
 
 from faceorg import Library
-from faceorg.gui import theme
 from faceorg.gui.app import Desk
-from faceorg.gui.shell.mishaps import MishapDialog
+from faceorg.gui.shell.error_report import MishapDialog
+from faceorg.gui.widgets import theme
 from faceorg.gui.window import SCREENS
 
 

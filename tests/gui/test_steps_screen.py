@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from faceorg import Library
 from faceorg.gui import window
-from faceorg.gui.steps.screen import StepsScreen
+from faceorg.gui.screens.steps.screen import StepsScreen
 from tests import synthetic
 
 

@@ -3,8 +3,8 @@ import pytest
 from sklearn.svm import SVC
 
 from faceorg.evaluation.scores import scores
-from faceorg.grouping.album import Album
-from faceorg.grouping.episode import Episode
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.face_set import Album
 from faceorg.learning.bank import Bank
 from faceorg.learning.fitting import fit_linear, fit_svm, quality_target
 from faceorg.learning.paper import train_paper

@@ -5,7 +5,7 @@ import pytest
 from sklearn.ensemble import RandomForestRegressor
 
 from faceorg.evaluation.scores import scores
-from faceorg.grouping.episode import Episode
+from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.policies.shipped import shipped
 from faceorg.learning.bank import Bank
 from faceorg.learning.imitation import imitate

@@ -14,9 +14,8 @@ import traceback
 from pathlib import Path
 
 from faceorg import FaceorgError, Library
-from faceorg.library import schema
-from faceorg.library.upkeep import backups
-from faceorg.library.upkeep.restore import restore
+from faceorg.library.maintenance.restore import restore
+from faceorg.library.store import backups, schema
 
 NEXT_FORMAT = "ALTER TABLE people ADD COLUMN note TEXT;\nUPDATE people SET note = name;\nCREATE TABLE notes (id)"
 REFUSED = 3
@@ -83,7 +82,7 @@ def attempt(job, mishap, amount, folder, arguments):
 def main(job, mishap, first, stride, library, *arguments):
     """Ever later, until the job gets through."""
     if job == "scan":
-        from faceorg.library.scanning import intake
+        from faceorg.library.scanning import ingest as intake
 
         intake._BATCH_FILES = 1  # so that a few photos take several transactions
     backups.INTERVAL = 0

@@ -9,10 +9,10 @@ import pytest
 
 from faceorg import FaceorgError, Library
 from faceorg.cli import main
-from faceorg.library.teaching import policies
-from faceorg.library.upkeep import backups
-from faceorg.library.upkeep.check import faults
-from faceorg.library.upkeep.restore import restore
+from faceorg.library.agent import policies
+from faceorg.library.maintenance.restore import restore
+from faceorg.library.store import backups
+from faceorg.library.store.check import faults
 from tests import synthetic
 
 HOUR, DAY = 3600, 86400

@@ -9,7 +9,7 @@ from faceorg import Library
 from faceorg.errors import InputError
 from faceorg.library.browsing import timeline
 from faceorg.library.scanning.reading import portraits
-from faceorg.library.upkeep import check
+from faceorg.library.store import check
 
 CORNER = (2.0, 3.0, 30.0, 30.0)
 

@@ -6,7 +6,7 @@ import pytest
 
 from faceorg import FaceorgError, Library
 from faceorg.errors import Cancelled, InputError
-from faceorg.library.safe_names import folder_names, safe
+from faceorg.library.exporting.safe_names import folder_names, safe
 from tests.shelf import Shelf, contents
 
 FLAT = {"a.jpg": "photo 0001", "A (2).jpg": "photo 0002", "c.jpg": "photo 0003"}

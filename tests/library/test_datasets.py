@@ -1,9 +1,9 @@
 import pytest
 from PIL import Image
 
+from faceorg.arrays import unit
 from faceorg.errors import InputError
-from faceorg.grouping.arrays import unit
-from faceorg.library.datasets import load_labelled
+from faceorg.library.importing.datasets import load_labelled
 from tests import synthetic
 
 

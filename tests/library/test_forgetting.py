@@ -10,12 +10,13 @@ from PIL import Image
 from faceorg import Library
 from faceorg.cli import main
 from faceorg.errors import FaceorgError, InputError
-from faceorg.exchange.regions import Box, Region
-from faceorg.exchange.xmp_writing import with_names
+from faceorg.exchange.tags.regions import Box, Region
+from faceorg.exchange.tags.xmp_writing import with_names
 from faceorg.library import settings
-from faceorg.library.albums import load_album
-from faceorg.library.teaching import policies
-from faceorg.library.upkeep import backups, check, forgetting, wiping
+from faceorg.library.agent import policies
+from faceorg.library.agent.face_sets import load_album
+from faceorg.library.maintenance import forgetting, wiping
+from faceorg.library.store import backups, check
 
 NAME = "Wilhelmina Quux"
 ALONE = Box(0.25, 0.25, 0.5, 0.55)  # the first person, in photo 6

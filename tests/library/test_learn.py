@@ -3,7 +3,7 @@ import pytest
 
 from faceorg import FaceorgError, Library
 from faceorg.cli import main
-from faceorg.library.teaching.examples import load_examples
+from faceorg.library.agent.examples import load_examples
 from tests import synthetic
 
 

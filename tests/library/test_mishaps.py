@@ -10,10 +10,9 @@ from pathlib import Path
 import pytest
 
 from faceorg import FaceorgError, Library
-from faceorg.library import schema
-from faceorg.library.upkeep import backups
-from faceorg.library.upkeep.check import faults
-from faceorg.library.upkeep.restore import restore
+from faceorg.library.maintenance.restore import restore
+from faceorg.library.store import backups, schema
+from faceorg.library.store.check import faults
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks, and limits the size of files")
 ROOT = Path(__file__).resolve().parents[2]

@@ -13,11 +13,11 @@ from onnx import TensorProto, helper, numpy_helper
 from faceorg import Library
 from faceorg.cli import main
 from faceorg.errors import Cancelled, FaceorgError
-from faceorg.library.albums import load_album
+from faceorg.library.agent.face_sets import load_album
 from faceorg.photos.picture import Picture
 from faceorg.progress import silent
-from faceorg.vision import packs
 from faceorg.vision.finder import overview_of
+from faceorg.vision.packs import packs
 
 SCRFD = Path(__file__).resolve().parents[3] / "shared" / "models" / "scrfd" / "scrfd_500m_kps.onnx"
 needs_scrfd = pytest.mark.skipif(not SCRFD.exists(), reason="SCRFD is not beside the checkout")

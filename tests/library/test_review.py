@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from faceorg import FaceorgError, Library
-from faceorg.library.snapshot import Snapshot
+from faceorg.library.agent.snapshot import Snapshot
 from tests import synthetic
 
 

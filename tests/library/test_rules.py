@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from faceorg import Library
+from faceorg.library.agent.regroup import people_for
+from faceorg.library.agent.snapshot import Snapshot
 from faceorg.library.records import Question
-from faceorg.library.regroup import people_for
-from faceorg.library.snapshot import Snapshot
-from faceorg.library.upkeep.check import faults
+from faceorg.library.store.check import faults
 from tests import synthetic
 
 FACES = synthetic.arrays([10, 8, 6], 4, noise=0.7)

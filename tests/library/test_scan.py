@@ -9,9 +9,9 @@ import pytest
 from PIL import ExifTags, Image
 
 from faceorg.errors import Cancelled, FaceorgError, InputError
-from faceorg.library.catalogue import Catalogue
 from faceorg.library.scanning.scan import ScanReport, checked_folders, scan
-from faceorg.library.thumbnails import Thumbnails
+from faceorg.library.store.database import Catalogue
+from faceorg.library.store.thumbnails import Thumbnails
 from faceorg.progress import silent
 from faceorg.vision.finder import Finder
 

@@ -9,9 +9,9 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 
 from faceorg import Library
-from faceorg.library.catalogue import Catalogue
 from faceorg.library.scanning.scan import scan
-from faceorg.library.thumbnails import Thumbnails
+from faceorg.library.store.database import Catalogue
+from faceorg.library.store.thumbnails import Thumbnails
 from faceorg.photos.picture import Picture
 from faceorg.progress import silent
 

@@ -3,8 +3,8 @@ import pytest
 
 from faceorg import Library
 from faceorg.errors import InputError
-from faceorg.library.teaching import walkthrough
-from faceorg.library.teaching.examples import load_examples
+from faceorg.library.agent.examples import load_examples
+from faceorg.library.review import walkthrough
 from tests import synthetic
 
 

@@ -11,10 +11,10 @@ from PIL import Image
 
 from faceorg.photos.picture import Picture
 from faceorg.progress import silent
-from faceorg.vision import packs
-from faceorg.vision.detect import Detector
-from faceorg.vision.embed import Embedder, aligned
+from faceorg.vision.backends.sface import Embedder, aligned
+from faceorg.vision.backends.yunet import Detector
 from faceorg.vision.finder import Finder, overview_of
+from faceorg.vision.packs import packs
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from faceorg.cli import main
 from faceorg.errors import Cancelled, FaceorgError, InputError
 from faceorg.places import bundled
 from faceorg.progress import silent
-from faceorg.vision import manifest, packs
+from faceorg.vision.packs import manifest, packs
 
 SMALL = {"det_500m.onnx": b"a detector", "w600k_mbf.onnx": b"an embedder"}
 

@@ -5,7 +5,8 @@ import onnxruntime
 import pytest
 
 from faceorg.progress import silent
-from faceorg.vision import packs, runtime
+from faceorg.vision.backends import runtime
+from faceorg.vision.packs import packs
 
 GPU, CPU = "ROCMExecutionProvider", "CPUExecutionProvider"
 

@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from faceorg.arrays import Floats
 from faceorg.errors import InputError
-from faceorg.grouping.album import Album, Floats
+from faceorg.grouping.classifiers.svm import Svm
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.method import Method
 from faceorg.grouping.state import State
-from faceorg.grouping.svm import Svm
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,17 +8,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faceorg.grouping import evidence, gauge, space
-from faceorg.grouping.album import Album, Floats
-from faceorg.grouping.arrays import sigmoid
+from faceorg.arrays import Floats, sigmoid
+from faceorg.grouping.calibration import network as gauge
+from faceorg.grouping.calibration import projection as space
+from faceorg.grouping.calibration.network import Gauge
+from faceorg.grouping.calibration.projection import Space
+from faceorg.grouping.classifiers.examples import Examples
+from faceorg.grouping.classifiers.perceptron import Perceptron
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
-from faceorg.grouping.examples import Examples
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.gauge import Gauge
+from faceorg.grouping.features import evidence
 from faceorg.grouping.groups import Pairs
-from faceorg.grouping.perceptron import Perceptron
 from faceorg.grouping.policies.base import Policy
-from faceorg.grouping.space import Space
 from faceorg.grouping.state import State
 
 _SVM_TO_LOGIT = 1.6

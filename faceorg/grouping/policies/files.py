@@ -4,18 +4,18 @@ from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.files import read_arrays, write_arrays
-from faceorg.grouping.examples import Examples
-from faceorg.grouping.forest import Forest
-from faceorg.grouping.gauge import Gauge
+from faceorg.grouping.calibration.network import Gauge
+from faceorg.grouping.calibration.projection import Space
+from faceorg.grouping.calibration.quality import Linear
+from faceorg.grouping.classifiers.examples import Examples
+from faceorg.grouping.classifiers.forest import Forest
+from faceorg.grouping.classifiers.perceptron import Perceptron
+from faceorg.grouping.classifiers.svm import Svm
 from faceorg.grouping.method import Method
-from faceorg.grouping.perceptron import Perceptron
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.grouping.policies.storage import Keys, flatten, restore
-from faceorg.grouping.quality import Linear
-from faceorg.grouping.space import Space
-from faceorg.grouping.svm import Svm
 
 FORMAT = 1
 _KINDS: dict[str, type[Policy]] = {"default": DefaultPolicy, "paper": PaperPolicy}

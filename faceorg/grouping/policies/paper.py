@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from faceorg.grouping.album import Album, Bools, Floats
-from faceorg.grouping.arrays import sigmoid
+from faceorg.arrays import Bools, Floats, sigmoid
+from faceorg.grouping.calibration.quality import Linear
+from faceorg.grouping.classifiers.forest import Forest
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.features import NAMES, paper_features
-from faceorg.grouping.forest import Forest
+from faceorg.grouping.features.paper import NAMES, paper_features
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.method import Method
 from faceorg.grouping.policies.base import Policy
-from faceorg.grouping.quality import Linear
 from faceorg.grouping.state import State
 
 EXACT: dict[str, Any] = {"round_share": 0.0, "sample": 0, "growth": 1.0, "reach": Method.neighbours}

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import cast
 
-from faceorg.grouping.album import Album
+from faceorg.grouping.face_set import Album
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.files import read_policy

@@ -4,8 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from faceorg.grouping.album import Bools, Floats, Ints
-from faceorg.grouping.arrays import firsts, running_total
+from faceorg.arrays import Bools, Floats, Ints, firsts, running_total
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.state import State
 

@@ -4,10 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from faceorg.grouping.album import Floats, Ints
-from faceorg.grouping.arrays import dots
-from faceorg.grouping.density import links
+from faceorg.arrays import Floats, Ints, dots
 from faceorg.grouping.groups import Pairs
+from faceorg.grouping.neighbours.density import links
 from faceorg.grouping.recommenders.base import Recommender
 
 

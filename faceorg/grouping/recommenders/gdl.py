@@ -5,8 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from faceorg.grouping.album import Floats, Ints
-from faceorg.grouping.arrays import dots
+from faceorg.arrays import Floats, Ints, dots
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.recommenders.base import Recommender
 

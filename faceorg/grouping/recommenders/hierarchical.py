@@ -1,6 +1,6 @@
 """Agglomerative clustering's order: the best recommender in He et al. (2018)."""
 
-from faceorg.grouping.album import Floats
+from faceorg.arrays import Floats
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.recommenders.base import Recommender
 

@@ -5,7 +5,7 @@ from math import isqrt
 import faiss
 import numpy as np
 
-from faceorg.grouping.album import Floats, Ints
+from faceorg.arrays import Floats, Ints
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.recommenders.base import Recommender
 from faceorg.grouping.state import State

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceorg.grouping.album import Floats
+from faceorg.arrays import Floats
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.recommenders.base import Recommender
 

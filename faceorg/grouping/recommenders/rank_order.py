@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceorg.grouping.album import Floats, Ints
+from faceorg.arrays import Floats, Ints
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.recommenders.base import Recommender
 

@@ -4,13 +4,13 @@ from PySide6.QtCore import QDateTime, QLocale, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QDialog, QStyle, QWidget
 
-from faceorg.gui import theme
-from faceorg.gui.controls import Line, action, button, column, label, row
-from faceorg.gui.gateway import Gateway
-from faceorg.gui.id_list import IdList
-from faceorg.gui.shell.trail import Trail
-from faceorg.gui.words import counted, deed
-from faceorg.library.history import Entry, history
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.shell.undo_navigator import Trail
+from faceorg.gui.widgets import theme
+from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.id_list import IdList
+from faceorg.gui.widgets.words import counted, deed
+from faceorg.library.browsing.history import Entry, history
 from faceorg.library.library import Library
 
 START = 0

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from faceorg.gui.gateway import Gateway
-from faceorg.gui.screen import Listed, Screen
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.shell.screen import Listed, Screen
 
 if TYPE_CHECKING:
-    from faceorg.gui.people.screen import PeopleScreen
-    from faceorg.gui.photos.viewer import Viewer
+    from faceorg.gui.screens.people.screen import PeopleScreen
+    from faceorg.gui.screens.photos.viewer import Viewer
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Pages(QStackedWidget):
 
     def show_photo(self, photo: int, photos: Sequence[int]) -> None:
         if self._viewer is None:
-            from faceorg.gui.photos.viewer import Viewer
+            from faceorg.gui.screens.photos.viewer import Viewer
 
             self._viewer = Viewer(self._gateway)
             self._viewer.closed.connect(self._uncover)

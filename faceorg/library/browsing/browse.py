@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from faceorg.errors import InputError
-from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.disk import stored_path
 from faceorg.library.records import Face, FaceId, Hold, Person, PersonId, PersonSummary
+from faceorg.library.store.database import AMONG, Catalogue, listed
+from faceorg.library.store.paths import stored_path
 
 
 class Browser:

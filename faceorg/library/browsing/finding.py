@@ -8,11 +8,11 @@ from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.library.browsing.periods import When, limits, written
-from faceorg.library.catalogue import AMONG, HAS_FACES, Catalogue, listed
-from faceorg.library.corrections import ids
-from faceorg.library.disk import path_range, stored_path
+from faceorg.library.corrections.people import ids
 from faceorg.library.records import PhotoId
-from faceorg.library.spelling import best_matches, folded
+from faceorg.library.store.database import AMONG, HAS_FACES, Catalogue, listed
+from faceorg.library.store.paths import path_range, stored_path
+from faceorg.text import best_matches, folded
 
 Who = int | str | Iterable[int | str]
 """One person or several, each by id or by name."""

@@ -11,9 +11,9 @@ from dataclasses import asdict, dataclass, replace
 
 from faceorg.errors import InputError
 from faceorg.library.browsing.finding import Search, photo_ids
-from faceorg.library.catalogue import AMONG, Catalogue, listed
-from faceorg.library.corrections import tidy_name
-from faceorg.library.spelling import best_matches, caseless, folded
+from faceorg.library.corrections.people import tidy_name
+from faceorg.library.store.database import AMONG, Catalogue, listed
+from faceorg.text import best_matches, caseless, folded
 
 _HEIR = """SELECT new FROM changes JOIN corrections ON corrections.id = correction
            WHERE field = 'heir' AND keys = ? AND NOT undone ORDER BY correction DESC LIMIT 1"""

@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from faceorg.library.disk import stored_path
 from faceorg.library.library import Library
 from faceorg.library.records import Face, PhotoId
+from faceorg.library.store.paths import stored_path
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # fromtimestamp refuses earlier dates on Windows
 

@@ -14,7 +14,7 @@ from faceorg.photos.identity import content_key
 from faceorg.photos.picture import BadPhoto, Picture
 from faceorg.photos.walk import PhotoFile
 from faceorg.vision.finder import FoundFace, overview_of
-from faceorg.vision.packs import FaceFinder, Networks
+from faceorg.vision.packs.packs import FaceFinder, Networks
 
 Box = tuple[float, float, float, float]
 """x, y, width and height, in pixels of the upright, full-size photo."""

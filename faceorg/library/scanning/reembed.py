@@ -11,12 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from faceorg.errors import FaceorgError
-from faceorg.library.catalogue import AMONG, Catalogue, listed
 from faceorg.library.records import PackChange
 from faceorg.library.scanning.reembed_photo import Embedded, KnownFace, Reembedder, Task
-from faceorg.library.thumbnails import Thumbnails
+from faceorg.library.store.database import AMONG, Catalogue, listed
+from faceorg.library.store.thumbnails import Thumbnails
 from faceorg.progress import Progress
-from faceorg.vision import packs
+from faceorg.vision.packs import packs
 
 _STAGE = "Describing the faces again"
 _BATCH = 32  # photos

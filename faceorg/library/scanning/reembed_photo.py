@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceorg.library.disk import as_scanned
 from faceorg.library.scanning.reading import portrait_square
-from faceorg.library.thumbnails import Thumbnails
+from faceorg.library.store.paths import as_scanned
+from faceorg.library.store.thumbnails import Thumbnails
 from faceorg.photos.picture import BadPhoto, Picture
-from faceorg.vision.detect import Detection
-from faceorg.vision.embed import aligned
+from faceorg.vision.backends.runtime import Floats
+from faceorg.vision.backends.sface import aligned
+from faceorg.vision.backends.yunet import Detection
 from faceorg.vision.finder import FoundFace, overview_of
-from faceorg.vision.packs import Networks
-from faceorg.vision.runtime import Floats
+from faceorg.vision.packs.packs import Networks
 
 _NEAR = 0.3  # between the centres of two boxes of one face, in faces
 

@@ -13,15 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from faceorg.errors import InputError
-from faceorg.library.catalogue import Catalogue
-from faceorg.library.disk import stored_path
-from faceorg.library.scanning import mending
-from faceorg.library.scanning.holdings import Holdings
-from faceorg.library.scanning.survey import is_gone, survey
-from faceorg.library.thumbnails import Thumbnails
+from faceorg.library.scanning import repair_thumbnails as mending
+from faceorg.library.scanning.disk_changes import is_gone, survey
+from faceorg.library.scanning.file_index import Holdings
+from faceorg.library.store.database import Catalogue
+from faceorg.library.store.paths import stored_path
+from faceorg.library.store.thumbnails import Thumbnails
 from faceorg.photos.walk import Unreachable
 from faceorg.progress import Progress
-from faceorg.vision import packs
+from faceorg.vision.packs import packs
 
 _EMPTY = "the folder is empty, as if its drive were unplugged, so its photos are kept. To drop them, remove the folder"
 _EMPTY_ROOT = "the folder is empty, as if its drive were unplugged, so its photos are kept"
@@ -82,7 +82,7 @@ def scan(
         holdings.note_sidecars(found.retagged)
     photos = faces = 0
     if networks:
-        from faceorg.library.scanning.intake import Intake  # brings in onnxruntime and Pillow
+        from faceorg.library.scanning.ingest import Intake  # brings in onnxruntime and Pillow
 
         photos, faces = Intake(catalogue, thumbnails, holdings, found, networks, full=full).run(progress)
     with catalogue.transaction():

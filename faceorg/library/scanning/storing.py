@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceorg.library.boxes import UNDRAWN, carry_over
-from faceorg.library.catalogue import Catalogue
-from faceorg.library.scanning.likeness import turn_between_tags, turn_between_thumbnails, turned_points
+from faceorg.library.corrections.boxes import UNDRAWN, carry_over
 from faceorg.library.scanning.reading import Searched
-from faceorg.library.thumbnails import Thumbnails
-from faceorg.library.upkeep.blanks import blanks_in
-from faceorg.vision.detect import Detection
+from faceorg.library.scanning.rotation import turn_between_tags, turn_between_thumbnails, turned_points
+from faceorg.library.store.database import Catalogue
+from faceorg.library.store.forgotten_boxes import blanks_in
+from faceorg.library.store.thumbnails import Thumbnails
+from faceorg.vision.backends.yunet import Detection
 from faceorg.vision.finder import FoundFace
 
 INCOMPLETE = "incomplete photos"

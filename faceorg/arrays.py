@@ -1,0 +1,68 @@
+"""Array idioms that the agent's modules share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale each row to length 1. A row of zeros stays as it is."""
+    lengths = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None]
+    scaled: Floats = vectors / np.maximum(lengths, 1e-20)
+    return scaled.astype(np.float32, copy=False)
+
+
+def dots(vectors: Floats, left: Ints, right: Ints) -> Floats:
+    """vectors[left[i]] · vectors[right[i]] for each i, in pieces that fit the processor's cache."""
+    products = np.empty(len(left), np.float32)
+    for start in range(0, len(left), 1024):
+        part = slice(start, start + 1024)
+        products[part] = np.einsum("nd,nd->n", vectors.take(left[part], 0), vectors.take(right[part], 0))
+    return products
+
+
+def sigmoid(logits: Floats) -> Floats:
+    chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return chances
+
+
+def dense(labels: Ints) -> Ints:
+    """Number the groups from 0, giving each negative label a group of its own."""
+    return np.unique(np.where(labels < 0, -1 - np.arange(len(labels)), labels), return_inverse=True)[1]
+
+
+def among(keys: Ints, ascending: Ints) -> Bools:
+    """`np.isin` for a list that is sorted already."""
+    if not len(ascending):
+        return np.zeros(keys.shape, bool)
+    found: Bools = ascending.take(np.searchsorted(ascending, keys), mode="clip") == keys
+    return found
+
+
+def firsts(keys: Ints) -> Ints:
+    """Where each distinct key first appears, ascending."""
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
+def runs(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges start, start + 1, … of these lengths, end to end."""
+    ranges: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    return ranges
+
+
+def running_total(keys: Ints, amounts: Ints) -> Ints:
+    """For each row, the sum of the amounts in earlier rows with the same key."""
+    order = np.argsort(keys, kind="stable")
+    before = np.cumsum(amounts[order]) - amounts[order]
+    totals = np.empty_like(before)
+    totals[order] = before - before[np.searchsorted(keys[order], keys[order])]
+    return totals
+
+
+def spaced(rows: Ints, most: int) -> Ints:
+    return rows[np.arange(min(len(rows), most)) * len(rows) // max(min(len(rows), most), 1)]

@@ -1,0 +1,29 @@
+"""Album files: an .npz with a row per face."""
+
+from pathlib import Path
+
+from faceorg.errors import InputError
+from faceorg.files import Arrays, read_arrays
+from faceorg.grouping.face_set import COLUMNS, Album
+
+
+def read_album(path: Path) -> Album:
+    return album_from(read_arrays(path, "album"), path)
+
+
+def album_from(arrays: Arrays, path: Path) -> Album:
+    try:
+        if "embedding" not in arrays:
+            raise InputError(f"it has no 'embedding' array, only {sorted(arrays)}")
+        return Album.of(model=_model(arrays), **{name: arrays[name] for name in COLUMNS if name in arrays})
+    except InputError as error:
+        raise InputError(f"Cannot read the album {path}: {error}.") from error
+
+
+def _model(arrays: Arrays) -> str:
+    if "model" not in arrays:
+        return ""
+    if arrays["model"].size != 1 or arrays["model"].dtype.kind not in "US":
+        raise InputError("'model' must be one string")
+    name = arrays["model"].item()
+    return name.decode(errors="replace") if isinstance(name, bytes) else str(name)

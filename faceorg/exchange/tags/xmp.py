@@ -1,0 +1,113 @@
+"""Reading face regions from XMP: the Metadata Working Group's (MWG) and Microsoft's.
+
+RDF lets a field be an attribute or an element, directly or inside an rdf:Description. All of these are read.
+"""
+
+from faceorg.errors import InputError
+from faceorg.exchange.tags.markup import Element, parse
+from faceorg.exchange.tags.regions import Box, Region
+
+RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+MWG = "{http://www.metadataworkinggroup.com/schemas/regions/}"
+AREA = "{http://ns.adobe.com/xmp/sType/Area#}"
+SIZE = "{http://ns.adobe.com/xap/1.0/sType/Dimensions#}"
+FACEORG = "{urn:faceorg:xmp:1/}"
+# Microsoft's own documentation spells its namespaces both ways.
+_MICROSOFT = [f"{{{scheme}://ns.microsoft.com/photo/1.2/t/" for scheme in ("http", "https")]
+MAX_REGIONS = 1000
+
+
+def read_regions(data: bytes) -> list[list[Region]]:
+    """Three lists of named faces, the most trusted first: those that faceorg wrote, other MWG ones, Microsoft's."""
+    root = parse_xmp(data)
+    mwg = mwg_regions(root)
+    lists = [[region for item, region in mwg if is_ours(item) == ours] for ours in (True, False)]
+    lists.append(_microsoft_regions(root))
+    if max(map(len, lists)) > MAX_REGIONS:
+        raise InputError(f"it names more than {MAX_REGIONS:,} faces")
+    return lists
+
+
+def parse_xmp(data: bytes) -> Element:
+    root = parse(data)
+    if next(root.iter(RDF + "RDF"), None) is None:
+        raise InputError("it is XML, but not XMP")
+    return root
+
+
+def mwg_regions(root: Element) -> list[tuple[Element, Region]]:
+    """Pets, focus points and barcodes are left out, as are faces without a name or a place."""
+    found = []
+    for regions in root.iter(MWG + "Regions"):
+        size = child(regions, MWG + "AppliedToDimensions")
+        for item in items(child(regions, MWG + "RegionList")):
+            name, kind = text(item, MWG + "Name"), text(item, MWG + "Type") or "face"
+            if name and kind.lower() == "face" and (box := _mwg_box(child(item, MWG + "Area"), size)):
+                found.append((item, Region(name, box)))
+    return found
+
+
+def is_ours(item: Element) -> bool:
+    """A region that another program has renamed since is that program's."""
+    return text(child(item, MWG + "Extensions"), FACEORG + "Wrote") == text(item, MWG + "Name")
+
+
+def fields(structure: Element) -> Element:
+    """The element that holds a structure's fields."""
+    inner = structure.find(RDF + "Description")
+    return structure if inner is None else inner
+
+
+def child(structure: "Element | None", tag: str) -> "Element | None":
+    return None if structure is None else fields(structure).find(tag)
+
+
+def items(array: "Element | None") -> list[Element]:
+    return [] if array is None else array.findall(f"*/{RDF}li")
+
+
+def text(structure: "Element | None", tag: str) -> str:
+    if structure is None:
+        return ""
+    field = child(structure, tag)
+    if field is None:
+        return fields(structure).get(tag, "").strip()
+    return words(next(iter(items(field)), field))  # of a name in several languages, the first
+
+
+def words(element: Element) -> str:
+    return str(element.xpath("string()")).strip()
+
+
+def _mwg_box(area: "Element | None", size: "Element | None") -> Box | None:
+    try:
+        x, y, width, height = (_number(text(area, AREA + part)) for part in "xywh")
+        box = Box(x - width / 2, y - height / 2, width, height)
+        if text(area, AREA + "unit").lower() == "pixel" and max(width, height) > 1:
+            box = Box.of_pixels(box, _number(text(size, SIZE + "w")), _number(text(size, SIZE + "h")))
+    except (ValueError, ZeroDivisionError):
+        return None
+    return box.clipped()
+
+
+def _microsoft_regions(root: Element) -> list[Region]:
+    found = []
+    for space in _MICROSOFT:
+        for item in (item for regions in root.iter(space + "RegionInfo#}Regions") for item in items(regions)):
+            name, rectangle = (text(item, f"{space}Region#}}{tag}") for tag in ("PersonDisplayName", "Rectangle"))
+            if name and (box := _microsoft_box(rectangle)):
+                found.append(Region(name, box))
+    return found
+
+
+def _microsoft_box(rectangle: str) -> Box | None:
+    parts = rectangle.split(",")
+    try:
+        x, y, width, height = map(_number, parts if len(parts) == 4 else rectangle.split(", "))
+    except ValueError:
+        return None
+    return Box(x, y, width, height).clipped()
+
+
+def _number(written: str) -> float:
+    return float(written.replace(",", "."))  # a fraction has no thousands, so a comma can only be its point

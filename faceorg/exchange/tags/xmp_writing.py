@@ -1,0 +1,155 @@
+"""Putting names into an XMP sidecar, as MWG regions and keywords.
+
+What faceorg adds is marked as its own, and nothing else is ever changed or taken out.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+from lxml import etree
+
+from faceorg.errors import InputError
+from faceorg.exchange.tags import xmp
+from faceorg.exchange.tags.markup import Element
+from faceorg.exchange.tags.regions import Region
+from faceorg.exchange.tags.xmp import AREA, FACEORG, MWG, RDF, SIZE
+
+_DC = "{http://purl.org/dc/elements/1.1/}"
+_PREFIXES = {"mwg-rs": MWG, "stArea": AREA, "stDim": SIZE, "dc": _DC, "faceorg": FACEORG}
+_EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/">\n <rdf:RDF xmlns:rdf="{RDF[1:-1]}"/>\n</x:xmpmeta>'.encode()
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def writable_name(name: str) -> str:
+    return _NOT_XML.sub("\ufffd", name)
+
+
+def with_names(
+    old: bytes | None, regions: Sequence[Region], size: tuple[int, int], known: Callable[[str], bool]
+) -> bytes | None:
+    """The new sidecar, or None if it says all this already. `size` and the boxes are those of the stored image.
+
+    An earlier region of ours gives way only if its name is `known`: another library may have written it.
+    """
+    root = xmp.parse_xmp(old if old and old.strip() else _EMPTY)
+    rdf = next(root.iter(RDF + "RDF"))
+    there = xmp.mwg_regions(root)
+    ours = [(item, region) for item, region in there if xmp.is_ours(item)]
+    stale = [item for item, region in ours if known(region.name) and not any(_same(region, r) for r in regions)]
+    staying = [region for item, region in there if item not in stale]
+    new = [region for region in regions if not any(_same(region, other) for other in staying)]
+    for region in new:
+        _add_region(_region_list(rdf, size), region)
+    for item in stale:
+        _remove(item)
+    names = {region.name for region in regions} | {region.name for item, region in ours if item not in stale}
+    if not (_set_keywords(rdf, names) or new or stale):
+        return None
+    return etree.tostring(root.getroottree(), encoding="utf-8", xml_declaration=False) + b"\n"
+
+
+def _same(one: Region, other: Region) -> bool:
+    return one.name == other.name and one.box.likeness(other.box) > 0
+
+
+def _region_list(rdf: Element, size: tuple[int, int]) -> Element:
+    regions = _property(rdf, MWG + "Regions")
+    if regions is None:
+        regions = _structure(_description(rdf), MWG + "Regions")
+    holder = xmp.fields(regions)
+    if holder is regions:
+        if set(regions.attrib) - {RDF + "parseType"} or (regions.text or "").strip():
+            raise InputError("its face regions are not in the MWG's form")
+        regions.set(RDF + "parseType", "Resource")
+    if holder.find(MWG + "AppliedToDimensions") is None:
+        values = {SIZE + "w": str(size[0]), SIZE + "h": str(size[1]), SIZE + "unit": "pixel"}
+        _structure(holder, MWG + "AppliedToDimensions", values)
+    listing = holder.find(MWG + "RegionList")
+    return _array(_add(holder, MWG + "RegionList") if listing is None else listing)
+
+
+def _add_region(array: Element, region: Region) -> None:
+    x, y, width, height = region.box
+    numbers = zip("xywh", (x + width / 2, y + height / 2, width, height), strict=True)
+    item = _structure(array, RDF + "li", {MWG + "Name": region.name, MWG + "Type": "Face"})
+    _structure(item, MWG + "Area", {AREA + key: f"{n:.6f}" for key, n in numbers} | {AREA + "unit": "normalized"})
+    _structure(item, MWG + "Extensions", {FACEORG + "Wrote": region.name})
+
+
+def _set_keywords(rdf: Element, names: set[str]) -> bool:
+    """faceorg:Keywords lists those that we added, so that a keyword which was there before is never taken out."""
+    keywords, added = (xmp.items(_property(rdf, tag)) for tag in (_DC + "subject", FACEORG + "Keywords"))
+    present, ours = ({xmp.words(item) for item in listed} for listed in (keywords, added))
+    stale = ours - names
+    for name in sorted(names - present):
+        _add(_top_array(rdf, _DC + "subject"), RDF + "li").text = name
+        if name not in ours:
+            _add(_top_array(rdf, FACEORG + "Keywords"), RDF + "li").text = name
+    for item in keywords + added:
+        if xmp.words(item) in stale:
+            _remove(item)
+    return bool(stale or names - present)
+
+
+def _property(rdf: Element, tag: str) -> "Element | None":
+    return rdf.find(f"{RDF}Description/{tag}")
+
+
+def _top_array(rdf: Element, tag: str) -> Element:
+    found = _property(rdf, tag)
+    if found is None:
+        found = _add(_description(rdf), tag)
+        for description in rdf.iterfind(f"{RDF}Description[@{tag}]"):  # a lone value, written as an attribute
+            found.text = description.attrib.pop(tag)
+    return _array(found)
+
+
+def _array(holder: Element) -> Element:
+    array = next(holder.iterchildren(RDF + "Bag", RDF + "Seq", RDF + "Alt"), None)
+    if array is None:
+        if len(holder) or holder.attrib:
+            raise InputError(f"its {etree.QName(holder).localname} is not a list")
+        lone, holder.text = (holder.text or "").strip(), None
+        array = _add(holder, RDF + "Bag")
+        if lone:
+            _add(array, RDF + "li").text = lone
+    return array
+
+
+def _description(rdf: Element) -> Element:
+    """One of our own, which declares the usual prefixes. All in a packet must be about the same thing."""
+    others = rdf.findall(RDF + "Description")
+    if mine := [one for one in others if one.nsmap.get("faceorg") == FACEORG[1:-1]]:
+        return mine[0]
+    made = _add(rdf, RDF + "Description")
+    made.set(RDF + "about", others[0].get(RDF + "about", "") if others else "")
+    return made
+
+
+def _structure(parent: Element, tag: str, values: dict[str, str] | None = None) -> Element:
+    made = _add(parent, tag)
+    made.set(RDF + "parseType", "Resource")
+    for key, value in (values or {}).items():
+        _add(made, key).text = value
+    return made
+
+
+def _add(parent: Element, tag: str) -> Element:
+    """A last child, on a line of its own."""
+    indent = "\n" + " " * len(list(parent.iterancestors()))
+    if len(parent):
+        parent[-1].tail = (parent[-1].tail or "").rstrip() + indent + " "
+    else:
+        parent.text = (parent.text or "").rstrip() + indent + " "
+    spaces = {prefix: space[1:-1] for prefix, space in _PREFIXES.items() if space[1:-1] not in parent.nsmap.values()}
+    made = etree.SubElement(parent, tag, nsmap=spaces)
+    made.tail = indent
+    return made
+
+
+def _remove(item: Element) -> None:
+    parent, before = item.getparent(), item.getprevious()
+    assert parent is not None
+    if before is not None:
+        before.tail = item.tail
+    parent.remove(item)

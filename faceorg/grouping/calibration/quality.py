@@ -1,0 +1,61 @@
+"""Face quality: a linear classifier of clear frontal faces against profiles, damage and false detections.
+
+Bad faces resemble each other more than they resemble their owners, so without quality they glue people together.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faceorg.arrays import Floats, unit
+from faceorg.grouping.face_set import Album
+
+MEASURES = ("score", "doubt", "width", "smallness", "yaw", "pitch", "eye span")
+_TYPICAL = np.array([0.9, -2.3, 4.3, 0.2, 0.15, 0.1, 0.85], np.float32)  # a fair, nearly frontal face
+
+
+def measures(album: Album) -> Floats:
+    """N × `MEASURES`: what the detector says of each face, whichever network embeds it. NaN where unknown."""
+    score, width = np.clip(album.score, 0.3, 0.97), np.clip(album.box[:, 2], 8, 128)
+    left, right, nose = album.landmarks[:, 0], album.landmarks[:, 1], album.landmarks[:, 2]
+    eyes, mouth = (left + right) / 2, album.landmarks[:, 3:].mean(axis=1)
+    down = mouth - eyes
+    height = np.maximum(np.hypot(*down.T), 1e-3)
+    offset = nose - eyes
+    yaw = np.abs(offset[:, 0] * down[:, 1] - offset[:, 1] * down[:, 0]) / height**2
+    pitch = np.abs((offset * down).sum(axis=1) / height**2 - 0.55)
+    span = np.hypot(*(right - left).T) / height
+    shape = np.clip([yaw, pitch, span], 0, 1.5)
+    return np.column_stack([score, np.log(1 - score), np.log(width), 16 / width, *shape]).astype(np.float32)
+
+
+def detector_traits(album: Album) -> Floats:
+    """N × (1 + `MEASURES`): the share of the measures that are known, then each, or its typical value."""
+    known = measures(album)
+    return np.column_stack(
+        [np.isfinite(known).mean(axis=1, dtype=np.float32), np.where(np.isnan(known), _TYPICAL, known)]
+    )
+
+
+def network_output(album: Album) -> Floats:
+    """N × (D + 1): the embedding's direction, and the logarithm of its length."""
+    return np.column_stack([unit(album.embedding), np.log(np.linalg.norm(album.embedding, axis=1))])
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """Linear functions of a face. Each set of weights is (inputs + 1) × outputs; the last row is the bias."""
+
+    measured: Floats
+    """On the detector's measures, the network's output, and any further inputs."""
+    unmeasured: Floats
+    """Without the measures, for faces that have none."""
+
+    def __call__(self, album: Album, further: Floats | None = None) -> Floats:
+        """N × outputs."""
+        detector, output = detector_traits(album), network_output(album)
+        output = output if further is None else np.hstack([output, further])
+        split = len(MEASURES)
+        with_measures = detector[:, 1:] @ self.measured[:split] + output @ self.measured[split:-1] + self.measured[-1]
+        values: Floats = np.where(detector[:, :1], with_measures, output @ self.unmeasured[:-1] + self.unmeasured[-1])
+        return values

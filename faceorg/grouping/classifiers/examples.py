@@ -1,0 +1,29 @@
+"""Decisions whose right action is known: what an SVM is fitted on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from faceorg.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """A row per decision."""
+
+    features: Floats
+    merge: Bools
+    weight: Floats
+
+    def __len__(self) -> int:
+        return len(self.merge)
+
+    def __getitem__(self, rows: Ints | Bools) -> Self:
+        return type(self)(self.features[rows], self.merge[rows], self.weight[rows])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        features, merge, weight = zip(*((part.features, part.merge, part.weight) for part in parts), strict=True)
+        return cls(np.concatenate(features), np.concatenate(merge), np.concatenate(weight))

@@ -1,0 +1,60 @@
+"""One run of the agent over an album. Batch grouping, stepping and training all drive this."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from faceorg.arrays import Bools, Floats, Ints
+from faceorg.grouping.constraints import Constraints
+from faceorg.grouping.face_set import Album
+from faceorg.grouping.faces import Faces
+from faceorg.grouping.groups import Pairs
+from faceorg.grouping.policies.base import Policy
+from faceorg.grouping.recommenders import RECOMMENDERS
+from faceorg.grouping.state import State
+from faceorg.progress import Progress, silent
+
+
+class Round(NamedTuple):
+    pairs: Pairs
+    features: Floats
+
+
+class Episode:
+    def __init__(self, policy: Policy, faces: Album | Faces, constraints: Constraints | None = None) -> None:
+        self.policy = policy
+        self.state = State(policy.prepare(faces) if isinstance(faces, Album) else faces, policy.method, constraints)
+        self.recommender = RECOMMENDERS[policy.method.recommender](self.state)
+        self._looks_left = policy.method.second_looks
+
+    def next_round(self) -> Round | None:
+        """None when the episode is over. Answer each round with `settle` before asking for the next."""
+        pairs = self.recommender.offer()
+        while not len(pairs.guest) and self._looks_left:
+            self._looks_left -= 1
+            self.state.release(self.state.doubtful())
+            pairs = self.recommender.offer()
+        return Round(pairs, self.policy.features(self.state, pairs)) if len(pairs.guest) else None
+
+    def rounds(self) -> Iterator[Round]:
+        return iter(self.next_round, None)
+
+    def settle(self, offered: Round, merge: Bools) -> None:
+        """Decide the round's first `len(merge)` pairs. The rest can be offered again."""
+        self.state.settle(offered.pairs.only(slice(len(merge))), merge)
+
+    def run(self, progress: Progress = silent) -> Ints:
+        """Let the policy decide to the end, and give each face's group."""
+        decided = 0
+        for offered in self.rounds():
+            self.settle(offered, self.policy.margins(offered.features) > 0)
+            decided += len(offered.features)
+            progress("Grouping", decided, 0)
+        return self.state.groups.label
+
+
+def numbered(labels: Ints) -> Ints:
+    """Groups numbered from 0, largest first, and -1 for a face on its own."""
+    _, first, which, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    return np.where(sizes > 1, np.argsort(np.lexsort((first, -sizes))), -1)[which]

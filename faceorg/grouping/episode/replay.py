@@ -1,0 +1,30 @@
+"""The features of decisions that the user took, rather than an episode."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from faceorg.arrays import Bools, Floats, Ints, dense
+from faceorg.grouping.constraints import Constraints
+from faceorg.grouping.faces import Faces
+from faceorg.grouping.neighbours.nearby import nearby
+from faceorg.grouping.policies.base import Policy
+from faceorg.grouping.state import State
+
+
+def features_of(
+    policy: Policy, faces: Faces, person: Ints, usable: Bools, pairs: Sequence[tuple[Ints, Ints]]
+) -> Floats:
+    """A row per pair of sets of rows. Each set becomes a group, and all other faces stay in their `person`.
+
+    Any two sets must be equal or have no face in common.
+    """
+    sets = list({int(rows[0]): rows for pair in pairs for rows in pair}.values())
+    person = person.copy()
+    for number, rows in enumerate(sets, int(person.max()) + 1):
+        person[rows] = number
+    near = nearby(faces, person, usable, sets)
+    state = State(faces[near], policy.method, replace(Constraints.none(len(near)), person=dense(person[near])))
+    one, other = state.groups.label[np.searchsorted(near, [[first[0], second[0]] for first, second in pairs])].T
+    return policy.features(state, state.groups.pairs(one, other))

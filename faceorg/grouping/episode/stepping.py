@@ -1,0 +1,221 @@
+"""An episode, one pair at a time.
+
+- A round is settled only once all its pairs are decided, so stepping to the end gives the partition of `Episode.run`.
+- An overruled step ends its round: the rest was chosen without knowing of it.
+- What the user decided holds to the end. No second look undoes it, and a pair that would is passed over.
+- An episode cannot run backwards, so stepping back into an earlier round plays it again from the start.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from faceorg.arrays import Floats, Ints
+from faceorg.grouping.constraints import Constraints
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.faces import Faces
+from faceorg.grouping.policies.base import Policy
+from faceorg.grouping.recommenders import RECOMMENDERS
+from faceorg.progress import Progress, silent
+
+UNSURE = 1.0
+"""A margin nearer to 0 than this is a close call."""
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """Two groups as the policy saw them when their round began. Each lists its rows, best first."""
+
+    guest: Ints
+    host: Ints
+    features: Floats
+    margin: float
+
+    @property
+    def merge(self) -> bool:
+        return self.margin > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """One that the user took."""
+
+    offer: Offer
+    merge: bool
+
+    @property
+    def overruled(self) -> bool:
+        return self.merge != self.offer.merge
+
+    @property
+    def held(self) -> Ints:
+        """The faces that must stay in their groups for it to hold. The host's best face stands for the host."""
+        return np.append(self.offer.guest, self.offer.host[0])
+
+
+@dataclass(eq=False)
+class _Walk:
+    """The way through one round."""
+
+    recommender: str
+    groups: int
+    """How many there were at its start."""
+    merge: list[bool] = field(default_factory=list)
+    steps: list[int] = field(default_factory=list)
+    """The places in `merge` that were not passed over."""
+    decisions: dict[int, Decision] = field(default_factory=dict)
+
+
+class Stepper:
+    def __init__(self, policy: Policy, faces: Faces, constraints: Constraints | None = None) -> None:
+        self._policy, self._faces = policy, faces
+        self._constraints = constraints or Constraints.none(len(faces))
+        self._replay([], policy.method.recommender)
+
+    @property
+    def recommender(self) -> str:
+        return self._walks[-1].recommender
+
+    @property
+    def steps(self) -> int:
+        return sum(len(walk.steps) for walk in self._walks)
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [decision for walk in self._walks for decision in walk.decisions.values()]
+
+    @property
+    def offer(self) -> Offer | None:
+        """The pair to be decided next; None at the end."""
+        if self._round is None:
+            return None
+        place, groups = len(self._walks[-1].merge), self._episode.state.groups
+        guest, host = (groups.members(side) for side in self._round.pairs.only(slice(place, place + 1)))
+        return Offer(guest, host, self._round.features[place].copy(), float(self._margins[place]))
+
+    def labels(self) -> Ints:
+        """Each face's group, after the steps so far."""
+        return self._heir[self._episode.state.groups.label]
+
+    def counts(self) -> Ints:
+        """The number of groups before each step, and then now. A face on its own is a group."""
+        before = [walk.groups - np.cumsum([0, *walk.merge])[walk.steps] for walk in self._walks]
+        return np.concatenate([*before, [self._walks[-1].groups - sum(self._walks[-1].merge)]])
+
+    def step(self) -> None:
+        """Let the policy decide the next pair."""
+        if self._round is not None:
+            self._take(bool(self._margins[len(self._walks[-1].merge)] > 0))
+
+    def decide(self, merge: bool) -> None:
+        """Decide the next pair as the user."""
+        if offer := self.offer:
+            walk, decision = self._walks[-1], Decision(offer, merge)
+            walk.decisions[len(walk.merge)] = decision
+            self._note_apart()
+            self._take(merge, ends_round=decision.overruled)
+
+    def overrule(self) -> None:
+        if offer := self.offer:
+            self.decide(not offer.merge)
+
+    def run(self, progress: Progress = silent, *, until_unsure: bool = False) -> None:
+        """Take at least one step. If `progress` raises, the steps so far stand."""
+        taken = 0
+        while self._round is not None:
+            if taken and until_unsure and abs(self._margins[len(self._walks[-1].merge)]) < UNSURE:
+                return
+            progress("Grouping", taken, 0)
+            self.step()
+            taken += 1
+
+    def back(self) -> None:
+        """Take back the last step, whoever decided it."""
+        last = max((number for number, walk in enumerate(self._walks) if walk.steps), default=None)
+        if last is None:
+            return
+        walk = self._walks[last]
+        if walk is not self._walks[-1]:
+            self._replay(self._walks[:last], walk.recommender)
+            self._walks[-1] = walk
+        place = walk.steps.pop()
+        del walk.merge[place:]
+        walk.decisions.pop(place, None)
+        assert self._round
+        guests, hosts = self._round.pairs.only(np.flatnonzero(walk.merge))
+        self._heir = np.arange(len(self._faces))
+        self._heir[guests] = hosts
+        self._note_apart()
+
+    def use(self, recommender: str) -> None:
+        """End the round, and let another recommender go on from here."""
+        if not self.steps:
+            self._replay([], recommender)
+        elif recommender != self.recommender:
+            self._settle()
+            self._begin(recommender)
+            self._move_on()
+
+    def _take(self, merge: bool, *, ends_round: bool = False) -> None:
+        assert self._round
+        walk, pairs = self._walks[-1], self._round.pairs
+        place = len(walk.merge)
+        walk.steps.append(place)
+        walk.merge.append(merge)
+        if merge:
+            self._heir[pairs.guest[place]] = pairs.host[place]
+        if ends_round:
+            self._settle()
+            self._begin(walk.recommender)
+        self._move_on()
+
+    def _move_on(self) -> None:
+        """To the next pair that may be decided."""
+        while self._round is not None:
+            walk = self._walks[-1]
+            if len(walk.merge) == len(self._margins):
+                self._settle()
+                self._begin(walk.recommender)
+            elif self._ruled_out(len(walk.merge)):
+                walk.merge.append(False)
+            else:
+                return
+
+    def _ruled_out(self, place: int) -> bool:
+        if self._round is None or not len(self._apart):
+            return False
+        sides, (guests, hosts) = self._heir[self._episode.state.groups.label[self._apart]], self._round.pairs
+        return bool(((sides == guests[place]).any(axis=1) & (sides == hosts[place]).any(axis=1)).any())
+
+    def _note_apart(self) -> None:
+        faces = [(each.offer.guest[0], each.offer.host[0]) for each in self.decisions if not each.merge]
+        self._apart = np.array(faces, np.int64).reshape(-1, 2)
+
+    def _begin(self, recommender: str) -> None:
+        episode = self._episode
+        if self._walks and recommender != self.recommender:
+            episode.recommender = RECOMMENDERS[recommender](episode.state)
+        self._round = episode.next_round()
+        self._margins = self._policy.margins(self._round.features) if self._round else np.empty(0, np.float32)
+        self._heir = np.arange(len(self._faces))
+        self._walks.append(_Walk(recommender, len(episode.state.groups.alive())))
+
+    def _settle(self) -> None:
+        walk = self._walks[-1]
+        for decision in walk.decisions.values():
+            self._episode.state.constraints.held[decision.held] = True
+        if self._round:
+            self._episode.settle(self._round, np.array(walk.merge, bool))
+
+    def _replay(self, walks: list[_Walk], recommender: str) -> None:
+        """Start again, go through these rounds, and begin the next."""
+        first = walks[0].recommender if walks else recommender
+        rules = replace(self._constraints, held=self._constraints.held.copy())
+        self._episode = Episode(self._policy.using(recommender=first), self._faces, rules)
+        self._walks: list[_Walk] = []
+        for walk in walks:
+            self._begin(walk.recommender)
+            self._walks[-1] = walk
+            self._settle()
+        self._begin(recommender)
+        self._note_apart()

@@ -1,0 +1,111 @@
+"""What the default policy sees of a pair: the paper's features, and the evidence that lowered the cost beyond them."""
+
+import numpy as np
+
+from faceorg.arrays import Floats, Ints, among, dots
+from faceorg.grouping.features.paper import NAMES as PAPER_NAMES
+from faceorg.grouping.features.paper import paper_features
+from faceorg.grouping.groups import Groups, Pairs
+from faceorg.grouping.state import State
+
+_SIDES = ("smaller", "larger")
+_LIKENESS = ("likeness", "mean likeness", "likeness of looks", "distance of looks")
+_GROUP = ("size", "weight", "tightness")
+_RIVALS = (
+    "best rival",
+    "size of that rival",
+    "its likeness to the other",
+    "best big rival",
+    "best unlike rival",
+    "crowding",
+    "nearer rivals",
+    "pull of rivals",
+)
+_LINKS = ("closest link", "mean closest link", "share of links", "best neighbour", "last neighbour")
+_PHOTOS = ("photos shared", "share of photos shared", "company in common", "has company")
+VERSION = 1
+"""Raise it when a feature changes its meaning or its place."""
+GUEST_SIZE = len((*PAPER_NAMES, *_LIKENESS, *_PHOTOS))
+"""The column of the logarithm of the smaller group's size."""
+_RIVALS_COMPARED = 5
+_FACES_LINKED = 6
+_FLOOR = 0.1  # stands in for the likeness of a rival or link that is not there
+
+
+def names(traits: tuple[str, ...]) -> tuple[str, ...]:
+    each = (*_GROUP, *traits, *_RIVALS, *_LINKS)
+    return (*PAPER_NAMES, *_LIKENESS, *_PHOTOS, *(f"{name} of the {side} group" for side in _SIDES for name in each))
+
+
+def evidence(state: State, pairs: Pairs) -> Floats:
+    """pairs × `names`."""
+    groups, (guest, host) = state.groups, pairs
+    likeness = dots(groups.centroid, guest, host)
+    looks = groups.look[guest], groups.look[host]
+    columns = [
+        paper_features(groups, pairs, state.method.sample),
+        likeness,
+        likeness * groups.tightness[guest] * groups.tightness[host],
+        np.einsum("nd,nd->n", *looks),
+        np.linalg.norm(looks[0] - looks[1], axis=1),
+        *_photos(state, pairs),
+    ]
+    for own, other in ((guest, host), (host, guest)):
+        columns += [np.log(groups.size[own]), np.log(groups.weight[own]), groups.tightness[own], groups.traits[own]]
+        columns += [*_rivals(state, own, other, likeness), *_links(state, own, other)]
+    return np.column_stack(columns).astype(np.float32)
+
+
+def _rivals(state: State, own: Ints, other: Ints, likeness: Floats) -> list[Floats]:
+    """Who else this group might be. A rival that is itself like the other group is hardly a rival."""
+    groups = state.groups
+    near, similarity = state.neighbours.of(own)
+    real = (near >= 0) & (near != other[:, None])
+    order = np.argsort(~real, axis=1, kind="stable")[:, :_RIVALS_COMPARED]
+    rows = np.arange(len(own))[:, None]
+    near, real, similarity = near[rows, order], real[rows, order], similarity[rows, order]
+    similarity, size = np.where(real, np.maximum(similarity, _FLOOR), _FLOOR), np.where(real, groups.size[near], 1)
+    across = real * dots(groups.centroid, near.ravel(), np.repeat(other, near.shape[1])).reshape(near.shape)
+    return [
+        similarity[:, 0],
+        np.log(size[:, 0]),
+        across[:, 0],
+        np.where(size > 2, similarity, _FLOOR).max(axis=1),
+        (similarity - across).max(axis=1),
+        similarity[:, 2:].mean(axis=1),
+        (similarity > likeness[:, None]).sum(axis=1),
+        np.log((size * np.exp(15 * (similarity - likeness[:, None]))).sum(axis=1)) / 15,
+    ]
+
+
+def _links(state: State, own: Ints, other: Ints) -> list[Floats]:
+    """How the nearest faces of this group's faces fall in the other group."""
+    faces, real = state.groups.sample(own, _FACES_LINKED)
+    near, similarity = state.graph.of(faces)
+    similarity, share = np.maximum(similarity, _FLOOR), real / real.sum(axis=1, keepdims=True)
+    linked = (state.groups.label[near] == other[:, None, None]) & (near >= 0)
+    closest = np.where(linked, similarity, _FLOOR).max(axis=2)
+    each_face = (closest, linked.mean(axis=2), similarity[..., 0], similarity[..., -1])
+    return [closest.max(axis=1), *((values * share).sum(axis=1) for values in each_face)]
+
+
+def _photos(state: State, pairs: Pairs) -> list[Floats]:
+    """Two faces in one photo are nearly always two people; and people keep the same company."""
+    groups = state.groups
+    shared = shared_photos(groups, pairs)
+    pair = np.arange(len(shared))[:, None, None] * len(groups.label)
+    guest_company, host_company = (state.graph.companions[groups.sample(side, 16)[0]] for side in pairs)
+    known = np.unique((pair + groups.label[host_company])[host_company >= 0])
+    row, *_ = where = np.nonzero((guest_company >= 0) & groups.sample(pairs.guest, 16)[1][..., None])
+    met = among(pair[row, 0, 0] + groups.label[guest_company[where]], known)
+    company, in_common = np.bincount(row, minlength=len(shared)), np.bincount(row, met, len(shared))
+    return [np.log1p(shared), shared / groups.size[pairs.guest], np.log1p(in_common), np.minimum(company, 1)]
+
+
+def shared_photos(groups: Groups, pairs: Pairs) -> Floats:
+    """How many of the guest's faces are in a photo with the host."""
+    photo, count = groups.faces.photo, len(groups.label)
+    hosts, guests = groups.members(np.unique(pairs.host)), groups.members(pairs.guest)
+    row = np.repeat(np.arange(len(pairs.guest)), groups.size[pairs.guest])
+    together = among(pairs.host[row] * count + photo[guests], np.sort(groups.label[hosts] * count + photo[hosts]))
+    return np.bincount(row, together, len(pairs.guest)).astype(np.float32)

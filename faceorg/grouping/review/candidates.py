@@ -1,0 +1,94 @@
+"""Leads: where the partition may be wrong, and how likely that is. Questions are made of them."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from faceorg.arrays import Bools, Floats, Ints, firsts, running_total
+from faceorg.grouping.constraints import Constraints
+from faceorg.grouping.faces import Faces
+from faceorg.grouping.groups import Pairs
+from faceorg.grouping.policies.default import DefaultPolicy
+from faceorg.grouping.state import State
+from faceorg.progress import Progress
+
+_REACH = 3
+_DOUBTFUL_FIT = 0.65
+_DOUBTS_PER_GROUP = 36
+_LEAST_TO_JOIN = 0.05
+_LEAST_DOUBT = 0.01
+_CHUNK = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Leads:
+    """A row per lead. Its two sides are known by a face each, so that it outlives changes to their groups."""
+
+    guest: Ints
+    host: Ints
+    inside: Bools
+    """The guest is one face, inside the host's group. Otherwise they are two groups."""
+    chance: Floats
+    """That the two are one person."""
+
+    def __getitem__(self, rows: Ints | Bools) -> Self:
+        return replace(self, **{name: column[rows] for name, column in vars(self).items()})
+
+    def before(self, older: Self) -> Self:
+        """Both in one list, these first."""
+        both = replace(self, **{name: np.append(column, vars(older)[name]) for name, column in vars(self).items()})
+        return both[firsts(((both.guest << 31) + both.host) * 2 + both.inside)]
+
+    def within(self, rows: Ints) -> Self:
+        """From the rows of a part to those of the whole."""
+        return replace(self, guest=rows[self.guest], host=rows[self.host])
+
+    def worth_keeping(self) -> Self:
+        return self[np.where(self.inside, self.chance < 1 - _LEAST_DOUBT, self.chance > _LEAST_TO_JOIN)]
+
+
+def survey(
+    policy: DefaultPolicy, faces: Faces, person: Ints, confirmed: Bools, changed: Bools, progress: Progress
+) -> Leads:
+    """The leads of the groups that have a `changed` face."""
+    state = State(faces, policy.method, replace(Constraints.none(len(faces)), person=person, fresh=changed))
+    between = _weighed(policy, state, _near_groups(state), progress, inside=False)
+    return between.before(_weighed(policy, state, _doubtful_faces(state, confirmed), progress, inside=True))
+
+
+def _near_groups(state: State) -> Pairs:
+    alive = state.groups.alive()
+    near, similarity = state.neighbours.of(alive)
+    near, similarity = near[:, :_REACH], similarity[:, :_REACH]
+    row, column = np.nonzero((similarity >= state.method.limit) & (state.active[alive, None] | state.active[near]))
+    pairs = state.groups.pairs(alive[row], near[row, column])
+    return pairs.only(firsts(pairs.guest * len(state.active) + pairs.host))
+
+
+def _doubtful_faces(state: State, confirmed: Bools) -> Pairs:
+    """Take the faces that fit worst out of their groups, and pair each with the group that it left."""
+    groups = state.groups
+    faces = np.flatnonzero((groups.size[groups.label] > 1) & state.active[groups.label])
+    fit = groups.fit(faces)
+    _, photo, sharing = np.unique(
+        groups.label[faces] * len(confirmed) + groups.faces.photo[faces], return_inverse=True, return_counts=True
+    )
+    fit -= 0.3 * (sharing[photo] > 1)
+    faces = faces[np.argsort(fit, kind="stable")[: np.count_nonzero(fit < _DOUBTFUL_FIT)]]
+    faces = faces[~confirmed[faces]]
+    home = groups.label[faces]
+    few = running_total(home, np.ones_like(home)) < np.clip(groups.size[home] // 3, 1, _DOUBTS_PER_GROUP)
+    if few.any():
+        state.release(faces[few])
+    return Pairs(groups.label[faces[few]], home[few])
+
+
+def _weighed(policy: DefaultPolicy, state: State, pairs: Pairs, progress: Progress, *, inside: bool) -> Leads:
+    chance = np.empty(len(pairs.guest), np.float32)
+    for start in range(0, len(chance), _CHUNK):
+        progress("Looking for questions", start, len(chance))
+        part = slice(start, start + _CHUNK)
+        chance[part] = policy.chances(policy.features(state, pairs.only(part)))
+    guest, host = (state.groups.best(side, 1)[:, 0] for side in pairs)
+    return Leads(guest, host, np.full(len(chance), inside), chance)

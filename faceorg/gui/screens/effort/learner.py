@@ -1,0 +1,105 @@
+"""Learning in the background.
+
+It runs `faceorg learn` in a process of its own: on macOS, faiss and scikit-learn each bring their own OpenMP, and a
+crash there must not take the window with it. An attempt is one transaction, so the process may be killed at any time.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Self
+
+from PySide6.QtCore import QEvent, QObject, QProcess, Signal
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.effort.wording import outcome
+from faceorg.library.learning.learn import ENOUGH
+from faceorg.library.records import Learning
+
+
+def command(library: Path) -> list[str]:
+    """In a frozen build the executable is faceorg itself. -P keeps the working folder out of the import path."""
+    module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "faceorg"]
+    return [sys.executable, *module, "learn", "--json", "--library", str(library)]
+
+
+class Learner(QObject):
+    """Learns unasked after `ENOUGH` new examples. It stops when the window that owns its gateway closes."""
+
+    busy_changed = Signal()
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__(gateway)
+        self._gateway = gateway
+        self._process: QProcess | None = None
+        self._untried = self._in_vain = 0  # examples; after a failure it takes `ENOUGH` more to try again
+        gateway.changed.connect(self._count)
+        gateway.reloaded.connect(self._count)
+        if window := gateway.parent():
+            window.installEventFilter(self)
+
+    @classmethod
+    def of(cls, gateway: Gateway) -> Self:
+        """A gateway has one."""
+        return gateway.findChild(cls) or cls(gateway)
+
+    @property
+    def busy(self) -> bool:
+        return self._process is not None
+
+    def learn(self) -> None:
+        if self.busy:
+            return
+        program, *arguments = command(self._gateway.path)
+        self._process = process = QProcess(self)
+        process.finished.connect(self._finish)
+        process.errorOccurred.connect(self._not_started)
+        self.busy_changed.emit()
+        process.start(program, arguments)
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            process.blockSignals(True)
+            process.kill()
+            process.waitForFinished()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Close:
+            self.close()
+        return False
+
+    def _count(self) -> None:
+        if not self.busy:
+            self._gateway.jobs.start("untried", lambda library, _: library.untried_examples(), self._consider)
+
+    def _consider(self, untried: int) -> None:
+        self._untried, self._in_vain = untried, min(self._in_vain, untried)
+        if untried >= self._in_vain + ENOUGH:
+            self.learn()
+
+    def _not_started(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self._finish(1, QProcess.ExitStatus.CrashExit)
+
+    def _finish(self, code: int, status: QProcess.ExitStatus) -> None:
+        if (process := self._process) is None:
+            return
+        self._process, self._in_vain = None, self._untried
+        if code or status != QProcess.ExitStatus.NormalExit:
+            reason = _last_line(process, QProcess.ProcessChannel.StandardError) or process.errorString()
+            self._gateway.failed.emit(f"Could not learn from your corrections. {reason.removeprefix('faceorg: ')}")
+        elif attempt := json.loads(_last_line(process, QProcess.ProcessChannel.StandardOutput) or "null"):
+            self._in_vain = 0
+            self._gateway.said.emit(outcome(Learning(**attempt)))
+            self._gateway.reload()
+        else:
+            self._gateway.said.emit("There is no new correction to learn from.")
+        process.deleteLater()
+        self.busy_changed.emit()
+
+
+def _last_line(process: QProcess, channel: QProcess.ProcessChannel) -> str:
+    process.setReadChannel(channel)
+    printed = bytes(process.readAll().data()) if process.isOpen() else b""
+    return printed.decode(errors="replace").strip().rpartition("\n")[2]

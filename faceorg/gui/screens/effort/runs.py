@@ -1,0 +1,115 @@
+"""Starting, naming, ending and exporting runs."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.effort.rows import Row, Rows
+from faceorg.gui.screens.effort.wording import moment
+from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.words import counted, shown
+from faceorg.library.learning.effort import Effort
+from faceorg.library.learning.runs import Run
+from faceorg.library.library import Library
+
+_EVERYTHING = 0
+
+
+class RunsPart(QWidget):
+    changed = Signal()
+
+    def __init__(self, gateway: Gateway, keys: QWidget) -> None:
+        """Its letter keys work anywhere in `keys`."""
+        super().__init__()
+        self._gateway = gateway
+        self._runs: dict[int, Run] = {}
+        self._corrections = 0
+        self._naming: int | None = None
+        self.list, self.name, note = Rows("Runs"), QLineEdit(), Line("muted")
+        note.setText("Exports hold no names, dates, paths, pixels or embeddings.")
+        self.name.setAccessibleName("Name of the run")
+        self.name.setPlaceholderText("Name of the run")
+        self.name.hide()
+        self.toggle = action(keys, "Start a run", self._toggle, "R")
+        self.toggle.setToolTip("Start or end a run  (R)")
+        self.rename = action(keys, "Rename", self._rename, "F2")
+        self.export = action(keys, "Export…", self._export, "E")
+        action(self.name, "Cancel", self._stop_naming, "Escape")
+        head = row(label("Runs", "heading"), None, *map(button, (self.rename, self.export, self.toggle)), gap=8)
+        self.setLayout(column(head, note, self.name, self.list, gap=8))
+        self.name.editingFinished.connect(self._save_name)
+        self.list.currentRowChanged.connect(self._enable)
+
+    def fill(self, runs: Sequence[Run], effort: Effort) -> None:
+        self._runs, self._corrections = {run.id: run for run in runs}, effort.corrections
+        rows = [
+            Row(run.id, run.name, "" if run.ended else "Recording", [f"{_size(run)} · {moment(run.started)}"])
+            for run in reversed(runs)
+        ]
+        self.list.fill([*rows, Row(_EVERYTHING, "All corrections", "", [_size(effort)])])
+        self.toggle.setText("End the run" if self._recording() else "Start a run")
+        self.toggle.setIconText(self.toggle.text())
+        self._enable()
+
+    def _recording(self) -> bool:
+        return any(run.ended is None for run in self._runs.values())
+
+    def _chosen(self) -> Run | None:
+        chosen = self.list.chosen()
+        return self._runs.get(chosen.id) if chosen else None
+
+    def _enable(self) -> None:
+        run = self._chosen()
+        self.rename.setEnabled(run is not None)
+        self.export.setEnabled((run.corrections if run else self._corrections) > 0)
+
+    def _toggle(self) -> None:
+        if self._recording():
+            self._write(Library.end_run, "Ended the run.")
+        elif run := self._write(Library.start_run, "Started a run. Your corrections belong to it until you end it."):
+            self._ask_name(run)
+
+    def _rename(self) -> None:
+        if run := self._chosen():
+            self._ask_name(run)
+
+    def _ask_name(self, run: Run) -> None:
+        self._naming = run.id
+        self.name.setText(run.name)
+        self.name.selectAll()
+        self.name.show()
+        self.name.setFocus()
+
+    def _save_name(self) -> None:
+        if (run := self._naming) is not None:
+            self._stop_naming()
+            self._write(lambda library: library.rename_run(run, self.name.text()))
+
+    def _stop_naming(self) -> None:
+        self._naming = None
+        if self.name.hasFocus():
+            self.list.setFocus()
+        self.name.hide()
+
+    def _write(self, change: Callable[[Library], Run | None], success: str = "") -> Run | None:
+        run = self._gateway.write(change, success)
+        self.changed.emit()
+        return run
+
+    def _export(self) -> None:
+        run = self._chosen()
+        start = str(Path.home() / "demonstration.npz")  # not the run's name, which may be someone's
+        path, _ = QFileDialog.getSaveFileName(self, "Export a demonstration", start, "Demonstrations (*.npz)")
+        if path:
+            self._gateway.jobs.start(
+                ("demonstration", path),
+                lambda library, _: library.export_demonstration(path, run.id if run else None),
+                lambda count: self._gateway.said.emit(f"Wrote {counted(count, 'correction')} to {shown(path)}."),
+            )
+
+
+def _size(part: Run | Effort) -> str:
+    return f"{counted(part.corrections, 'correction')} · cost {part.cost:,}"

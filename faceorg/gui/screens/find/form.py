@@ -1,0 +1,92 @@
+"""The fields of a search."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.find.people_field import PeopleField
+from faceorg.gui.widgets.controls import column, label, row, tooltip
+from faceorg.gui.widgets.words import shown
+from faceorg.library.browsing import finding
+from faceorg.library.browsing.finding import Search
+
+_ONLY = "Leaves out photos that show anyone else.\nHidden strangers do not count."
+
+
+class SearchForm(QWidget):
+    edited = Signal()
+    left = Signal()
+
+    def __init__(self, gateway: Gateway, over: QWidget) -> None:
+        super().__init__()
+        self._gateway = gateway
+        self._folder = ""
+        self._folders: list[str] = []
+        self.people = [PeopleField(gateway, title, over) for title in ("All of", "Any of", "Without")]
+        self.since, self.until = self._date("From", "2019"), self._date("To", "2021-07-14")
+        self.folder = QComboBox()
+        self.folder.setAccessibleName("Folder")
+        self.folder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.folder.activated.connect(self._choose_folder)
+        self.only = QCheckBox("Only these people")
+        self.only.setToolTip(tooltip(_ONLY))
+        self.only.clicked.connect(self.edited)
+        for field in self.people:
+            field.edited.connect(self.edited)
+            field.left.connect(self.left)
+        dates = label("From", "muted"), self.since, label("to", "muted"), self.until
+        rest = row(*dates, label("in", "muted"), self.folder, self.only, gap=10)
+        rest.setStretchFactor(self.folder, 1)
+        self.setLayout(column(row(*self.people, gap=12), rest, gap=6))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.setFocusProxy(self.people[0])
+        self.refresh()
+
+    def search(self) -> Search:
+        all_of, any_of, without = (field.people for field in self.people)
+        since, until = self.since.text().strip(), self.until.text().strip()
+        return Search(all_of, any_of, without, self.only.isChecked(), since, until, self._folder)
+
+    def show_search(self, search: Search) -> None:
+        for field, people in zip(self.people, (search.all_of, search.any_of, search.without), strict=True):
+            field.show_people(people)
+        self.only.setChecked(search.only)
+        self.since.setText(search.since)
+        self.until.setText(search.until)
+        self._folder = search.folder
+        self._list_folders()
+
+    def refresh(self) -> None:
+        for field in self.people:
+            field.refresh()
+        self._list_folders()
+
+    def _date(self, name: str, example: str) -> QLineEdit:
+        field = QLineEdit(placeholderText=f"e.g. {example}")
+        field.setAccessibleName(f"{name} (year, month or day)")
+        field.setFixedWidth(self.fontMetrics().horizontalAdvance("e.g. 0000-00-00") + 24)
+        field.textEdited.connect(self.edited)
+        field.returnPressed.connect(self.left)
+        return field
+
+    def _list_folders(self) -> None:
+        folders = list(dict.fromkeys(["", *map(str, self._gateway.folders()), self._folder]))
+        if folders != self._folders:
+            self._folders = folders
+            self.folder.clear()
+            self.folder.addItems(["Any folder", *map(shown, folders[1:]), "Choose a folder…"])
+        self.folder.setCurrentIndex(folders.index(self._folder))
+
+    def _choose_folder(self, index: int) -> None:
+        if index < len(self._folders):
+            self._folder = self._folders[index]
+        elif chosen := QFileDialog.getExistingDirectory(self, "Find in a folder", self._start()):
+            known = self._gateway.write(lambda library: finding.compose(library._catalogue, folder=chosen))
+            self._folder = known.folder if known else self._folder
+        self._list_folders()
+        self.edited.emit()
+
+    def _start(self) -> str:
+        return self._folder or next(filter(None, self._folders), str(Path.home()))

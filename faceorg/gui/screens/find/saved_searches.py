@@ -1,0 +1,90 @@
+"""The list of albums, which are saved searches, and the question that names one."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPen
+from PySide6.QtWidgets import QDialog, QLineEdit, QStyle, QWidget
+
+from faceorg.errors import FaceorgError
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.widgets import theme
+from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.id_list import IdList
+from faceorg.gui.widgets.words import counted
+from faceorg.library.browsing.searches import Preview
+
+_COVER = 40
+
+
+class AlbumList(IdList):
+    """An id is a place in `albums`."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__("Albums", gateway.photo_pictures)
+        self.albums: list[Preview] = []
+        self.empty_text = "Save a search, and it stays here as an album that takes in new photos."
+        self.setSelectionMode(IdList.SelectionMode.SingleSelection)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def show_albums(self, albums: list[Preview], opened: str | None) -> None:
+        self.albums = albums
+        self.blockSignals(True)  # `chosen` is for the user's choices
+        self.show_ids(range(len(albums)))
+        self.select([place for place, album in enumerate(albums) if album.name == opened])
+        self.blockSignals(False)
+
+    def album(self) -> Preview | None:
+        return next((self.albums[place] for place in self.selected()), None)
+
+    def cell_size(self) -> QSize:
+        return QSize(100, max(_COVER, 2 * self.fontMetrics().height()) + 16)
+
+    def describe(self, id: int) -> str:
+        return f"{self.albums[id].name}, {counted(self.albums[id].count, 'photo')}"
+
+    def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
+        scheme, album = theme.colours(), self.albums[id]
+        selected, focused = state & QStyle.StateFlag.State_Selected, state & QStyle.StateFlag.State_HasFocus
+        if selected or focused or state & QStyle.StateFlag.State_MouseOver:
+            painter.setPen(QPen(QColor(scheme.accent), 1) if focused else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(QColor(scheme.tint if selected else scheme.hover))
+            painter.drawRoundedRect(QRectF(cell).adjusted(8.5, 1.5, -8.5, -1.5), 9, 9)
+        cover = QRectF(cell.x() + 16, cell.y() + (cell.height() - _COVER) // 2, _COVER, _COVER)
+        self.paint_picture(painter, cover, album.cover or 0, 6, icon="" if album.cover else "find")
+        line, font = self.fontMetrics().height(), QFont(self.font())
+        box = QRect(int(cover.right()) + 12, cell.center().y() - line + 1, cell.width() - _COVER - 44, line)
+        painter.setPen(QColor(scheme.muted))
+        painter.drawText(box.translated(0, line), Qt.AlignmentFlag.AlignVCenter, counted(album.count, "photo"))
+        font.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(font)
+        painter.setPen(QColor(scheme.text))
+        name = painter.fontMetrics().elidedText(album.name, Qt.TextElideMode.ElideRight, box.width())
+        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, name)
+
+
+class NameDialog(QDialog):
+    """It stays open, and says why, if `accept_name` refuses the name."""
+
+    def __init__(self, parent: QWidget, title: str, name: str, accept_name: Callable[[str], object]) -> None:
+        super().__init__(parent)
+        self._accept_name = accept_name
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.field = QLineEdit(name)
+        self.field.setAccessibleName("Album name")
+        self.field.selectAll()
+        self.note = label("An album keeps up with new photos and with your corrections.", "muted", wrap=True)
+        save, cancel = action(self, "Save", self._save, "Return", "Enter"), action(self, "Cancel", self.reject)
+        buttons = row(None, button(cancel), button(save, "primary"), gap=8)
+        self.setLayout(column(label(title, "heading"), self.field, self.note, buttons, gap=12, margins=(16,) * 4))
+        self.setMinimumWidth(440)
+
+    def _save(self) -> None:
+        try:
+            self._accept_name(self.field.text())
+        except FaceorgError as error:
+            self.note.setText(str(error))
+            self.field.selectAll()
+        else:
+            self.accept()

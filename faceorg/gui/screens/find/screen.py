@@ -1,0 +1,204 @@
+"""Finding photos by people, dates and folder, with the saved albums beside them."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame
+
+from faceorg.errors import InputError
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.find.copy_dialog import CopyDialog
+from faceorg.gui.screens.find.form import SearchForm
+from faceorg.gui.screens.find.saved_searches import AlbumList, NameDialog
+from faceorg.gui.screens.photos.grid import PhotoGrid
+from faceorg.gui.shell.screen import Screen
+from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.words import counted, name_of
+from faceorg.library.browsing import finding, periods, searches
+from faceorg.library.browsing.finding import Search
+from faceorg.library.library import Library
+from faceorg.library.records import PhotoId
+
+_NOTHING = "No photo matches. Take out a person, or widen the dates."
+
+
+class _Place(NamedTuple):
+    search: Search
+    album: str | None
+    selected: list[int]
+    scrolled: int
+
+
+class FindScreen(Screen):
+    title, icon = "Find", "find"
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__(gateway)
+        self._album: str | None = None
+        self._returning: _Place | None = None
+        self._shown: Search | None = None
+        self._stale = True
+        self.form, self.grid, self.albums = SearchForm(gateway, self), PhotoGrid(gateway), AlbumList(gateway)
+        self.heading, self.count = Line("title"), Line("muted")
+        self._add_actions()
+        self._lay_out()
+        self.setFocusProxy(self.form)
+        self.form.edited.connect(self._search)
+        self.form.left.connect(self._to_photos)
+        self.albums.chosen.connect(self._open_album)
+        self.albums.activated.connect(self._to_photos)
+        gateway.changed.connect(self._refresh)
+        gateway.reloaded.connect(self._refresh)
+
+    def show_search(self, search: Search, album: str | None = None) -> None:
+        self._album = album
+        self.form.show_search(search)
+        self._search()
+
+    def place(self) -> object:
+        return _Place(self.form.search(), self._album, self.grid.selected(), self.grid.verticalScrollBar().value())
+
+    def return_to(self, place: object) -> None:
+        if isinstance(place, _Place):
+            self._returning = place
+            self.show_search(place.search, place.album)
+            self._list_albums()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._refresh()
+
+    def _add_actions(self) -> None:
+        action(self, "Find people", self.form.setFocus, "Ctrl+F")
+        action(self, "Go to albums", self._to_albums, "Ctrl+L")
+        self.new = action(self, "New search", self._start_again, "Ctrl+N")
+        self.save = action(self, "Save as album", self._save, "Ctrl+S")
+        self.export = action(self, "Export photos…", self._export, "Ctrl+Shift+E")
+        self.rename = action(self.albums, "Rename album", self._rename, "F2")
+        self.delete = action(self.albums, "Delete album", self._delete, "Delete")
+
+    def _lay_out(self) -> None:
+        side = QFrame()
+        side.setObjectName("side")
+        side.setFixedWidth(230)
+        title = row(label("Albums", "heading"), margins=(16, 0, 16, 0))
+        side.setLayout(column(title, self.albums, gap=10, margins=(0, 22, 1, 8)))
+        top = row(self.heading, button(self.new, "quiet"), button(self.save), button(self.export, "primary"), gap=8)
+        top.setStretch(0, 1)
+        above = column(top, self.form, self.count, gap=10, margins=(4, 0, 20, 0))
+        self.setLayout(row(side, column(above, self.grid, gap=6, margins=(20, 16, 4, 0))))
+        self.setTabOrder(self.form.only, self.grid)
+        self.setTabOrder(self.grid, self.albums)
+
+    def _refresh(self) -> None:
+        self._stale = not self.isVisible()
+        if not self._stale:
+            self.form.refresh()
+            self._search()
+            self._list_albums()
+
+    def _search(self) -> None:
+        search = self.form.search()
+        self._update_actions(usable=False)
+        try:
+            periods.limits(search.since, search.until)
+        except InputError as error:
+            self.count.setText(str(error))
+            return
+
+        def look(library: Library) -> list[PhotoId]:
+            with library._catalogue.transaction(write=False):
+                return finding.photo_ids(library._catalogue, searches.current(library._catalogue, search))
+
+        self._update_actions(usable=True)
+        self.gateway.query("find", look, partial(self._found, search))
+
+    def _found(self, search: Search, photos: list[PhotoId]) -> None:
+        if search != self.form.search():  # a date is half typed
+            return
+        self.grid.empty_text = _NOTHING
+        if photos != self.grid.ids:
+            self.grid.show_ids(photos, keep_place=search == self._shown)
+        self._shown, place, self._returning = search, self._returning, None
+        if place:
+            self.grid.select(place.selected)
+            self.grid.verticalScrollBar().setValue(place.scrolled)
+        self.count.setText(counted(len(photos), "photo"))
+        self.grid.viewport().update()
+        self._update_actions(usable=True)
+
+    def _update_actions(self, *, usable: bool) -> None:
+        search, album = self.form.search(), self._opened()
+        self.heading.setText(self._album or "Find")
+        self.save.setIconText("Save changes" if album else "Save as album")
+        self.save.setEnabled(usable and search != (album.search if album else Search()))
+        self.export.setEnabled(usable and bool(self.grid.ids))
+
+    def _opened(self) -> searches.Preview | None:
+        return next((album for album in self.albums.albums if album.name == self._album), None)
+
+    def _list_albums(self) -> None:
+        self.gateway.query("albums", lambda library: searches.previews(library._catalogue), self._listed)
+
+    def _listed(self, albums: list[searches.Preview]) -> None:
+        self.albums.show_albums(albums, self._album)
+        self._album = self._album if self._opened() else None
+        self._update_actions(usable=self._shown == self.form.search() or self.gateway.jobs.running("find"))
+
+    def _open_album(self) -> None:
+        if (album := self.albums.album()) and album.name != self._album:
+            self.show_search(album.search, album.name)
+
+    def _start_again(self) -> None:
+        self.albums.select([])
+        self.show_search(Search())
+        self.form.setFocus()
+
+    def _to_photos(self) -> None:
+        if self.grid.ids:
+            self.grid.setFocus()
+            self.grid.select(self.grid.selected() or self.grid.ids[:1])
+
+    def _to_albums(self) -> None:
+        self.albums.select(self.albums.selected() or self.albums.ids[:1])
+        self.albums.setFocus()
+
+    def _suggested_name(self) -> str:
+        search, people = self.form.search(), self.gateway.people
+        names = ", ".join(name_of(people[person]) for person in search.wanted[:3] if person in people)
+        dates = " to ".join(dict.fromkeys(filter(None, (search.since, search.until))))
+        return self._album or " ".join(filter(None, (names, dates))) or "Photos"
+
+    def _save(self) -> None:
+        """Another name keeps the open album as it was."""
+        search, opened = self.form.search(), self._album
+        NameDialog(
+            self,
+            "Save the changes, or give a new name" if opened else "Save as album",
+            self._suggested_name(),
+            lambda name: self._store(name, search, opened if name.strip() == opened else None),
+        ).open()
+
+    def _rename(self) -> None:
+        if album := self._opened():
+            NameDialog(self, "Rename album", album.name, lambda new: self._store(new, album.search, album.name)).open()
+
+    def _store(self, name: str, search: Search, instead_of: str | None) -> None:
+        # Not through `write`: the dialog shows a refusal itself.
+        self._album = self.gateway.peek(
+            lambda library: searches.save(library._catalogue, name, search, instead_of=instead_of)
+        )
+        self.gateway.said.emit(f"Saved the album “{self._album}”.")
+        self._list_albums()
+
+    def _delete(self) -> None:
+        """Its search stays in the form, so a slip costs one key."""
+        if album := self._opened():
+            said = f"Deleted the album “{album.name}”, and no photo. Its search is still here, to save again."
+            self.gateway.write(lambda library: library.delete_search(album.name), said)
+            self.form.setFocus()
+            self._list_albums()
+
+    def _export(self) -> None:
+        CopyDialog(self, self.gateway, self.form.search(), self._suggested_name(), len(self.grid.ids)).open()

@@ -1,0 +1,109 @@
+"""Likely matches, beside a person."""
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QFrame, QStyle, QWidget
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.widgets import theme
+from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.id_list import IdList
+from faceorg.gui.widgets.words import counted, name_of
+from faceorg.library.records import SHOWN
+from faceorg.library.review.suggestions import Match
+
+_WIDTH = 228
+_FACE = 80
+_GAP = 4
+
+
+class MatchList(IdList):
+    """A match is known by its clearest face. A card shows every face that accepting it would confirm."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__("Likely matches", gateway.face_pictures)
+        self._gateway = gateway
+        self.matches: dict[int, Match] = {}
+        self.setSelectionMode(IdList.SelectionMode.SingleSelection)
+        self.doubleClicked.connect(self._open)
+        action(self, "Look at the match", self._open, "Return", "Enter")
+
+    def show_matches(self, matches: list[Match]) -> None:
+        """Those already shown keep their order, so that none changes under a key that is on its way down."""
+        fresh: dict[int, Match] = {match.faces[0]: match for match in matches}
+        self.matches = {id: fresh[id] for id in self.ids if id in fresh} | fresh
+        self.show_ids(self.matches)
+        if not self.selected():
+            self.select(self.ids[:1])
+
+    def cell_size(self) -> QSize:
+        return QSize(100, _FACE + 2 * self.fontMetrics().height() + 26)
+
+    def describe(self, id: int) -> str:
+        return ", ".join(self._lines(self.matches[id]))
+
+    def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
+        scheme, match = theme.colours(), self.matches[id]
+        if state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
+            focused = state & QStyle.StateFlag.State_HasFocus
+            painter.setPen(QPen(QColor(scheme.accent), 1) if focused else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(QColor(scheme.tint if state & QStyle.StateFlag.State_Selected else scheme.hover))
+            painter.drawRoundedRect(QRectF(cell).adjusted(8.5, 1.5, -8.5, -1.5), 10, 10)
+        x, y, small = cell.x() + 16, cell.y() + 10, (_FACE - _GAP) // 2
+        self.paint_picture(painter, QRectF(x, y, _FACE, _FACE), id, 8)
+        others = match.faces[1:SHOWN]
+        for place, face in enumerate(others):
+            across, down = (step * (small + _GAP) for step in divmod(place, 2))
+            side = _FACE if len(others) == 1 else small
+            self.paint_picture(painter, QRectF(x + _FACE + _GAP + across, y + down, side, side), face, 6)
+        line = QRect(x, y + _FACE + 6, cell.width() - 32, self.fontMetrics().height())
+        for text, colour in zip(self._lines(match), (scheme.text, scheme.muted), strict=True):
+            painter.setPen(QColor(colour))
+            painter.drawText(line, self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, line.width()))
+            line.translate(0, line.height())
+
+    def _lines(self, match: Match) -> tuple[str, str]:
+        person = self._gateway.people.get(match.person or 0)
+        odds = "likely" if match.chance > 0.5 else "possible"
+        if person is None:
+            return "A face on its own", odds.capitalize()
+        return name_of(person), f"{counted(person.count, 'face')}  ·  {odds}"
+
+    def _open(self) -> None:
+        if (id := self.current()) is None:
+            return
+        if person := self.matches[id].person:
+            self._gateway.person_wanted.emit(person)
+        elif face := self._gateway.face(id):
+            self._gateway.photo_wanted.emit(face.photo, [face.photo])
+
+
+class MatchPanel(QFrame):
+    decided = Signal(object, bool)
+    """A match, and whether it is the same person."""
+
+    def __init__(self, keys: QWidget, gateway: Gateway) -> None:
+        """Its keys work anywhere inside `keys`."""
+        super().__init__()
+        self.list = MatchList(gateway)
+        self.accept = action(keys, "Accept the match", lambda: self._decide(same=True), "A")
+        self.refuse = action(keys, "Refuse the match", lambda: self._decide(same=False), "R")
+        for each, text in ((self.accept, "Accept  (A)"), (self.refuse, "Refuse  (R)")):
+            each.setIconText(text)
+            each.setAutoRepeat(False)
+        buttons = row(button(self.accept), button(self.refuse), None, gap=4)
+        top = column(label("Likely matches", "heading"), buttons, gap=8, margins=(8, 4, 0, 8))
+        self.setLayout(column(top, self.list))
+        self.setFixedWidth(_WIDTH)
+        self.show_matches([])
+
+    def show_matches(self, matches: list[Match], *, waiting: str = "") -> None:
+        """The panel stays when there are none, so that the grid beside it never jumps."""
+        self.list.empty_text = waiting or "Nobody else looks like them."
+        self.list.show_matches(matches)
+        self.accept.setEnabled(bool(matches))
+        self.refuse.setEnabled(bool(matches))
+
+    def _decide(self, *, same: bool) -> None:
+        if (id := self.list.current()) is not None:
+            self.decided.emit(self.list.matches[id], same)

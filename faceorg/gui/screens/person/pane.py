@@ -1,0 +1,180 @@
+"""One person: the name, the faces, the corrections that act on them, and what the agent suggests."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QToolButton
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.person.grid import PersonGrid
+from faceorg.gui.screens.person.looks import Looks
+from faceorg.gui.screens.person.suggestion_loader import Adviser
+from faceorg.gui.screens.person.tools import Tools
+from faceorg.gui.widgets.controls import Line, action, button, column, row
+from faceorg.gui.widgets.name_field import NameField
+from faceorg.gui.widgets.people_list import ALONE, ALONE_TITLE
+from faceorg.gui.widgets.picker import name_person
+from faceorg.gui.widgets.words import counted
+from faceorg.library.browsing.listing import Listing, among, by_date, by_doubt
+from faceorg.library.records import Change
+
+
+class _Place(NamedTuple):
+    person: int | None
+    selected: list[int]
+    scrolled: int
+
+
+class PersonPane(QFrame):
+    back = Signal()
+    merge_wanted = Signal()
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__()
+        self._gateway = gateway
+        self.person: int | None = None
+        """A person's id, ALONE, or None for nobody."""
+        self._awaited: _Place | None = None
+        self.name = NameField(gateway, self)
+        self.name.setProperty("role", "title")
+        self.summary = Line("muted")
+        self.grid = PersonGrid(gateway)
+        self.tools = Tools(self, gateway, self.grid)
+        self.looks = Looks(self)
+        self.adviser = Adviser(self, gateway)
+        self.merge = action(self, "Merge with…", self.merge_wanted.emit, "M", icon="merge")
+        action(self, "Name", self.edit_name, "N", "F2")
+        action(self, "Select none, or go back", self._escape, "Esc")
+        self._lay_out()
+
+        self.name.editingFinished.connect(self._rename)
+        self.name.left.connect(self.grid.setFocus)
+        self.grid.chosen.connect(self._describe)
+        self.looks.reshaped.connect(self._reshape)
+        self.looks.reordered.connect(self._reorder)
+        self.adviser.strip.previewed.connect(self._preview)
+
+    def show_person(self, person: int | None) -> None:
+        if person != self.person:
+            self._rename()
+            self.person, self._awaited = person, None
+            self.grid.empty_text, self.grid.listing = "", Listing({}, set())
+            self.grid.show_ids([], keep_place=False)
+            self.reload()
+
+    def reload(self) -> None:
+        self._describe()
+        self.adviser.advise(self.person or None)
+        self._read()
+
+    def follow(self, change: Change) -> None:
+        """Faces that left go at once. Only an arrival needs the order read again."""
+        if self.person is None:
+            return
+        here = self._gateway.peek(lambda library: among(library, self.person or None, change.faces))
+        gone, shown, marked = change.faces - here.keys(), set(self.grid.ids), self.grid.listing.unconfirmed
+        marked -= change.faces
+        marked |= {face for face, unconfirmed in here.items() if unconfirmed}
+        if gone & shown:
+            self.grid.show_ids([face for face in self.grid.ids if face not in gone])
+        if here.keys() - shown:
+            self._read()
+        self.grid.viewport().update()
+        self.adviser.follow(change)
+        self._describe()
+
+    def edit_name(self) -> None:
+        self.name.setFocus()
+        self.name.selectAll()
+
+    def place(self) -> object:
+        return self._awaited or _Place(self.person, self.grid.selected(), self.grid.verticalScrollBar().value())
+
+    def return_to(self, place: object) -> None:
+        if not isinstance(place, _Place) or place.person not in (ALONE, *self._gateway.people):
+            return
+        self.show_person(place.person)
+        self._awaited = place
+        if not self._gateway.jobs.running(self):
+            self._arrive()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.adviser.refresh()
+
+    def _lay_out(self) -> None:
+        title = row(self.name, button(self.merge), gap=16)
+        header = column(title, row(self.summary, self.looks, margins=(8, 0, 0, 0)), gap=6, margins=(16, 13, 16, 10))
+        body = row(self.grid, self.adviser.matches, margins=(18, 4, 0, 0))
+        self.setLayout(column(header, self.adviser.strip, body, self.tools))
+        self.setFocusProxy(self.grid)
+        for one, other in pairwise([self.grid, self.adviser.matches.list, *self.findChildren(QToolButton)]):
+            self.setTabOrder(one, other)
+
+    def _read(self) -> None:
+        person, order = self.person, by_doubt if self.looks.doubtful_first else by_date
+        if person is None:
+            self._gateway.jobs.cancel(self)
+        else:
+            self._gateway.query(self, lambda library: order(library, person or None), self._show_faces)
+
+    def _show_faces(self, listing: Listing) -> None:
+        self.grid.empty_text = "Every face belongs to someone." if self.person == ALONE else ""
+        self.grid.listing = listing
+        self.grid.show_ids(listing.photos)
+        self._arrive()
+
+    def _arrive(self) -> None:
+        if place := self._awaited:
+            self._awaited = None
+            self.grid.select(place.selected)
+            self.grid.verticalScrollBar().setValue(place.scrolled)
+
+    def _reshape(self) -> None:
+        self.grid.show_as(self.looks.side.value(), whole_photos=self.looks.whole_photos)
+
+    def _reorder(self) -> None:
+        self._awaited = _Place(self.person, [], 0)
+        self._read()
+
+    def _preview(self, faces: list[int]) -> None:
+        """They come to the front, where they can be seen together."""
+        chosen = set(faces)
+        self.grid.show_ids(sorted(self.grid.ids, key=lambda face: face not in chosen), keep_place=False)
+        self.grid.select(chosen)
+        self.grid.setFocus()
+        self._gateway.said.emit("Press S to make the selected faces a new person, or V to move them to someone.")
+
+    def _escape(self) -> None:
+        if self.grid.selected():
+            self.grid.clearSelection()
+        else:
+            self.back.emit()
+
+    def _describe(self) -> None:
+        person, selected = self._gateway.people.get(self.person or ALONE), self.grid.selected()
+        self.name.setEnabled(person is not None)
+        self.name.setPlaceholderText("Add a name" if person else "")
+        title = (person.name or "") if person else ALONE_TITLE if self.person == ALONE else ""
+        if not self.name.isModified() and self.name.text() != title:
+            self.name.setText(title)
+            self.name.setCursorPosition(0)
+        count = person.count if person else self._gateway.alone
+        self.summary.setText("" if self.person is None else self._tally(count, len(selected)))
+        self.merge.setEnabled(person is not None and len(self._gateway.people) > 1)
+        self.tools.offer(self.person or None, selected)
+
+    def _tally(self, count: int, selected: int) -> str:
+        faces, marked = counted(count, "face"), len(self.grid.listing.unconfirmed)
+        if selected:
+            return f"{selected:,} of {faces} selected"
+        return f"{faces}  ·  {marked:,} with a dot, not yet confirmed" if marked else faces
+
+    def _rename(self) -> None:
+        person, name, edited = self._gateway.people.get(self.person or ALONE), self.name.text(), self.name.isModified()
+        self.name.setModified(False)
+        if edited and person and name.strip() != (person.name or ""):
+            name_person(self, self._gateway, person.id, name)
+        self._describe()

@@ -1,0 +1,175 @@
+"""The viewer's photo with its boxes, and what the mouse does to them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.photos.lens import Lens
+from faceorg.gui.screens.photos.loader import Loader
+from faceorg.gui.screens.photos.marks import Mark, corners, label_place, paint_box, paint_label
+from faceorg.gui.widgets import theme
+from faceorg.library.browsing.timeline import Photo
+
+_REACH = 10  # points from a corner at which it is grabbed, and the least that makes a drag
+_THUMBNAIL = 240
+_Cursor = Qt.CursorShape
+
+
+class Canvas(QWidget):
+    changed = Signal()
+    """The chosen face, the draft or the zoom."""
+    dragged = Signal()
+    """The mouse has finished the draft."""
+    activated = Signal()
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__()
+        self.photo: Photo | None = None
+        self.marks: list[Mark] = []
+        self.face: int | None = None
+        self.boxes_shown = True
+        self.draft: QRectF | None = None
+        """The box being edited: that of `face`, or else a new one."""
+        self.lens = Lens(QSizeF(1, 1), QSizeF(self.size()))
+        self.loader = Loader(gateway, self)
+        self._thumbnails = gateway.photo_pictures
+        self._drag: Callable[[QPointF], None] | None = None
+        self._pressed = self._last = QPointF()
+        self._moved = self._finishes = False
+        self.setAccessibleName("Photo")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.loader.ready.connect(self.update)
+        self._thumbnails.ready.connect(self.update)
+
+    def show_photo(self, photo: Photo | None, after: Photo | None = None) -> None:
+        if photo is None or photo != self.photo:
+            self.face = self.draft = self._drag = None
+            self.lens = Lens(QSizeF(photo.width, photo.height) if photo else QSizeF(1, 1), QSizeF(self.size()))
+        self.photo = photo
+        side = round(max(self.window().width(), self.window().height()) * self.devicePixelRatioF())
+        self.loader.want([each for each in (photo, after) if photo and each], side)
+
+    def chosen(self) -> Mark | None:
+        return next((mark for mark in self.marks if mark.face == self.face), None)
+
+    def refresh(self) -> None:
+        """Call after changing the lens or any other attribute."""
+        self.loader.look_at(self.lens.visible().toAlignedRect(), self.lens.scale * self.devicePixelRatioF())
+        self.update()
+        self.changed.emit()
+
+    def move_draft(self, by: QPointF) -> None:
+        if self.draft is not None:
+            room, box = self.lens.bounds, self.draft.translated(by)
+            x = max(0, min(box.x(), room.width() - box.width()))
+            self.draft = QRectF(QPointF(x, max(0, min(box.y(), room.height() - box.height()))), box.size())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.lens.view = QSizeF(self.size())
+        self.refresh()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.lens.magnify(1.25 ** (event.angleDelta().y() / 120), event.position())
+        self.refresh()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            if self.draft is None:
+                self._choose_at(event.position())
+            return
+        self._pressed = self._last = point = event.position()
+        self._moved = self._finishes = False
+        if (anchor := self._anchor(point)) is not None:
+            self._drag, self._finishes = partial(self._stretch, anchor), self.draft is None
+        elif self.draft is None:
+            self._drag = lambda to: self.lens.pan(to - self._last)
+        elif self.face is not None and self.draft.contains(self.lens.to_photo(point)):
+            self._drag = lambda to: self.move_draft((to - self._last) / self.lens.scale)
+        else:
+            self._drag, self._finishes = partial(self._stretch, self.lens.to_photo(point)), True
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if self._drag is None:
+            self.setCursor(self._cursor(point))
+        elif self._moved or (point - self._pressed).manhattanLength() >= _REACH / 2:
+            self._drag(point)
+            self._moved, self._last = True, point
+            self.refresh()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        if drag and not self._moved and self.draft is None:
+            self._choose_at(event.position())
+        elif drag and self._moved and self._finishes and self.draft is not None:
+            self.dragged.emit()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.draft is not None or self._mark_at(event.position()):
+            self.activated.emit()
+        else:
+            self.lens.magnify(3 if self.lens.zoom == 1 else 0, event.position())
+            self.refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.colours().rail))
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            if self.photo:
+                self._paint_photo(painter, self.photo)
+                self._paint_marks(painter)
+
+    def _paint_photo(self, painter: QPainter, photo: Photo) -> None:
+        place = self.lens.to_view().mapRect
+        if (whole := self.loader.whole) is not None:
+            painter.drawImage(place(self.lens.bounds), whole)
+        elif thumbnail := self._thumbnails.get(photo.id, _THUMBNAIL):
+            painter.drawPixmap(place(self.lens.bounds), thumbnail, QRectF(thumbnail.rect()))
+        if (piece := self.loader.piece) and self.lens.visible().intersects(piece.area):
+            painter.drawImage(place(QRectF(piece.area)), piece.image)
+
+    def _paint_marks(self, painter: QPainter) -> None:
+        place, view = self.lens.to_view().mapRect, QRectF(self.rect())
+        marks = [mark for mark in self.marks if self.boxes_shown and (self.draft is None or mark.face != self.face)]
+        for mark in marks:
+            paint_box(painter, place(mark.box), solid=mark.confirmed, chosen=mark.face == self.face)
+        taken: list[QRectF] = []
+        for mark in sorted(marks, key=lambda mark: mark.face != self.face):  # in a crowd, labels give way to this one
+            label = label_place(painter, place(mark.box), mark.name, view)
+            if mark.name and place(mark.box).intersects(view) and not any(map(label.intersects, taken)):
+                paint_label(painter, label, mark.name, chosen=mark.face == self.face)
+                taken.append(label)
+        if self.draft is not None:
+            paint_box(painter, place(self.draft), solid=True, chosen=True)
+
+    def _stretch(self, anchor: QPointF, to: QPointF) -> None:
+        box = QRectF(anchor, self.lens.to_photo(to)).normalized() & self.lens.bounds
+        if min(box.width(), box.height()) >= 1:
+            self.draft = box
+
+    def _anchor(self, point: QPointF) -> QPointF | None:
+        """The corner that stays still if a drag starts here."""
+        mark = self.chosen() if self.boxes_shown else None
+        points = corners(self.draft) if self.draft is not None else corners(mark.box) if mark else []
+        away = [(self.lens.to_view().map(corner) - point).manhattanLength() for corner in points]
+        return points[away.index(min(away)) - 2] if away and min(away) <= _REACH else None
+
+    def _mark_at(self, point: QPointF) -> Mark | None:
+        under = [mark for mark in self.marks if self.boxes_shown and mark.box.contains(self.lens.to_photo(point))]
+        return min(under, key=lambda mark: mark.box.width(), default=None)
+
+    def _choose_at(self, point: QPointF) -> None:
+        self.face = mark.face if (mark := self._mark_at(point)) else None
+        self.refresh()
+
+    def _cursor(self, point: QPointF) -> Qt.CursorShape:
+        if self.draft is not None or self._anchor(point) is not None:
+            return _Cursor.CrossCursor
+        if self._mark_at(point):
+            return _Cursor.PointingHandCursor
+        return _Cursor.OpenHandCursor if self.lens.zoom > 1 else _Cursor.ArrowCursor

@@ -1,0 +1,127 @@
+"""The viewer's bar for the chosen face: who it is, and the corrections that apply to it."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QWidget
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.photos.canvas import Canvas
+from faceorg.gui.screens.photos.marks import Mark
+from faceorg.gui.widgets.controls import Line, action, button, row
+from faceorg.gui.widgets.picker import PersonPicker
+from faceorg.gui.widgets.words import counted, name_of
+from faceorg.library.browsing.timeline import faces_in
+from faceorg.library.corrections.tagging import name_group
+from faceorg.library.library import Library
+from faceorg.library.records import Face, PersonSummary
+
+
+class FaceBar(QWidget):
+    """Its keys belong to `owner`."""
+
+    def __init__(self, owner: QWidget, gateway: Gateway, canvas: Canvas) -> None:
+        super().__init__()
+        self._gateway, self._canvas = gateway, canvas
+        self._faces: dict[int | None, Face] = {}
+        self.text = Line()
+        self._steps = [
+            action(owner, "Next face", partial(self._step, 1), "Down"),
+            action(owner, "Previous face", partial(self._step, -1), "Up"),
+        ]
+        self.name = action(owner, "Name…", partial(self._ask, alone=False), "N", "Return", "Enter")
+        self._alone = action(owner, "Name this face alone…", partial(self._ask, alone=True), "M")
+        self._confirm = action(owner, "Confirm", self._accept, "C", icon="tick")
+        self._go = action(owner, "Go to person", self._visit, "G", icon="person")
+        self._dismiss = action(owner, "Not a face", self._reject, "X", "Del", icon="cross")
+        self.menu = [self.name, self._alone, self._confirm, self._go, self._dismiss]
+        buttons = [button(does, "quiet") for does in (self._confirm, self._go, self._dismiss)]
+        self.setLayout(row(self.text, button(self.name, "primary"), *buttons, gap=6))
+        canvas.changed.connect(self._describe)
+
+    def reload(self) -> None:
+        canvas = self._canvas
+        faces = self._gateway.peek(partial(faces_in, photo=canvas.photo.id)) if canvas.photo else []
+        self._faces = {face.id: face for face in faces}
+        canvas.marks = [Mark(f.id, QRectF(*f.box), self._label(f), f.confirmed) for f in faces if f.box]
+        if canvas.face is not None and canvas.face not in self._faces:
+            canvas.face = canvas.draft = None
+        canvas.refresh()
+
+    def _person(self, face: Face | None) -> PersonSummary | None:
+        return self._gateway.people.get(face.person) if face and face.person else None
+
+    def _label(self, face: Face) -> str:
+        person = self._person(face)
+        return person.name + "?" * (not face.confirmed) if person and person.name else ""
+
+    def _describe(self) -> None:
+        free = self._canvas.draft is None
+        face = self._faces.get(self._canvas.face) if free else None
+        person = self._person(face)
+        for does in self._steps:
+            does.setEnabled(free and bool(self._faces))
+        self.name.setEnabled(free and bool(self._faces))
+        self._alone.setEnabled(bool(face))
+        self._dismiss.setEnabled(bool(face))
+        self._go.setEnabled(bool(person))
+        self._confirm.setEnabled(bool(person and face and not face.confirmed))
+        self.text.setText(self._words(face, person))
+        self._canvas.setAccessibleDescription(self.text.text())
+
+    def _words(self, face: Face | None, person: PersonSummary | None) -> str:
+        if not self._faces:
+            return "No faces here. Press D to draw one that was missed."
+        if face is None:
+            return f"{counted(len(self._faces), 'face')}. Click one, or press ↓."
+        if person is None:
+            return "A face on its own. Press N to name it."
+        return f"{name_of(person)}  ·  {counted(person.count, 'face')}  ·  {'' if face.confirmed else 'not '}confirmed"
+
+    def _step(self, by: int) -> None:
+        canvas = self._canvas
+        chosen = canvas.chosen()
+        place = canvas.marks.index(chosen) + by if chosen else min(by, 0)
+        self._choose(canvas.marks[place % len(canvas.marks)])
+
+    def _choose(self, mark: Mark) -> None:
+        self._canvas.face, self._canvas.boxes_shown = mark.face, True
+        self._canvas.lens.bring_in(mark.box)
+        self._canvas.refresh()
+
+    def _ask(self, *, alone: bool) -> None:
+        """Taking a face out of a nameless group just to name it would tell the agent that the group was wrong."""
+        marks = self._canvas.marks
+        self._choose(self._canvas.chosen() or next((mark for mark in marks if not mark.name), marks[0]))
+        face = self._faces[self._canvas.face]
+        group = self._person(face)
+        if group and not group.name and not alone:
+            title = f"Who is this? The name goes to {counted(group.count, 'face')}."
+            give = partial(self._name_group, face.id)
+            PersonPicker(self._canvas, self._gateway, title, give, without=[group.id], create=give).open()
+        else:
+            give = partial(self._name_face, face.id)
+            PersonPicker(self._canvas, self._gateway, "Who is this?", give, create=give).open()
+
+    def _name_group(self, face: int, who: int | str) -> None:
+        self._gateway.write(partial(name_group, face=face, who=who), "Named the group.")
+
+    def _name_face(self, face: int, who: int | str) -> None:
+        def correct(library: Library) -> None:
+            if isinstance(who, str):
+                library.split([face], who)
+            else:
+                library.add([face], who)
+
+        self._gateway.write(correct, "Named the face.")
+
+    def _accept(self) -> None:
+        face = self._faces[self._canvas.face]
+        self._gateway.write(lambda library: library.confirm([face.id]), "Confirmed the face.")
+
+    def _reject(self) -> None:
+        face = self._faces[self._canvas.face]
+        self._gateway.write(lambda library: library.dismiss([face.id]), "Marked as not a face.")
+
+    def _visit(self) -> None:
+        self._gateway.person_wanted.emit(self._faces[self._canvas.face].person)

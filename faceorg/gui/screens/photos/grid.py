@@ -1,0 +1,81 @@
+"""A grid of photos, for any screen."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QShowEvent
+from PySide6.QtWidgets import QListView, QStyle
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.photos.reveal import show_photo
+from faceorg.gui.screens.photos.viewer import Viewer
+from faceorg.gui.widgets import theme, words
+from faceorg.gui.widgets.controls import action
+from faceorg.gui.widgets.id_list import IdList
+from faceorg.library.browsing import timeline
+
+_MARGIN = 4
+
+
+class PhotoGrid(IdList):
+    """Enter or a double click asks for the viewer."""
+
+    def __init__(self, gateway: Gateway, name: str = "Photos", side: int = 150) -> None:
+        self._side = side
+        super().__init__(name, gateway.photo_pictures)
+        self._gateway = gateway
+        self._opened: int | None = None
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.view = action(self, "Open photo", self._open, "Return", "Enter")
+        self.reveal = action(self, "Show in file manager", self._reveal, "Ctrl+R")
+        self.doubleClicked.connect(self._open)
+
+    def set_side(self, side: int) -> None:
+        self._side = side
+        self.show_ids(self.ids)
+
+    def top_row(self) -> int:
+        """The row of the first photo that is at least half in view."""
+        return max(0, self.indexAt(QPoint(_MARGIN, self.cell_size().height() // 2)).row())
+
+    def cell_size(self) -> QSize:
+        """Near the side asked for, and stretched so that the columns fill the width."""
+        room = self.maximumViewportSize().width() - 2 * self.verticalScrollBar().sizeHint().width()
+        side = max(6 * _MARGIN, room // max(1, round(room / (self._side + 2 * _MARGIN))))
+        return QSize(side, side)
+
+    def describe(self, id: int) -> str:
+        photo = self._gateway.peek(partial(timeline.photo, id=id))
+        if photo is None:
+            return f"Photo {id}"
+        return words.shown(photo.paths[0]) + (f"\n{photo.taken:%d %B %Y}" if photo.taken else "")
+
+    def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
+        scheme = theme.colours()
+        square = QRectF(cell).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        self.paint_picture(painter, square, id, 6)
+        selected, focused = state & QStyle.StateFlag.State_Selected, state & QStyle.StateFlag.State_HasFocus
+        if selected or focused or state & QStyle.StateFlag.State_MouseOver:
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.setPen(QPen(QColor(scheme.accent if selected else scheme.faint), 3 if focused else 2))
+            painter.drawRoundedRect(square.adjusted(-2.5, -2.5, 2.5, 2.5), 8, 8)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Back from the viewer, it goes to the photo that was seen last."""
+        super().showEvent(event)
+        opened, self._opened = self._opened, None
+        viewer = self.window().findChild(Viewer) if opened else None
+        if viewer and viewer.photo and viewer.photo != opened and viewer.photo in self.ids:
+            self.select([viewer.photo])
+
+    def _open(self) -> None:
+        if (photo := self.current()) is not None:
+            self._opened = photo
+            self._gateway.photo_wanted.emit(photo, self.ids)
+
+    def _reveal(self) -> None:
+        if (photo := self.current()) is not None:
+            show_photo(self._gateway, photo)

@@ -1,0 +1,137 @@
+"""Decoding for the viewer. One job runs at a time, so a held key never builds a backlog."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject, QRect, Signal
+from PySide6.QtGui import QImage
+
+from faceorg.errors import InputError
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.photos.reveal import present_file
+from faceorg.gui.widgets import words
+from faceorg.library.browsing.timeline import Photo
+
+if TYPE_CHECKING:
+    from faceorg.photos.picture import Picture
+
+
+class Piece(NamedTuple):
+    area: QRect
+    """In pixels of the upright, full-size photo."""
+    image: QImage
+
+
+class _View(NamedTuple):
+    area: QRect
+    scale: float
+
+
+@dataclass
+class _Decoded:
+    picture: "Picture"
+    whole: QImage
+    view: _View | None = None
+    piece: Piece | None = None
+
+
+class Loader(QObject):
+    """It serves the whole photo, then the piece in view, then the photo that is likely to come next."""
+
+    ready = Signal()
+
+    def __init__(self, gateway: Gateway, parent: QObject) -> None:
+        super().__init__(parent)
+        self._jobs = gateway.jobs
+        self._wanted: list[Photo] = []
+        self._side = 0
+        self._view: _View | None = None
+        self._decoded: dict[int, _Decoded | str] = {}
+
+    @property
+    def whole(self) -> QImage | None:
+        return found.whole if isinstance(found := self._current(), _Decoded) else None
+
+    @property
+    def piece(self) -> Piece | None:
+        return found.piece if isinstance(found := self._current(), _Decoded) else None
+
+    @property
+    def problem(self) -> str:
+        return found if isinstance(found := self._current(), str) else ""
+
+    def want(self, photos: list[Photo], side: int) -> None:
+        """The first is the one shown. `side` is the longest that the view can show, in device pixels."""
+        same = {photo.id for photo in photos if photo in self._wanted}
+        self._decoded = {id: one for id, one in self._decoded.items() if id in same and isinstance(one, _Decoded)}
+        self._wanted, self._side, self._view = photos, side, None
+        self._go_on()
+
+    def look_at(self, area: QRect, scale: float) -> None:
+        """`scale` is in device pixels for each pixel of the photo."""
+        self._view = None if area.isEmpty() else _View(area, min(scale, 1))
+        self._go_on()
+
+    def _current(self) -> _Decoded | str | None:
+        return self._decoded.get(self._wanted[0].id) if self._wanted else None
+
+    def _go_on(self) -> None:
+        if self._jobs.running(self):
+            return
+        shown, view = self._current(), self._view
+        if isinstance(shown, _Decoded) and view and view != shown.view and _blurs(shown, view):
+            shown.view = view
+            self._start(self._wanted[0], partial(_with_piece, shown, view))
+        elif photo := next((photo for photo in self._wanted if photo.id not in self._decoded), None):
+            self._start(photo, partial(_decode, photo, self._side))
+
+    def _start(self, photo: Photo, decode: Callable[[], _Decoded]) -> None:
+        self._jobs.start(self, lambda *_: _attempt(photo, decode), partial(self._keep, photo))
+
+    def _keep(self, photo: Photo, result: _Decoded | str) -> None:
+        if photo in self._wanted:
+            self._decoded[photo.id] = result
+        self._go_on()
+        self.ready.emit()
+
+
+def _blurs(shown: _Decoded, view: _View) -> bool:
+    return view.scale * shown.picture.width > shown.whole.width() + 1
+
+
+def _attempt(photo: Photo, decode: Callable[[], _Decoded]) -> _Decoded | str:
+    try:
+        present_file(photo)
+    except InputError as error:
+        return str(error)
+    try:
+        return decode()
+    except (OSError, InputError, MemoryError) as error:
+        cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
+        return f"Cannot show {words.shown(photo.paths[0])}: {cause.rstrip('.')}."
+
+
+def _decode(photo: Photo, side: int) -> _Decoded:
+    from faceorg.photos.picture import Picture  # brings in Pillow, which the main thread should not wait for
+
+    picture = Picture.open(present_file(photo))
+    if (picture.width, picture.height) != (photo.width, photo.height):
+        raise InputError("it has changed since the last scan. Rescan to see it")
+    everything = QRect(0, 0, photo.width, photo.height)
+    return _Decoded(picture, _cut(picture, _View(everything, min(1, side / max(photo.width, photo.height)))))
+
+
+def _with_piece(shown: _Decoded, view: _View) -> _Decoded:
+    return _Decoded(shown.picture, shown.whole, view, Piece(view.area, _cut(shown.picture, view)))
+
+
+def _cut(picture: "Picture", view: _View) -> QImage:
+    area, scale = view
+    # `piece` enlarges a coarser decode by up to 10 to 6. Asking for a speck at that much more gets a fine one first.
+    picture.piece((0, 0, 6 / scale, 6 / scale), (10, 10))
+    size = max(1, round(area.width() * scale)), max(1, round(area.height() * scale))
+    edges = area.x(), area.y(), area.x() + area.width(), area.y() + area.height()
+    pixels = picture.for_screen(picture.piece(edges, size)).tobytes()
+    return QImage(pixels, *size, 3 * size[0], QImage.Format.Format_RGB888).convertToFormat(QImage.Format.Format_RGB32)

@@ -1,0 +1,124 @@
+"""The trees beside the timeline. A row's children are made when it is first opened."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+
+from faceorg.gui.widgets import theme
+from faceorg.gui.widgets.controls import tooltip
+from faceorg.gui.widgets.id_list import Index
+from faceorg.gui.widgets.words import counted
+
+
+class Row(NamedTuple):
+    key: Hashable
+    parent: Hashable
+    """None at the top."""
+    text: str
+    photos: int
+    tip: str = ""
+
+
+class _Item(QTreeWidgetItem):
+    def __init__(self, row: Row) -> None:
+        super().__init__([row.text])
+        self.key = row.key
+        self.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{row.text}, {counted(row.photos, 'photo')}")
+        self.setToolTip(0, tooltip(row.tip or row.text))
+
+
+class CountTree(QTreeWidget):
+    picked = Signal(object)
+    """The user chose the row with this key."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._rows: dict[Hashable, Row] = {}
+        self._children: dict[Hashable, list[Row]] = {}
+        self._items: dict[Hashable, _Item] = {}
+        self.setAccessibleName(name)
+        self.setHeaderHidden(True)
+        self.setUniformRowHeights(True)
+        self.setIndentation(18)
+        self.itemExpanded.connect(lambda item: self._fill(item.key))
+        self.currentItemChanged.connect(self._pick)
+        self.itemClicked.connect(self._pick)
+
+    def show_rows(self, rows: Iterable[Row]) -> None:
+        """Keeps what is open, and the scroll position."""
+        wanted = {row.key: row for row in rows}
+        if wanted == self._rows:
+            return
+        opened = [key for key, item in self._items.items() if item.isExpanded() and key in wanted]
+        scrolled = self.verticalScrollBar().value()
+        self._rows, self._children, self._items = wanted, defaultdict(list), {}
+        for row in wanted.values():
+            self._children[row.parent].append(row)
+        with QSignalBlocker(self):
+            self.clear()
+            self._fill(None)
+        for key in opened:
+            self.open_row(key)
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def current(self) -> Hashable:
+        return item.key if isinstance(item := self.currentItem(), _Item) else None
+
+    def open_row(self, key: Hashable) -> None:
+        self._item(key).setExpanded(True)
+
+    def point_at(self, key: Hashable) -> None:
+        """Without `picked`."""
+        if key in self._rows and (item := self._item(key)) is not self.currentItem():
+            with QSignalBlocker(self):
+                self.setCurrentItem(item)
+                self.scrollToItem(item)
+
+    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """A style sheet would round the indent and the text apart."""
+        if not isinstance(item := self.itemFromIndex(index), _Item):
+            return
+        scheme, row, text = theme.colours(), self._rows[item.key], self.visualRect(index).adjusted(4, 0, -8, 0)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if item is self.currentItem():
+            painter.setPen(QColor(scheme.accent if self.hasFocus() else scheme.tint))
+            painter.setBrush(QColor(scheme.tint))
+            painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+        count, middle = f"{row.photos:,}", Qt.AlignmentFlag.AlignVCenter
+        painter.setPen(QColor(scheme.muted))
+        painter.drawText(text, middle | Qt.AlignmentFlag.AlignRight, count)
+        room = text.width() - self.fontMetrics().horizontalAdvance(count) - 8
+        painter.setPen(QColor(scheme.text))
+        painter.drawText(text, middle, self.fontMetrics().elidedText(row.text, Qt.TextElideMode.ElideMiddle, room))
+        if item.key in self._children:
+            painter.translate(text.left() - 11, text.center().y() + 1)
+            painter.rotate(90 * item.isExpanded())
+            arrow = theme.glyph("photo-next", scheme.muted, round(14 * self.devicePixelRatioF()))
+            painter.drawPixmap(QRect(-7, -7, 14, 14), arrow)
+        painter.restore()
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are commands here."""
+
+    def _pick(self, item: QTreeWidgetItem | None) -> None:
+        if isinstance(item, _Item):
+            self.picked.emit(item.key)
+
+    def _item(self, key: Hashable) -> _Item:
+        if key not in self._items:
+            self._fill(self._rows[key].parent)
+        return self._items[key]
+
+    def _fill(self, parent: Hashable) -> None:
+        made = {row.key: _Item(row) for row in self._children.get(parent, []) if row.key not in self._items}
+        for key, item in made.items():
+            if key in self._children:
+                item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+        (self.invisibleRootItem() if parent is None else self._item(parent)).addChildren(list(made.values()))
+        self._items |= made

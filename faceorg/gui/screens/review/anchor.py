@@ -1,0 +1,58 @@
+"""The person that a question is about, large, with a name to edit."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.review.draft import Draft
+from faceorg.gui.screens.review.faces import Portrait
+from faceorg.gui.widgets.controls import Line, column
+from faceorg.gui.widgets.name_field import NameField
+from faceorg.gui.widgets.words import counted
+
+
+class AnchorPane(QFrame):
+    named = Signal(object, str)
+    """The draft that was up when the name was typed, and the name."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__()
+        self._gateway = gateway
+        self._draft: Draft | None = None
+        self.name = NameField(gateway, self)
+        self.name.setProperty("role", "title")
+        self.name.setPlaceholderText("Add a name")
+        self._summary, self._portrait = Line("muted"), Portrait(gateway.face_pictures)
+        self._summary.setContentsMargins(8, 0, 0, 6)
+        self.setObjectName("side")
+        self.setFixedWidth(264)
+        layout = column(self.name, self._summary, self._portrait, gap=4, margins=(16, 13, 16, 12))
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.name.editingFinished.connect(self._save)
+
+    def show_draft(self, draft: Draft) -> None:
+        if self._draft and self._draft.question.anchor != draft.question.anchor:
+            self.name.setModified(False)  # what was being typed is not this person's name
+        self._draft, question = draft, draft.question
+        person = self._gateway.people.get(question.person or 0)
+        if not self.name.isModified() and self.name.text() != self.known_as():
+            self.name.setText(self.known_as())
+            self.name.setCursorPosition(0)
+        self._summary.setText(counted(person.count, "face") if person else "A face on its own")
+        self._portrait.show_faces(question.anchor)
+
+    def known_as(self) -> str:
+        person = self._gateway.people.get(self._draft.question.person or 0) if self._draft else None
+        return (person.name or "") if person else ""
+
+    def edit_name(self) -> None:
+        self.name.setFocus()
+        self.name.selectAll()
+
+    def _save(self) -> None:
+        name, edited = self.name.text().strip(), self.name.isModified()
+        self.name.setModified(False)
+        if edited and name != self.known_as():
+            self.named.emit(self._draft, name)
+        self.name.setText(self.known_as())

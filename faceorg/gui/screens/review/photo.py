@@ -1,0 +1,84 @@
+"""The whole photo that a face is in, with the face boxed."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.review.faces import SMOOTH
+from faceorg.gui.widgets import theme, words
+from faceorg.library.records import Face
+from faceorg.photos.picture import BadPhoto, Picture
+
+_CAPTION = 28
+
+
+class Photo(NamedTuple):
+    image: QImage
+    box: QRectF
+    """In pixels of `image`."""
+
+
+def read_photo(face: Face | None, side: int) -> Photo | str:
+    """Or else why it cannot be shown."""
+    if face is None or face.path is None or face.box is None:
+        return "This face has no photo."
+    try:
+        picture = Picture.open(face.path)
+        whole = picture.for_screen(picture.whole(min(side, max(picture.width, picture.height))))
+    except (OSError, BadPhoto) as error:
+        return f"Cannot show {words.shown(face.path)}: {getattr(error, 'strerror', None) or error}."
+    pixels = whole.tobytes()
+    image = QImage(pixels, whole.width, whole.height, 3 * whole.width, QImage.Format.Format_RGB888).copy()
+    x, y, width, height = (length * whole.width / picture.width for length in face.box)
+    return Photo(image, QRectF(x, y, width, height))
+
+
+class PhotoView(QWidget):
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__()
+        self._gateway = gateway
+        self.face: int | None = None
+        self.photo: Photo | str = ""
+        self._caption = self._file = ""
+
+    def show_face(self, face: int, caption: str) -> None:
+        self._caption = caption
+        if face != self.face or isinstance(self.photo, str):
+            found, side = self._gateway.face(face), round(max(self.width(), 1000) * self.devicePixelRatioF())
+            self.face, self.photo, self._file = face, "", words.shown(found.path) if found and found.path else ""
+            read = partial(read_photo, found, side)
+            self._gateway.jobs.start(self, lambda *_: read(), self._show)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = QRectF(self.rect()).adjusted(0, 0, 0, -_CAPTION)
+        caption = "  ·  ".join(filter(None, (self._caption, self._file)))
+        with QPainter(self) as painter:
+            painter.setRenderHints(SMOOTH)
+            painter.setPen(QColor(theme.colours().muted))
+            line = QRectF(0, area.bottom(), self.width(), _CAPTION)
+            caption = self.fontMetrics().elidedText(caption, Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(line, Qt.AlignmentFlag.AlignCenter, caption)
+            if isinstance(self.photo, str):
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.photo)
+            else:
+                _paint(painter, area, self.photo)
+
+    def _show(self, photo: Photo | str) -> None:
+        self.photo = photo
+        self.update()
+
+
+def _paint(painter: QPainter, area: QRectF, photo: Photo) -> None:
+    place = QRectF(area.topLeft(), QSizeF(photo.image.size()).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    place.moveCenter(area.center())
+    painter.drawImage(place, photo.image)
+    scale = place.width() / photo.image.width()
+    box = QRectF(place.topLeft() + photo.box.topLeft() * scale, photo.box.size() * scale).adjusted(-4, -4, 4, 4)
+    for colour, width in (("black", 5), ("white", 2.5)):  # to show on any photo
+        painter.setPen(QPen(QColor(colour), width))
+        painter.drawRoundedRect(box, 6, 6)

@@ -1,0 +1,231 @@
+"""The Review screen: a person on the left, and on the right the faces that may be theirs."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QStackedWidget
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.review.anchor import AnchorPane
+from faceorg.gui.screens.review.cards import KEYS, Cards
+from faceorg.gui.screens.review.draft import Draft, Objection
+from faceorg.gui.screens.review.flow import Flow
+from faceorg.gui.screens.review.notice import Notice
+from faceorg.gui.screens.review.photo import PhotoView
+from faceorg.gui.shell.screen import Screen
+from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.people_list import called
+from faceorg.gui.widgets.picker import PersonPicker, name_person
+from faceorg.gui.widgets.words import name_of
+
+GLANCE = 250
+"""Milliseconds for which a new question ignores keys. One that comes sooner was meant for the question before."""
+_PATIENCE = 400  # milliseconds; a shorter wait keeps the old question in view, so that nothing flashes
+_LITTLE = 6  # cost left to save: that of one wrong face
+
+
+class ReviewScreen(Screen):
+    title = "Review"
+    icon = "review"
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__(gateway)
+        self.flow = Flow(gateway, self)
+        self.anchor, self.cards, self.photo = AnchorPane(gateway), Cards(gateway.face_pictures), PhotoView(gateway)
+        self.notice = Notice(self.flow, gateway)
+        self.heading, self.left = Line("title"), Line("muted")
+        self._member = 0  # which of a group's faces the photo is of
+        self._stage, self._pages, self._asking = QStackedWidget(), QStackedWidget(), QFrame()
+        self._stage.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._stage.setAccessibleName("Candidates")
+        self._glance, self._patience = QTimer(self, singleShot=True), QTimer(self, singleShot=True)
+        self._bind_keys()
+        self._lay_out()
+
+        self._patience.timeout.connect(self._admit_wait)
+        self.cards.clicked.connect(self._click)
+        self.anchor.named.connect(self._name)
+        self.anchor.name.left.connect(self._stage.setFocus)
+        self.flow.waiting.connect(self._wait)
+        self.flow.arrived.connect(self._arrive)
+        self.flow.broke.connect(self._break)
+
+    @property
+    def ready(self) -> bool:
+        """Whether a question is up, and the user has had the time to see it."""
+        return self.flow.current and self.flow.draft is not None and not self._glance.isActive()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.flow.watch(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.flow.watch(False)
+
+    def event(self, event: QEvent) -> bool:
+        """The window's own undo would not wait for an answer that is still being saved."""
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo):
+            if event.type() == QEvent.Type.KeyPress:
+                self.flow.undo()
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _key(self, text: str, do: Callable[[Draft], object], *keys: str, repeats: bool = False) -> QAction:
+        made = action(self._stage, text, partial(self._act, do), *keys)
+        made.setAutoRepeat(repeats)
+        return made
+
+    def _act(self, do: Callable[[Draft], object]) -> None:
+        if self.anchor.name.hasFocus():
+            self._stage.setFocus()  # which saves the name: a click on a button would not
+        if self.ready and self.flow.draft:
+            do(self.flow.draft)
+            self._draw()
+
+    def _bind_keys(self) -> None:
+        for index, key in enumerate(KEYS):
+            self._key(f"Tick {index + 1}", partial(self._tick, index), key)
+        for key, across, down in (("Left", -1, 0), ("Right", 1, 0), ("Up", 0, -1), ("Down", 0, 1)):
+            self._key(key, partial(self._move, across, down), key, repeats=True)
+        self._key("Close the photo", lambda _: self._stage.setCurrentWidget(self.cards), "Esc")
+        self._accept = self._key("Accept", self.flow.accept, "Return", "Enter")
+        self._unskip = action(self._stage, "Bring back skipped", self.flow.unskip, "B")
+        undo = action(self._stage, "Undo", self.flow.undo, "U")
+        undo.setAutoRepeat(False)
+        self._on_one = [
+            self._key("Tick", Draft.toggle, "X"),
+            self._key("All", Draft.toggle_all, "A"),
+            self._key("Photo", self._flip, "Space"),
+            self._key("Someone else…", self._ask_who, "I"),
+            self._key("Not a face", Draft.toggle_face, "F"),
+        ]
+        name = self._key("Name", lambda _: self.anchor.edit_name(), "N", "F2")
+        self._on_all = [name, self._key("Skip", self.flow.skip, "S"), undo]
+
+    def _lay_out(self) -> None:
+        self._stage.addWidget(self.cards)
+        self._stage.addWidget(self.photo)
+        arrows = row(label("← →", "key"), label("Move"), gap=6, margins=(0, 0, 6, 0))
+        self._unskip_hint = QFrame()
+        self._unskip_hint.setLayout(_hint(self._unskip))
+        accept = row(label("Enter", "key"), button(self._accept, "primary"), gap=8)
+        hints = column(
+            row(arrows, *map(_hint, self._on_one), None, gap=14),
+            row(*map(_hint, self._on_all), self._unskip_hint, None, accept, gap=14),
+            margins=(4, 0, 0, 0),
+        )
+        header = column(self.heading, self.left, gap=2, margins=(4, 0, 0, 0))
+        board = column(header, self._stage, hints, gap=8, margins=(20, 16, 24, 10))
+        board.setStretch(1, 1)
+        self._asking.setLayout(row(self.anchor, board))
+        self._pages.addWidget(self.notice)
+        self._pages.addWidget(self._asking)
+        self.setLayout(row(self._pages))
+        self.setFocusProxy(self.notice)
+
+    def _turn_to(self, page: QFrame) -> None:
+        focus = self.window().focusWidget()
+        takes_focus = page is not self._pages.currentWidget() and focus is not None and self.isAncestorOf(focus)
+        self._pages.setCurrentWidget(page)
+        self.setFocusProxy(self._stage if page is self._asking else page)
+        if takes_focus:
+            self.setFocus()
+
+    def _wait(self) -> None:
+        if not self.isVisible():
+            self._admit_wait()
+        elif not self._patience.isActive():
+            self._patience.start(_PATIENCE)
+
+    def _admit_wait(self) -> None:
+        self.notice.say_looking()
+        self._turn_to(self.notice)
+
+    def _break(self) -> None:
+        self._patience.stop()
+        self.notice.say_broken()
+        self._turn_to(self.notice)
+
+    def _arrive(self) -> None:
+        self._patience.stop()
+        skipped = self.gateway.skipped()
+        if self.flow.draft is None:
+            self.notice.say_finished(skipped)
+            self._turn_to(self.notice)
+            return
+        self._unskip.setEnabled(skipped > 0)
+        self._unskip_hint.setVisible(skipped > 0)
+        self._member = 0
+        self._stage.setCurrentWidget(self.cards)
+        self._draw()
+        self._turn_to(self._asking)
+        self._glance.start(GLANCE)
+
+    def _draw(self) -> None:
+        if not self.flow.current or (draft := self.flow.draft) is None:
+            return
+        self.anchor.show_draft(draft)
+        self.cards.show_draft(draft)
+        who, ticked = self.anchor.known_as() or "the same person", len(draft) - len(draft.unticked)
+        self.heading.setText(f"Is this {who}?" if len(draft) == 1 else f"Are these {who}?")
+        left = draft.question.left
+        worth = f"The questions left should save a cost of about {left:,.0f}."
+        outlook = "Little is left: you can stop here." if left < _LITTLE else worth
+        how = "Untick it if not" if len(draft) == 1 else "Untick the wrong ones"
+        self.left.setText(f"{how}, then accept.  {outlook}")
+        self._accept.setIconText(f"Accept {ticked} of {len(draft)}" if ticked else "Accept none")
+        if self._stage.currentWidget() is self.photo:
+            self._draw_photo(draft)
+
+    def _draw_photo(self, draft: Draft) -> None:
+        faces = draft.question.candidates[draft.cursor]
+        member = self._member % len(faces)
+        state = "unticked" if draft.cursor in draft.unticked else "ticked"
+        more = f"  ·  face {member + 1:,} of {len(faces):,}, ↑ ↓ for the others" if len(faces) > 1 else ""
+        self.photo.show_face(faces[member], f"Candidate {draft.cursor + 1} of {len(draft)}, {state}{more}")
+
+    def _click(self, index: int) -> None:
+        self._stage.setFocus()
+        self._act(partial(self._tick, index))
+
+    def _tick(self, index: int, draft: Draft) -> None:
+        if index < len(draft):
+            draft.cursor = index
+            draft.toggle()
+
+    def _move(self, across: int, down: int, draft: Draft) -> None:
+        if down and self._stage.currentWidget() is self.photo:
+            self._member += down
+        elif (target := draft.cursor + across + down * self.cards.columns) >= 0:
+            draft.cursor, self._member = min(target, len(draft) - 1), 0
+
+    def _flip(self, _draft: Draft) -> None:
+        self._member = 0
+        self._stage.setCurrentWidget(self.cards if self._stage.currentWidget() is self.photo else self.photo)
+
+    def _name(self, draft: Draft, name: str) -> None:
+        taken = called(name, self.gateway.people.values())
+        if taken and draft.question.person is None:
+            self.flow.name(draft, "")  # a face on its own must be a person before it can merge
+        if taken and draft.question.person is not None:
+            name_person(self, self.gateway, draft.question.person, name)
+        else:
+            self.flow.name(draft, name)
+        self._draw()
+
+    def _ask_who(self, draft: Draft) -> None:
+        index, question = draft.cursor, draft.question
+
+        def give(to: int | str) -> None:
+            draft.unticked[index] = Objection(to, to if isinstance(to, str) else name_of(self.gateway.people[to]))
+            self._draw()
+
+        owners = self.gateway.owners(question.candidates[index][:1]).values()
+        without = [person for person in (question.person, *owners) if person is not None]
+        PersonPicker(self, self.gateway, "Who is this instead?", give, without=without, create=give).open()
+
+
+def _hint(does: QAction) -> QBoxLayout:
+    return row(label(does.shortcut().toString(), "key"), button(does, "hint"))

@@ -1,0 +1,46 @@
+"""The library's settings. Each takes effect as it is made."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.screens.settings.folders import Exclusions, Folders
+from faceorg.gui.screens.settings.grouping import Caution, Models
+from faceorg.gui.shell.scan_strip import ScanStrip
+from faceorg.gui.shell.screen import Screen
+from faceorg.gui.widgets.controls import PAGE, Line, column, label
+from faceorg.gui.widgets.words import shown
+
+
+class SettingsScreen(Screen):
+    title, icon, needs_faces = "Settings", "settings", False
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__(gateway)
+        window = gateway.parent()
+        scans = window.findChild(ScanStrip) if window else None
+        assert scans
+        self.folders, self.exclusions = Folders(gateway, scans), Exclusions(gateway, scans)
+        self.models, self.caution = Models(gateway, scans), Caution(gateway)
+        where = Line("muted")
+        where.setText(f"For the library in {shown(gateway.path)}")
+        grid = QGridLayout()
+        grid.setSpacing(28)
+        grid.addWidget(self.folders, 0, 0)
+        grid.addWidget(self.exclusions, 0, 1)
+        grid.addLayout(column(self.models, None), 1, 0)
+        grid.addLayout(column(self.caution, None), 1, 1)
+        grid.setColumnStretch(0, 3)
+        grid.setColumnStretch(1, 2)
+        self.setLayout(column(column(label(self.title, "title"), where, gap=2), grid, gap=20, margins=PAGE))
+        self.setFocusProxy(self.folders.list)
+        gateway.reloaded.connect(self._refresh)
+        scans.busy_changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self.isVisible():
+            for section in (self.folders, self.exclusions, self.models, self.caution):
+                section.refresh()

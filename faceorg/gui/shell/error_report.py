@@ -1,0 +1,92 @@
+"""An unexpected error, on any thread, is written to a log and shown. The window carries on."""
+
+import platform
+import sys
+import threading
+import traceback
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QObject, Qt, Signal, qVersion
+from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
+
+from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.words import shown
+
+LOG = "errors.log"
+_LOG_SIZE = 1_000_000  # bytes; a longer log loses its older half
+_SAFE = "The last action may not have been done. Your photos and your earlier corrections are safe."
+
+
+class MishapDialog(QDialog):
+    def __init__(self, window: QWidget, report: str, whereabouts: str) -> None:
+        super().__init__(window)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Unexpected error")
+        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.details.setAccessibleName("Details of the error")
+        self.details.setPlainText(report)
+        self.whereabouts = label(whereabouts, "muted", wrap=True)
+        copy = action(self, "Copy details", lambda: QApplication.clipboard().setText(self.details.toPlainText()))
+        close = button(action(self, "Carry on", self.accept, "Return", "Enter"), "primary")
+        top = label("Something unexpected went wrong", "heading"), label(_SAFE, wrap=True)
+        buttons = row(None, button(copy), close, gap=8)
+        self.setLayout(column(*top, self.details, self.whereabouts, buttons, gap=12, margins=(16, 16, 16, 16)))
+        self.resize(680, 420)
+        close.setFocus()
+
+
+class Mishaps(QObject):
+    """Catches errors until `close`. A fault gets one dialog only, since one in painting comes with every frame."""
+
+    repeated = Signal(str)
+    _caught = Signal(str, str)
+
+    def __init__(self, window: QWidget, folder: Path) -> None:
+        super().__init__(window)
+        self._window, self._log = window, folder / LOG
+        self._seen: set[object] = set()
+        self._lock = threading.RLock()
+        self._caught.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        self._hooks = sys.excepthook, threading.excepthook
+        sys.excepthook = self._catch
+        threading.excepthook = lambda fault: self._catch(fault.exc_type, fault.exc_value, fault.exc_traceback)
+
+    def close(self) -> None:
+        sys.excepthook, threading.excepthook = self._hooks
+
+    def _catch(self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
+        if issubclass(kind, SystemExit):
+            return
+        fault = kind, tuple((frame.f_code, line) for frame, line in traceback.walk_tb(trace))
+        report = "".join(traceback.format_exception(kind, error, trace)).encode(errors="backslashreplace").decode()
+        report = f"{_circumstances()}\n{report}"
+        with self._lock:
+            if fault not in self._seen:
+                self._seen.add(fault)
+                self._caught.emit(report, self._write(report))
+            else:
+                self.repeated.emit(f"Something unexpected went wrong again: {kind.__name__}.")
+
+    def _write(self, report: str) -> str:
+        try:
+            if self._log.exists() and self._log.stat().st_size > _LOG_SIZE:
+                self._log.write_bytes(self._log.read_bytes()[-_LOG_SIZE // 2 :])
+            with self._log.open("a", encoding="utf-8") as log:
+                log.write(report + "\n")
+        except OSError as error:
+            return f"The details could not be written to {shown(self._log)}: {error.strerror}."
+        return f"The details are also in {shown(self._log)}"
+
+    def _show(self, report: str, whereabouts: str) -> None:
+        if dialog := next((each for each in self._window.findChildren(MishapDialog) if each.isVisible()), None):
+            dialog.details.appendPlainText(report)
+        else:
+            MishapDialog(self._window, report, whereabouts).open()
+
+
+def _circumstances() -> str:
+    versions = f"faceorg {version('faceorg')}, Python {platform.python_version()}, Qt {qVersion()}"
+    return f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z}  {versions}, {platform.system()} {platform.release()}"

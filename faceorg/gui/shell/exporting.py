@@ -1,0 +1,104 @@
+"""Exporting names to XMP sidecars: first what would change, then the writing."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.shell.window_state import kept_in
+from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.words import counted, shown
+from faceorg.library.exporting.sidecars import ExportReport
+
+_JOB = "export names"
+_TICK = "export_unconfirmed"
+_LISTED = 500  # files of each kind
+_ABOUT = (
+    "Names go into small .xmp files beside your photos, where other photo programs look for them. "
+    "The photos are not changed, and whatever else a sidecar holds is kept."
+)
+
+
+class ExportDialog(QDialog):
+    """Closing it stops the work. Each sidecar is then either as it was or complete."""
+
+    def __init__(self, gateway: Gateway, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._gateway = gateway
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Export names")
+        self._open = True
+        self.summary = label(role="heading", wrap=True)
+        self.files = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.files.setAccessibleName("Sidecars")
+        self.unconfirmed = QCheckBox("Also export faces that I have not confirmed")
+        # As last time: an export without the tick takes out the unconfirmed names that one with it wrote.
+        self.unconfirmed.setChecked(kept_in(gateway.path).value(_TICK) == "yes")
+        self.unconfirmed.toggled.connect(lambda: self._start(dry_run=True))
+        self.write = action(self, "Write sidecars", lambda: self._start(dry_run=False), "Return", "Enter")
+        buttons = row(None, button(action(self, "Close", self.reject)), button(self.write, "primary"), gap=8)
+        parts = self.summary, label(_ABOUT, "muted", wrap=True), self.files, self.unconfirmed, buttons
+        self.setLayout(column(*parts, gap=12, margins=(16, 16, 16, 16)))
+        self.resize(680, 420)
+        self.unconfirmed.setFocus()
+        self.finished.connect(self._stop)
+        self._start(dry_run=True)
+
+    def _start(self, *, dry_run: bool) -> None:
+        unconfirmed = self.unconfirmed.isChecked()
+        if not dry_run:
+            kept_in(self._gateway.path).setValue(_TICK, "yes" if unconfirmed else "no")
+        self.write.setEnabled(False)
+        self.unconfirmed.setEnabled(dry_run)
+        self.summary.setText("Checking sidecars…" if dry_run else "Writing sidecars…")
+        self._gateway.jobs.start(
+            _JOB,
+            lambda library, progress: library.export_xmp(dry_run=dry_run, unconfirmed=unconfirmed, progress=progress),
+            self._planned if dry_run else self._written,
+            progress=lambda stage, done, total: self.summary.setText(f"{stage}  ·  {done:,} of {total:,}"),
+            stopped=self._failed,
+        )
+
+    def _stop(self) -> None:
+        self._open = False
+        self._gateway.jobs.cancel(_JOB)
+
+    def _failed(self) -> None:
+        if self._open:
+            self.reject()  # the window's banner says why
+
+    def _planned(self, report: ExportReport) -> None:
+        changes = len(report.created) + len(report.updated)
+        if changes:
+            text = (
+                f"{counted(changes, 'sidecar')} to write: {len(report.created):,} new, {len(report.updated):,} changed."
+            )
+        elif report.unconfirmed and not report.unchanged:
+            text = "No named face is confirmed yet. Tick the box below to export them anyway."
+        else:
+            text = "The sidecars are up to date." if report.unchanged else "There are no names to write."
+        self._show(text, report)
+        if report.unconfirmed:
+            self.unconfirmed.setText(f"Also export {counted(report.unconfirmed, 'face')} that I have not confirmed")
+        self.write.setEnabled(bool(changes))
+
+    def _written(self, report: ExportReport) -> None:
+        text = f"Wrote {counted(len(report.created) + len(report.updated), 'sidecar')}."
+        self._gateway.said.emit(text)
+        if report.skipped:
+            self._show(text, report)
+        else:
+            self.accept()
+
+    def _show(self, text: str, report: ExportReport) -> None:
+        self.summary.setText(text + (f" {counted(len(report.skipped), 'file')} left alone." if report.skipped else ""))
+        kinds = {
+            "Left alone": [f"{shown(file.path)}: {shown(file.reason)}" for file in report.skipped],
+            "New": list(map(shown, report.created)),
+            "Changed": list(map(shown, report.updated)),
+        }
+        self.files.setPlainText("\n\n".join(_section(title, lines) for title, lines in kinds.items() if lines))
+
+
+def _section(title: str, lines: list[str]) -> str:
+    more = [f"and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
+    return "\n    ".join([title, *lines[:_LISTED], *more])

@@ -1,0 +1,64 @@
+"""The shortcut sheet. It is read from the actions, so it cannot fall behind them."""
+
+import re
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QBoxLayout, QDialog, QFrame, QScrollArea, QWidget
+
+from faceorg.gui.widgets.controls import action, button, column, label, row
+
+Keys = dict[str, list[str]]
+_MOVING = "Tab goes to the next control. In a list, arrows move and Shift selects."
+
+
+def keys_of(actions: Iterable[QAction]) -> Keys:
+    """The keys of each command. Numbered commands share a line, and so do the two Enter keys."""
+    found: Keys = {}
+    for each in actions:
+        text = re.sub(r"^(Undo|Redo) .*|  \(.*\)$| \d+$|…$", r"\1", each.text()).replace("&&", "&")
+        for shortcut in each.shortcuts():
+            key = shortcut.toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+            if key != text and key not in found.setdefault(text, []):
+                found[text].append(key)
+    return found
+
+
+class ShortcutSheet(QDialog):
+    def __init__(self, window: QWidget, page: QWidget) -> None:
+        super().__init__(window)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Keyboard shortcuts")
+        self.sections = {
+            page.accessibleName() or "Here": keys_of(filter(_at_hand, page.findChildren(QAction))),
+            "Anywhere": keys_of(window.actions()),
+        }
+        content = QWidget()
+        columns = row(gap=40, margins=(24, 20, 24, 8))
+        for title, keys in self.sections.items():
+            if keys:
+                columns.addLayout(_section(title, keys), 1)
+        content.setLayout(columns)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setAccessibleName("Keyboard shortcuts")
+        scroller.setWidget(content)
+        close = button(action(self, "Close", self.accept, "Return", "Enter", "?", "F1"), "primary")
+        foot = QFrame()
+        foot.setObjectName("foot")
+        foot.setLayout(row(label(_MOVING, "muted"), None, close, gap=16, margins=(24, 10, 24, 10)))
+        self.setLayout(column(scroller, foot))
+        self.resize(max(content.sizeHint().width() + 24, 720), min(content.sizeHint().height() + 72, 600))
+        scroller.setFocus()
+
+
+def _at_hand(does: QAction) -> bool:
+    """A screen's hidden pages may give the same key another meaning."""
+    return does.isVisible() and any(isinstance(each, QWidget) and each.isVisible() for each in does.associatedObjects())
+
+
+def _section(title: str, keys: Keys) -> QBoxLayout:
+    lines = [row(label(text), None, *(label(key, "key") for key in chords), gap=4) for text, chords in keys.items()]
+    section = column(label(title, "heading"), *lines, None)
+    section.insertSpacing(1, 8)
+    return section

@@ -1,0 +1,47 @@
+"""The strip at the left: a button for each screen, the commonest command, and a menu of the others."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
+
+from faceorg.gui.shell.screen import Listed
+from faceorg.gui.widgets.controls import action, button, column
+
+
+class Rail(QFrame):
+    def __init__(
+        self,
+        window: QWidget,
+        screens: Sequence[Listed],
+        show_screen: Callable[[str], object],
+        command: QAction,
+        rarer: Sequence[Sequence[QAction]],
+    ) -> None:
+        super().__init__()
+        self.setObjectName("rail")
+        self._tabs: dict[str, QAction] = {}
+        group = QActionGroup(self)
+        for number, screen in enumerate(screens, 1):
+            tab = action(window, screen.title, partial(show_screen, screen.title), f"Ctrl+{number}", icon=screen.icon)
+            tab.setCheckable(True)
+            self._tabs[screen.title] = group.addAction(tab)
+        self.menu = QMenu(self)
+        self.menu.setAccessibleName("More")
+        for section in rarer:
+            self.menu.addSeparator()
+            self.menu.addActions(section)
+        self._more = button(action(window, "More", self._open_menu, "F10", icon="menu"), "rail")
+        tabs = [button(tab, "rail") for tab in self._tabs.values()]
+        self.setLayout(column(*tabs, None, button(command, "rail"), self._more, gap=2, margins=(6, 10, 6, 6)))
+        self.mark(screens[0].title)
+
+    def mark(self, title: str) -> None:
+        self._tabs[title].setChecked(True)
+
+    def _open_menu(self) -> None:
+        corner = self._more.mapToGlobal(self._more.rect().bottomRight())
+        corner.setY(corner.y() - self.menu.sizeHint().height())
+        self.menu.popup(corner)
+        self.menu.setActiveAction(next(each for each in self.menu.actions() if each.isEnabled() and each.text()))

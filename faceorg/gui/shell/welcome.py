@@ -1,0 +1,61 @@
+"""What the window shows while the library has no faces."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtSvgWidgets import QSvgWidget
+from PySide6.QtWidgets import QFrame
+
+from faceorg.gui.shell.scan_strip import ScanStrip
+from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.packs import PackChoice
+from faceorg.gui.widgets.words import shown
+from faceorg.places import bundled
+from faceorg.vision.packs.manifest import DEFAULT
+
+_FIRST = "Find the people in your photos", "Choose a folder of photos, or drop one on this window."
+_BUSY = "Looking for faces", "People appear here as they are found, and you can name them meanwhile."
+_NONE = "No faces found yet", "Choose another folder of photos, or drop one on this window."
+_DOWNLOAD = "The pack is downloaded once, when you choose a folder. You can change it later, in Settings."
+
+
+class Welcome(QFrame):
+    """It hands the chosen pack to the `ScanStrip` of its window."""
+
+    def __init__(self, choose_folder: Callable[[], object]) -> None:
+        super().__init__()
+        logo = QSvgWidget(str(bundled("resources") / "icons" / "faceorg.svg"))
+        logo.setFixedSize(96, 96)
+        self.title, self._advice = label(role="title"), label(role="muted")
+        self._choose = action(self, "Choose a folder…", choose_folder, "Return", "Enter")
+        choose = button(self._choose, "primary")
+        self.packs, self._note, self._offer = PackChoice(), label(_DOWNLOAD, "muted", wrap=True), QFrame()
+        self._offer.setLayout(column(label("Face models", "heading"), self.packs, self._note, gap=10))
+        self._offer.hide()
+        promise = label("Your photos stay on this computer, and are never changed.", "muted")
+        parts = logo, self.title, self._advice, choose, self._offer
+        layout = column(None, *parts, None, promise, gap=14, margins=(24, 24, 24, 24))
+        layout.insertSpacing(5, 22)
+        layout.insertSpacing(4, 8)
+        for part in (*parts, promise):
+            layout.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)
+        self.setLayout(row(layout))
+        self.setFocusProxy(choose)
+        self.packs.changed.connect(self._pack_chosen)
+
+    def explain(self, *, scanning: bool, has_folders: bool) -> None:
+        title, advice = _BUSY if scanning else _NONE if has_folders else _FIRST
+        self.title.setText(title)
+        self._advice.setText(advice)
+        self._choose.setIconText("Add another folder…" if has_folders or scanning else "Choose a folder…")
+        strip = self.window().findChild(ScanStrip)
+        self._offer.setVisible(bool(strip and strip.needs_pack and not scanning))
+        if strip and strip.needs_pack and not self.packs.chosen:
+            if folder := strip.own_models:
+                self._note.setText(f"Unless you choose one of these, faceorg uses the pack in {shown(folder)}.")
+            else:
+                self.packs.choose(DEFAULT)
+
+    def _pack_chosen(self) -> None:
+        if strip := self.window().findChild(ScanStrip):
+            strip.first_pack = self.packs.chosen

@@ -1,0 +1,67 @@
+"""A grid of faces, for any screen."""
+
+from datetime import UTC, datetime, timedelta
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QListView, QStyle
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.widgets import theme, words
+from faceorg.gui.widgets.id_list import IdList
+
+_MARGIN = 6
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # fromtimestamp refuses earlier dates on Windows
+
+
+class FaceGrid(IdList):
+    def __init__(self, gateway: Gateway, name: str = "Faces", side: int = 112) -> None:
+        self._side = side
+        super().__init__(name, gateway.face_pictures)
+        self._gateway = gateway
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSelectionRectVisible(True)
+
+    def set_side(self, side: int) -> None:
+        self._side = side
+        self.doItemsLayout()
+
+    def cell_size(self) -> QSize:
+        """Near the side asked for, and stretched so that the columns fill the width."""
+        room = self.maximumViewportSize().width() - 2 * self.verticalScrollBar().sizeHint().width()
+        side = max(4 * _MARGIN, room // max(1, round(room / (self._side + 2 * _MARGIN))))
+        return QSize(side, side)
+
+    def describe(self, id: int) -> str:
+        face = self._gateway.face(id)
+        if face is None or face.path is None:
+            return f"Face {id}"
+        if face.taken is None:
+            return words.shown(face.path)
+        return f"{words.shown(face.path)}\n{_EPOCH + timedelta(seconds=face.taken):%d %B %Y}"
+
+    def paint_face(self, painter: QPainter, area: QRectF, id: int) -> None:
+        self.paint_picture(painter, area, id, 10)
+
+    def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
+        scheme = theme.colours()
+        square = QRectF(cell).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        self.paint_face(painter, square, id)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        focused = bool(state & QStyle.StateFlag.State_HasFocus)
+        if state & QStyle.StateFlag.State_Selected:
+            painter.setPen(QPen(QColor(scheme.accent), 3 if focused else 2))
+            painter.drawRoundedRect(square.adjusted(-3, -3, 3, 3), 13, 13)
+            self._paint_tick(painter, QRect(cell.x() + 12, cell.y() + 12, 22, 22))
+        elif focused or state & QStyle.StateFlag.State_MouseOver:
+            painter.setPen(QPen(QColor(scheme.faint), 2))
+            painter.drawRoundedRect(square.adjusted(-3, -3, 3, 3), 13, 13)
+
+    def _paint_tick(self, painter: QPainter, badge: QRect) -> None:
+        scheme, inner = theme.colours(), badge.adjusted(3, 3, -3, -3)
+        painter.setPen(QPen(QColor(scheme.on_accent), 1.5))
+        painter.setBrush(QColor(scheme.accent))
+        painter.drawEllipse(badge)
+        painter.drawPixmap(inner, theme.glyph("tick", scheme.on_accent, round(16 * self.devicePixelRatioF())))

@@ -1,0 +1,146 @@
+"""Choosing a person, and telling apart those who share a name."""
+
+from collections.abc import Callable, Collection
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.people_list import FilterField, PeopleList, called
+from faceorg.gui.widgets.words import name_of
+from faceorg.library.library import Library
+
+
+class PersonPicker(QDialog):
+    """Type to filter, Enter to choose. Call `open()`.
+
+    With `create`, a name that nobody has is taken as that of a new person.
+    """
+
+    def __init__(
+        self,
+        parent: QWidget,
+        gateway: Gateway,
+        title: str,
+        pick: Callable[[int], object],
+        *,
+        without: Collection[int] = (),
+        create: Callable[[str], object] | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self._pick, self._create, self._without = pick, create, set(without)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Choose a person")
+        self.resize(400, 500)
+        self.people = PeopleList(gateway)
+        self.people.setSelectionMode(PeopleList.SelectionMode.SingleSelection)
+        self.people.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.field = FilterField("Type a name", self.people)
+        self._choose = action(self, "Choose", self._take)
+        heading = Line("heading")
+        heading.setText(title)
+        hint, cancel = label("↑ ↓ and Enter", "muted"), action(self, "Cancel", self.reject)
+        top = column(heading, self.field, gap=10, margins=(16, 16, 16, 0))
+        bottom = row(hint, None, button(cancel), button(self._choose, "primary"), gap=8, margins=(16, 0, 16, 16))
+        self.setLayout(column(top, self.people, bottom, gap=10))
+        self.field.textChanged.connect(self._filter)
+        self.field.returnPressed.connect(self._choose.trigger)
+        self.people.doubleClicked.connect(self._take)
+        gateway.reloaded.connect(self._filter)
+        self._filter()
+
+    def _new_name(self) -> str:
+        return self.field.text().strip() if self._create else ""
+
+    def _filter(self) -> None:
+        found = [id for id in self.people.matching(self.field.text()) if id not in self._without]
+        name = self._new_name()
+        self.people.empty_text = f"Press Enter to make a new person named “{name}”." if name else "Nobody to choose."
+        self.people.show_ids(found, keep_place=False)
+        self.people.select(found[:1])
+        self._choose.setEnabled(bool(found or name))
+
+    def _take(self) -> None:
+        person, name = self.people.current(), self._new_name()
+        self.accept()
+        if person is not None:
+            self._pick(person)
+        elif self._create and name:
+            self._create(name)
+
+
+def name_person(
+    parent: QWidget, gateway: Gateway, person: int, name: str, done: Callable[[int], object] = lambda _: None
+) -> None:
+    """Give a typed name. If someone has it, ask first. `done` gets whoever ends up with it; on Cancel, nothing."""
+
+    def rename() -> None:
+        def correct(library: Library) -> int:
+            library.rename(person, name)
+            return person
+
+        if gateway.write(correct, f"Named {name.strip()}." if name.strip() else "Took the name away."):
+            done(person)
+
+    def merge(other: int) -> None:
+        if keeper := gateway.write(lambda library: library.merge([other, person]), f"Merged with {name.strip()}."):
+            done(keeper)
+
+    bearers = called(name, gateway.people.values())
+    if bearers and person not in bearers and person in gateway.people:
+        NamesakeDialog(parent, gateway, person, bearers, merge, rename).open()
+    else:
+        rename()
+
+
+class NamesakeDialog(QDialog):
+    """Is `person` one of the `bearers` of a name, or someone else with that name?"""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        gateway: Gateway,
+        person: int,
+        bearers: list[int],
+        merge: Callable[[int], object],
+        rename: Callable[[], object],
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("That name is taken")
+        self.setMinimumWidth(480)
+        self.people, newcomer = _rows(gateway, bearers), _rows(gateway, [person])
+        self.people.setSelectionMode(PeopleList.SelectionMode.SingleSelection)
+        self.people.select(bearers[:1])
+        newcomer.setAccessibleName("The person being named")
+        newcomer.setEnabled(False)
+        heading = Line("heading")
+        heading.setText(f"Is this the same {name_of(gateway.people[bearers[0]])}?")
+
+        def same() -> None:
+            other = self.people.current() or bearers[0]
+            self.accept()
+            merge(other)
+
+        def someone_else() -> None:
+            self.accept()
+            rename()
+
+        buttons = (
+            button(action(self, "Cancel", self.reject)),
+            button(action(self, "Someone else  (N)", someone_else, "N")),
+            button(action(self, "Merge  (Enter)", same, "Return", "Enter", "Y"), "primary"),
+        )
+        lists = row(column(newcomer, None), self.people, margins=(8, 0, 8, 0))
+        top, bottom = row(heading, margins=(16, 0, 16, 0)), row(None, *buttons, gap=8, margins=(16, 0, 16, 0))
+        self.setLayout(column(top, lists, bottom, gap=14, margins=(0, 16, 0, 16)))
+        self.people.doubleClicked.connect(same)
+        self.people.setFocus()
+
+
+def _rows(gateway: Gateway, people: list[int]) -> PeopleList:
+    made = PeopleList(gateway)
+    made.show_ids(people)
+    made.setFixedHeight(min(len(people), 4) * made.cell_size().height() + 2)
+    return made

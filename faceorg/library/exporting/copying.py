@@ -1,0 +1,129 @@
+"""Copying or linking photos into one folder, or into a folder per person."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from faceorg.errors import FaceorgError, InputError
+from faceorg.library.browsing import finding
+from faceorg.library.browsing.finding import FoundPhoto
+from faceorg.library.exporting.destination import Destination, Unreadable
+from faceorg.library.exporting.safe_names import folder_names
+from faceorg.library.scanning.scan import Skipped
+from faceorg.library.store.database import AMONG, Catalogue, listed
+from faceorg.library.store.paths import stored_path
+from faceorg.progress import Progress
+from faceorg.text import caseless
+
+
+@dataclass
+class CopyReport:
+    created: list[Path] = field(default_factory=list)
+    unchanged: int = 0
+    """Those that were there already."""
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def export_folders(
+    catalogue: Catalogue,
+    out: Path,
+    photos: Iterable[FoundPhoto] | None,
+    people: finding.Who,
+    progress: Progress,
+    *,
+    flat: bool,
+    link: bool,
+) -> CopyReport:
+    """Without `people`, everyone who has a name and is not hidden gets a folder."""
+    out, report = Path(os.path.expanduser(out)).absolute(), CopyReport()  # noqa: PTH111 (pathlib raises for "~*")
+    try:
+        with catalogue.transaction(write=False):
+            _check(catalogue, [out])
+            files, chosen = _files(catalogue, photos), finding.identify(catalogue, people)
+            plan = {out: list(files)} if flat else _by_person(catalogue, out, list(files), chosen)
+            _check(catalogue, plan)
+        done, total = 0, sum(map(len, plan.values()))
+        for folder, members in plan.items():
+            destination = Destination(folder)
+            for photo in members:
+                alive = partial(progress, "Linking photos" if link else "Copying photos", done, total)
+                alive()
+                _put(destination, files[photo], report, alive, link=link)
+                done += 1
+    except OSError as error:
+        kept = " The photos that are there are whole, and a second run adds the rest." if report.created else ""
+        raise FaceorgError(f"Cannot {'link' if link else 'copy'} to {out}: {error.strerror or error}.{kept}") from error
+    report.skipped = list(dict.fromkeys(report.skipped))
+    return report
+
+
+def _put(
+    destination: Destination, files: list[Path], report: CopyReport, alive: Callable[[], None], *, link: bool
+) -> None:
+    """From the first of the photo's files that can be read."""
+    problems = []
+    for source in files:
+        try:
+            if (twin := destination.twin(source)) is None:
+                report.created.append(destination.link(source) if link else destination.copy(source, alive))
+            elif twin.is_symlink() and not link:
+                report.skipped.append(Skipped(source, f"{twin} is a link to it; delete that to get a copy"))
+            else:
+                report.unchanged += 1
+            return
+        except Unreadable as error:
+            problems.append(Skipped(source, str(error)))
+    report.skipped.append(problems[0])
+
+
+def _files(catalogue: Catalogue, photos: Iterable[FoundPhoto] | None) -> dict[int, list[Path]]:
+    """Each photo's files, starting with the one that it was found under."""
+    given = finding.find(catalogue, finding.Search()) if photos is None else list(photos)
+    if not all(isinstance(photo, FoundPhoto) for photo in given):
+        raise InputError("Expected photos as `find` gives them.")
+    files: dict[int, list[Path]] = {photo.id: [photo.path] for photo in given if photo.path}
+    for photo, stored in catalogue.rows(f"SELECT photo, path FROM files WHERE photo {AMONG} ORDER BY 2", listed(files)):
+        if (path := stored_path(stored)) not in files[photo]:
+            files[photo].append(path)
+    return files
+
+
+def _by_person(catalogue: Catalogue, out: Path, photos: list[int], chosen: tuple[int, ...]) -> dict[Path, list[int]]:
+    names = finding.names(catalogue)
+    people = set(chosen) or set(names) - set(catalogue.column("SELECT id FROM people WHERE hidden"))
+    folders = folder_names({person: f"Person {person}" for person in people} | names)
+    # One that differs only in case is the same folder on Windows and macOS, so it is everywhere.
+    there = {caseless(path.name): path for path in sorted(out.iterdir())} if out.is_dir() else {}
+    places = {person: there.get(caseless(folders[person]), out / folders[person]) for person in people}
+    plan, order = defaultdict(list), {photo: place for place, photo in enumerate(photos)}
+    sql = f"SELECT DISTINCT person, photo FROM faces WHERE person {AMONG} AND NOT dismissed"
+    for person, photo in catalogue.rows(sql, listed(people)):
+        if photo in order:
+            plan[places[person]].append(photo)
+    return {folder: sorted(plan[folder], key=order.__getitem__) for folder in sorted(plan)}
+
+
+def _check(catalogue: Catalogue, folders: Iterable[Path]) -> None:
+    """Before anything is written."""
+    scanned = [stored_path(path) for path in catalogue.column("SELECT path FROM folders")]
+    guarded = {root: f"{root}, which faceorg scans" for root in scanned} | {catalogue.folder: "the library"}
+    for folder in folders:
+        if "\0" in str(folder):
+            raise InputError(f"Cannot export to {str(folder)!r}: that is not a folder's name.")
+        if os.path.lexists(folder) and not folder.is_dir():
+            raise InputError(f"Cannot export to {folder}: it exists, and is not a folder.")
+        real = Path(os.path.realpath(folder))
+        for root, what in guarded.items():
+            if real.is_relative_to(os.path.realpath(root)) or any(_same(root, up) for up in (real, *real.parents)):
+                raise InputError(f"Cannot export to {folder}: it is inside {what}. Choose a folder outside it.")
+
+
+def _same(one: Path, other: Path) -> bool:
+    """Sees through letter case and mounts. Some network drives number every folder 0."""
+    try:
+        return bool(one.stat().st_ino) and one.samefile(other)
+    except OSError:
+        return False

@@ -1,0 +1,139 @@
+"""A folder that photos are put into.
+
+- Nothing in it is ever replaced or removed.
+- A photo is there if any file in it has the same bytes, under whatever name.
+- A copy gets its name only once it is whole.
+"""
+
+import errno
+import filecmp
+import hashlib
+import os
+import secrets
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO
+
+from faceorg.library.exporting.safe_names import safe
+from faceorg.text import caseless
+
+_CHUNK = 1 << 22
+_HEAD = 1 << 16
+_PARTIAL = ".faceorg-"
+
+
+class Unreadable(Exception):
+    """The fault is the original's, so the other photos can go on."""
+
+
+class Destination:
+    """Made on disk when the first photo arrives. A failure to write is an `OSError`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._names: set[str] = set()
+        self._unread: dict[int, list[Path]] = defaultdict(list)  # by size
+        self._alike: dict[tuple[int, bytes], list[Path]] = defaultdict(list)  # by size and first bytes
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+        for file in path.iterdir() if path.is_dir() else ():
+            self._names.add(caseless(file.name))
+            with suppress(OSError):
+                if file.is_file() and not file.name.startswith(_PARTIAL):
+                    self._unread[file.stat().st_size].append(file)
+
+    def twin(self, source: Path) -> Path | None:
+        """The file that was here before with the same bytes; a real one rather than a link."""
+        with _reading():
+            size, head = source.stat().st_size, _head(source)
+        for file in self._unread.pop(size, ()):
+            with suppress(OSError):
+                self._alike[size, _head(file)].append(file)
+        with _reading():
+            alike = sorted(self._alike.get((size, head), ()), key=Path.is_symlink)
+            return next((file for file in alike if file.samefile(source) or filecmp.cmp(file, source, False)), None)
+
+    def link(self, source: Path) -> Path:
+        self.path.mkdir(parents=True, exist_ok=True)
+        return self._name(source, lambda target: _link(source, target))
+
+    def copy(self, source: Path, alive: Callable[[], object]) -> Path:
+        """`alive` is called between chunks, and may raise."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        partial = self.path / f"{_PARTIAL}{secrets.token_hex(6)}.part"
+        try:
+            with partial.open("xb") as file:
+                _pour(source, file, alive)
+            with suppress(OSError):  # not every drive keeps times
+                times = source.stat()
+                os.utime(partial, ns=(times.st_atime_ns, times.st_mtime_ns))
+            return self._name(source, lambda target: _publish(partial, target))
+        finally:
+            with suppress(OSError):
+                partial.unlink()
+
+    def _name(self, source: Path, create: Callable[[Path], None]) -> Path:
+        """`create` must refuse a name that exists: another program may be writing here too."""
+        stem, suffix = safe(source.stem), source.suffix and f".{safe(source.suffix)}"
+        while True:
+            number = next(self._numbers[caseless(stem + suffix)])
+            name = stem + suffix if number == 1 else f"{stem} ({number}){suffix}"
+            if caseless(name) not in self._names:
+                self._names.add(caseless(name))
+                with suppress(FileExistsError):
+                    create(self.path / name)
+                    return self.path / name
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Unreadable(f"it cannot be read: {error.strerror or error}") from error
+
+
+def _head(path: Path) -> bytes:
+    if not path.is_file():  # opening a pipe would wait for ever
+        raise OSError(errno.EINVAL, "Not a file")
+    with path.open("rb") as file:
+        return hashlib.sha256(file.read(_HEAD)).digest()
+
+
+def _chunks(source: Path) -> Iterator[bytes]:
+    with _reading(), source.open("rb") as file:
+        while chunk := file.read(_CHUNK):
+            yield chunk
+
+
+def _pour(source: Path, file: BinaryIO, alive: Callable[[], object]) -> None:
+    for chunk in _chunks(source):
+        file.write(chunk)
+        alive()
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _link(source: Path, target: Path) -> None:
+    try:
+        target.symlink_to(source)
+    except OSError:
+        if sys.platform != "win32":
+            raise
+        target.hardlink_to(source)  # Windows keeps symbolic links for administrators and developers
+
+
+def _publish(complete: Path, target: Path) -> None:
+    """A rename that never replaces."""
+    try:
+        target.hardlink_to(complete)
+    except OSError:  # FAT has no hard links, so claim the name first. If it is taken, this raises too.
+        target.touch(exist_ok=False)
+        try:
+            complete.replace(target)
+        except OSError:
+            target.unlink()
+            raise

@@ -1,0 +1,96 @@
+"""Putting a backup in the catalogue's place.
+
+- The catalogue that it replaces is set aside, never deleted.
+- No id is used twice: thumbnails and policies outlive a restore, and are known by id.
+- A restore that is killed leaves the old catalogue, the new one, or none. With none, it can be run again.
+"""
+
+import sqlite3
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from faceorg.errors import FaceorgError, InputError
+from faceorg.files import put_in_place
+from faceorg.library.store import backups, check, thumbnails
+from faceorg.library.store.backups import Backup
+from faceorg.library.store.database import FILE_NAME
+from faceorg.library.store.lock import Presence
+
+
+class Restored(NamedTuple):
+    backup: Backup
+    set_aside: Path | None
+    """The folder that holds the catalogue which was replaced, if there was one."""
+
+
+def restore(folder: Path, number: int | None = None) -> Restored:
+    """Without a number, the newest backup that is sound."""
+    try:
+        if not folder.stat().st_mode & 0o222:
+            raise FaceorgError(f"The library {folder} is read-only. Make it writable first.")
+        with closing(Presence(folder, alone=True)):
+            backup = _chosen(folder, number)
+            with backups.copied(backup.path, folder) as copy:
+                _prepare(copy, _last_ids(folder))
+                aside = _set_aside(folder)
+                put_in_place(copy, folder / FILE_NAME)
+    except (sqlite3.DatabaseError, OSError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise FaceorgError(f"Cannot restore the library {folder}: {cause}.") from error
+    return Restored(backup, aside)
+
+
+def _chosen(folder: Path, number: int | None) -> Backup:
+    for backup in backups.listing(folder):
+        if number in (None, backup.number):
+            if not (faults := check.faults(backup.path)):
+                return backup
+            if number:
+                raise InputError(f"The backup {backup.path} is damaged. {faults[0]}")
+    which = "sound backup" if number is None else f"backup {number}"
+    raise InputError(f"The library {folder} has no {which}. Nothing was changed.")
+
+
+def _last_ids(folder: Path) -> Counter[str]:
+    """By table, the highest id that can still be found anywhere in the library."""
+    numbers = [int(path.stem) for path in folder.glob("policies/*.npz") if path.stem.isdecimal()]
+    last = Counter({"learnings": max(numbers, default=0)})
+    catalogues = [folder / FILE_NAME, *folder.glob(f"set-aside/*/{FILE_NAME}"), *folder.glob("backups/*.db")]
+    asks = [(file, "SELECT name, seq FROM sqlite_sequence") for file in catalogues]
+    asks += [(folder / thumbnails.FILE_NAME, f"SELECT '{kind}', max(id) FROM {kind}") for kind in ("faces", "photos")]
+    for file, sql in asks:
+        with suppress(sqlite3.DatabaseError, OSError, UnicodeDecodeError):
+            if file.stat().st_size:  # SQLite would delete the log of an empty file
+                with check.reading(file) as db:
+                    last |= Counter({table: top for table, top in db.execute(sql) if _plausible(top)})
+    return last
+
+
+def _plausible(top: object) -> bool:
+    """Damage can leave anything, and arrays are as long as the highest id."""
+    return isinstance(top, int) and top < 10**8
+
+
+def _prepare(copy: Path, last: Counter[str]) -> None:
+    with closing(sqlite3.connect(copy)) as db:
+        with db:
+            last |= Counter(dict(db.execute("SELECT name, seq FROM sqlite_sequence")))
+            db.execute("DELETE FROM sqlite_sequence")
+            db.executemany("INSERT INTO sqlite_sequence VALUES (?, ?)", last.items())
+        db.execute("PRAGMA journal_mode = WAL")
+
+
+def _set_aside(folder: Path) -> Path | None:
+    """The catalogue goes first: left without its log, it would open and lack the latest work."""
+    files = [file for end in ("", "-wal", "-shm", "-journal") if (file := folder / (FILE_NAME + end)).exists()]
+    if not files:
+        return None
+    (folder / "set-aside").mkdir(mode=0o700, exist_ok=True)
+    aside = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-"), dir=folder / "set-aside"))
+    for file in files:
+        file.rename(aside / file.name)
+    return aside

@@ -1,0 +1,146 @@
+"""Read the changed files of a scan, and store what they hold.
+
+A file that may be a new version of a known photo waits for a second pass. By then every move and copy has been
+seen, so it is clear whether the known photo still has a file of its own.
+"""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+
+from faceorg.errors import FaceorgError
+from faceorg.library.scanning.disk_changes import Survey, is_gone
+from faceorg.library.scanning.file_index import Holdings
+from faceorg.library.scanning.reading import Problem, Read, Reading, Searched, Wanted, read_all
+from faceorg.library.scanning.storing import INCOMPLETE, Stored, store
+from faceorg.library.store.database import AMONG, Catalogue, listed
+from faceorg.library.store.thumbnails import Thumbnails
+from faceorg.photos.walk import PhotoFile, Unreachable
+from faceorg.progress import Progress
+from faceorg.vision.packs.packs import Networks
+
+# A commit waits for the disk, so one serves several files.
+_BATCH_SECONDS = 0.5
+_BATCH_FILES = 200
+
+
+class Intake:
+    """It adds to the survey's `problems` and `unchanged`."""
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        thumbnails: Thumbnails,
+        holdings: Holdings,
+        found: Survey,
+        networks: Networks,
+        *,
+        full: bool,
+    ) -> None:
+        self._catalogue, self._thumbnails, self._holdings = catalogue, thumbnails, holdings
+        self._found, self._networks = found, networks
+        sql = f"SELECT content FROM photos WHERE NOT id {AMONG}"
+        self._known = set(catalogue.column(sql, listed(catalogue.setting(INCOMPLETE, []))))
+        self._hashes = {_hash(content) for content in self._known}
+        self._searched = set() if full else self._known
+        self._later: list[PhotoFile] = []
+        self._leaving = set(found.gone)  # files that no longer hold the photo that the catalogue says
+        self._redrawn: list[tuple[Stored, bytes]] = []
+        self._photos = self._faces = self._done = 0
+
+    def run(self, progress: Progress) -> tuple[int, int]:
+        """Gives the number of photos searched, and of the faces in them."""
+        self._read(self._found.changed, self._is_wanted_first, progress)
+        if later := self._later[:]:
+            self._read(later, lambda _, content: content not in self._searched, progress)
+        return self._photos, self._faces
+
+    def _is_wanted_first(self, file: PhotoFile, content: str) -> bool:
+        if content in self._known:
+            return content not in self._searched
+        return file.path not in self._found.replaced and _hash(content) not in self._hashes
+
+    def _read(self, files: Sequence[PhotoFile], wanted: Wanted, progress: Progress) -> None:
+        batch: list[tuple[PhotoFile, Reading]] = []
+        due, total = time.monotonic() + _BATCH_SECONDS, len(self._found.changed)
+        progress("Finding faces", self._done, total)
+        try:
+            with closing(read_all(files, wanted, self._networks)) as readings:
+                for file, reading in readings:
+                    if isinstance(reading, Read) and not reading.searched and reading.content not in self._searched:
+                        self._later.append(file)
+                        self._leaving.add(file.path)
+                    else:
+                        batch.append((file, reading))
+                        self._done += 1
+                    if len(batch) >= _BATCH_FILES or time.monotonic() >= due:
+                        full, batch = batch, []
+                        self._write(full)
+                        due = time.monotonic() + _BATCH_SECONDS
+                    progress("Finding faces", self._done, total)
+        finally:
+            self._write(batch)
+
+    def _write(self, batch: Sequence[tuple[PhotoFile, Reading]]) -> None:
+        with self._catalogue.transaction():
+            for file, reading in batch:
+                if isinstance(reading, Problem):
+                    self._found.problems.append(Unreachable(file.path, reading.reason))
+                    if reading.lasting:
+                        self._holdings.record_problem(file, reading.reason)
+                else:
+                    self._keep(file, reading)
+        while self._redrawn:
+            stored, thumbnail = self._redrawn.pop()
+            self._thumbnails.store(stored.photo, thumbnail, stored.portraits)
+            self._thumbnails.discard_faces(stored.turned)
+
+    def _keep(self, file: PhotoFile, read: Read) -> None:
+        # Asked again here, because a copy may have been stored since the file was read.
+        photo = self._catalogue.value("SELECT id FROM photos WHERE content = ?", read.content)
+        if read.searched and (photo is None or read.content not in self._searched):
+            photo = self._store(file, read.content, read.searched)
+        elif photo is None:  # another scan has changed it meanwhile
+            return
+        else:
+            self._found.unchanged += 1
+        self._holdings.record(file, photo, read.orientation, read.xmp)
+        self._leaving.discard(file.path)
+        # The photo may have moved here from a folder that this scan does not walk.
+        self._holdings.forget(path for path in self._holdings.paths(photo) if path != file.path and is_gone(path))
+
+    def _store(self, file: PhotoFile, content: str, searched: Searched) -> int:
+        if searched.faces:
+            self._claim_network()
+        earlier = self._earlier(file, content)
+        stored = store(self._catalogue, self._thumbnails, content, searched, earlier)
+        if earlier:  # until the commit, the old thumbnail is what tells how the photo was turned
+            self._redrawn.append((stored, searched.thumbnail))
+        else:  # before the commit, so that a face never shows without its thumbnail
+            self._thumbnails.store(stored.photo, searched.thumbnail, stored.portraits)
+        self._searched.add(content)
+        self._photos += 1
+        self._faces += len(searched.faces)
+        return stored.photo
+
+    def _earlier(self, file: PhotoFile, content: str) -> int | None:
+        """A photo with no file left, that had the same pixels under another orientation tag, or this file's place."""
+        if file.path not in self._leaving:
+            return None
+        sql = "SELECT id FROM photos WHERE content BETWEEN ? AND ? AND content != ?"
+        retagged = self._catalogue.column(sql, f"{_hash(content)}/1", f"{_hash(content)}/8", content)
+        for photo in filter(None, [*retagged, self._found.replaced.get(file.path)]):
+            if all(path in self._leaving or is_gone(path) for path in self._holdings.paths(photo)):
+                return int(photo)
+        return None
+
+    def _claim_network(self) -> None:
+        model = self._catalogue.setting("model")
+        if model is None:
+            self._catalogue.set_setting("model", self._networks.name)
+        elif model != self._networks.name:
+            raise FaceorgError(f"The library {self._catalogue.folder} changed to the network {model!r}. Scan again.")
+
+
+def _hash(content: str) -> str:
+    return content.partition("/")[0]

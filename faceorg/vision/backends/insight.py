@@ -1,0 +1,110 @@
+"""Packs in InsightFace's layout: SCRFD (Guo et al., 2021) and an ArcFace-style embedder, run through insightface."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from faceorg.errors import FaceorgError, InputError
+from faceorg.photos.picture import Picture
+from faceorg.vision.backends.graphs import scales_its_input
+from faceorg.vision.backends.runtime import Floats, session
+from faceorg.vision.backends.sface import aligned
+from faceorg.vision.backends.yunet import Detection, distinct
+from faceorg.vision.finder import FoundFace
+
+_ACCEPT = 0.5  # insightface's own threshold
+# Long sides, in pixels, of the copies that are searched.
+_USUAL = 640
+_CLOSE_UP = 160
+_CROWD = 1920
+_SMALL = 16  # the width, in the usual copy, of a face that may have neighbours too small to see
+_OVERLAP = 0.2  # of the tiles, for a detector whose input has a fixed size
+
+
+class InsightEmbedder:
+    def __init__(self, path: Path) -> None:
+        self._model = _model_zoo().ArcFaceONNX(str(path), session(path))
+        self._model.input_mean, self._model.input_std = (0.0, 1.0) if scales_its_input(path) else (127.5, 127.5)
+        _try_out(path, self)
+
+    def __call__(self, face: Image.Image) -> Floats:
+        """The embedding of an aligned face, not normalised."""
+        return np.asarray(self._model.get_feat(_bgr(face)), np.float32).ravel()
+
+
+class InsightFinder:
+    """Safe to share between threads."""
+
+    def __init__(self, detector: Path, embedder: Path) -> None:
+        self._model = _model_zoo().SCRFD(str(detector), session(detector), static_shape_sessions=False)
+        self._embed = InsightEmbedder(embedder)
+        _try_out(detector, lambda blank: self._search(blank, blank.width))
+
+    def faces(self, picture: Picture, overview: Image.Image) -> list[FoundFace]:
+        """From left to right. `overview` comes from `overview_of`."""
+        full = max(picture.width, picture.height)
+        overview = picture.whole(max(overview.size))  # no closer look follows, and grain would shift the landmarks
+        found = self._search(overview, full)
+        if max(overview.size) > _CLOSE_UP:
+            found = _joined(found, self._search(overview.reduce(max(2, max(overview.size) // _CLOSE_UP)), full))
+        if full > _USUAL and any(face.width * _USUAL / full < _SMALL for face in found):
+            found = distinct(found + self._search(picture.whole(min(_CROWD, full)), full))
+        found.sort(key=lambda face: face.x)
+        return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in found]
+
+    def _search(self, copy: Image.Image, full: int) -> list[Detection]:
+        width, height = self._model.static_input_size or (-(-side // 32) * 32 for side in copy.size)
+        return distinct(
+            face.placed(1, left, top).placed(full / max(copy.size))
+            for left, top in product(_starts(copy.width, width), _starts(copy.height, height))
+            for face in self._detect(copy.crop((left, top, left + width, top + height)))
+        )
+
+    def _detect(self, tile: Image.Image) -> Iterator[Detection]:
+        boxes, landmarks = self._model.detect(_bgr(tile), tile.size, det_thresh=_ACCEPT)
+        for (left, top, right, bottom, score), points in zip(boxes.tolist(), landmarks, strict=True):
+            yield Detection(left, top, right - left, bottom - top, score, points)
+
+
+def _try_out(path: Path, run: Callable[[Image.Image], object]) -> None:
+    """Once now, so that the fault is not blamed on every photo in turn."""
+    try:
+        run(Image.new("RGB", (112, 112)))
+    except Exception as error:  # onnxruntime's, OpenCV's and numpy's share no other base
+        raise InputError(f"Cannot run the model {path}: {error}") from error
+
+
+def _joined(sharp: list[Detection], coarse: list[Detection]) -> list[Detection]:
+    """A face that both have keeps the sharper copy's landmarks, unless that copy saw only a part of it."""
+    return distinct(
+        sharp + [one for one in coarse if not any(one.overlaps(s) and 2 * s.width > one.width for s in sharp)]
+    )
+
+
+def _starts(length: int, tile: int) -> list[int]:
+    return [*range(0, length - tile, round(tile * (1 - _OVERLAP))), max(0, length - tile)]
+
+
+def _bgr(image: Image.Image) -> np.ndarray[Any, Any]:
+    return np.ascontiguousarray(np.asarray(image)[:, :, ::-1])
+
+
+def _model_zoo() -> Any:
+    """Importing OpenCV points Qt at its own plugins, which PySide6 cannot load."""
+    before = {name: os.environ.get(name) for name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR")}
+    try:
+        from insightface.model_zoo import model_zoo
+    except ImportError as error:
+        raise FaceorgError(f"This pack needs insightface, which cannot be loaded: {error}.") from error
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+    return model_zoo

@@ -1,0 +1,189 @@
+"""Model packs: choosing one, and making it ready to run.
+
+A pack is looked for in the folder that the user chose, then in faceorg's own folder for it.
+Only the latter is ever written, and a pack that is not free is downloaded only once its terms are accepted.
+"""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+import platformdirs
+
+from faceorg.errors import InputError
+from faceorg.files import replacing
+from faceorg.progress import Progress
+from faceorg.vision.packs.download import download
+from faceorg.vision.packs.folders import OWN, Held, chosen_folder, held, identify, keep, kept_folder, make_folder
+from faceorg.vision.packs.manifest import DEFAULT, hash_of, published
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from faceorg.photos.picture import Picture
+    from faceorg.vision.backends.runtime import Floats
+    from faceorg.vision.finder import FoundFace
+
+NAME = DEFAULT
+_PREPARATION = 4  # raise it when prepare.py changes its output, so that older copies are not used
+
+Choice = str | os.PathLike[str]
+"""A pack's name, or a folder. A folder that has a pack's name needs a `Path`, or ./ in front."""
+
+
+class FaceFinder(Protocol):
+    def faces(self, picture: "Picture", overview: "Image") -> "list[FoundFace]": ...
+
+
+@dataclass(frozen=True)
+class PackFile:
+    name: str
+    url: str
+    sha256: str
+    present: bool  # in the folder, with the right hash
+
+
+@dataclass(frozen=True)
+class PackStatus:
+    name: str
+    folder: Path
+    terms: str
+    megabytes: int
+    ready: bool  # usable without the network
+    files: tuple[PackFile, ...]
+
+
+@dataclass(frozen=True)
+class Networks:
+    """The files as onnxruntime runs them."""
+
+    detector: Path
+    embedder: Path
+    name: str = NAME
+
+    def finder(self) -> FaceFinder:
+        if self.name == NAME:
+            from faceorg.vision.finder import Finder
+
+            return Finder(self)
+        from faceorg.vision.backends.insight import InsightFinder
+
+        return InsightFinder(self.detector, self.embedder)
+
+    def describer(self) -> "Callable[[Image], Floats]":
+        """From an aligned face to its embedding, with the scaling that this pack's network expects."""
+        if self.name == NAME:
+            from faceorg.vision.backends.sface import Embedder
+
+            return Embedder(self.embedder)
+        from faceorg.vision.backends.insight import InsightEmbedder
+
+        return InsightEmbedder(self.embedder)
+
+
+def status(models: Path | None, name: str | None = None) -> PackStatus:
+    """What is on disk. `models` is a folder of a pack's files; None means FACEORG_MODELS, else the download."""
+    chosen = chosen_folder(models)
+    found = _at_hand(name, chosen) if name else _quietly(chosen) if chosen else _at_hand(NAME, None)
+    folder = found.detector.parent if found else kept_folder(name) if name else chosen or kept_folder(NAME)
+    name = found.name if found else name or NAME
+    if pack := published().get(name):
+        files = tuple(
+            PackFile(one.name, (pack.archive or one).url, one.sha256, bool(found or one.find(folder)))
+            for one in pack.sources
+        )
+        terms, size = pack.terms, sum(one.size for one in pack.downloads)
+    else:
+        paths = (found.detector, found.embedder) if found else ()
+        files = tuple(PackFile(path.name, "", hash_of(path) or "", True) for path in paths)
+        terms, size = "those of whoever made its networks", sum(path.stat().st_size for path in paths)
+    return PackStatus(name, folder, terms, round(size / 1e6), found is not None, files)
+
+
+def install(models: Path | None, progress: Progress, name: str | None = None) -> Path:
+    """Make the pack ready to use, and give the folder of its files."""
+    found = _for_library(name, chosen_folder(models), progress)
+    _ready(found, progress)
+    return found.detector.parent
+
+
+def networks(models: Path | None, progress: Progress, name: str | None = None) -> Networks:
+    """Download what is missing, check the hashes, and prepare. `name` is the library's network, if it has one."""
+    return _ready(_for_library(name, chosen_folder(models), progress), progress)
+
+
+def terms_to_accept(choice: Choice, models: Path | None) -> str | None:
+    """What the user must be shown, and accept, before `obtain` will download this pack; None if nothing."""
+    pack = published().get(choice) if isinstance(choice, str) else None
+    return pack.terms if pack and not pack.free and not _at_hand(pack.name, chosen_folder(models)) else None
+
+
+def obtain(choice: Choice, models: Path | None, accept_terms: bool, progress: Progress) -> Networks:
+    """The pack that the user asks for, kept where `networks` will find it by name."""
+    if not accept_terms and (terms := terms_to_accept(choice, models)):
+        raise InputError(f"{terms}. {choice} is downloaded only if you accept that (--accept-terms).")
+    if isinstance(choice, str) and (found := _at_hand(choice, chosen_folder(models))):
+        return _ready(keep(found), progress)
+    if isinstance(choice, str) and choice in published():
+        return _ready(_downloaded(choice, progress), progress)
+    if not choice or not os.path.isdir(folder := os.path.expanduser(choice)):  # noqa: PTH111, PTH112 (never raise)
+        raise InputError(f"{os.fspath(choice)!r} is neither a folder nor a pack ({', '.join(published())}).")
+    return _ready(keep(identify(Path(folder).absolute())), progress)
+
+
+def _for_library(name: str | None, chosen: Path | None, progress: Progress) -> Held:
+    if name is None:
+        return identify(chosen) if chosen else _downloaded(NAME, progress)
+    if found := _at_hand(name, chosen):
+        return found
+    if name == NAME and not chosen:
+        return _downloaded(NAME, progress)
+    problem = f"The faces in this library were embedded by the network {name!r}"
+    if name not in published() and not name.startswith(OWN):
+        raise InputError(f"{problem}, which faceorg cannot run. Scan into another library.")
+    other = f", and cannot be compared with those of {identify(chosen).name!r} in {chosen}" if chosen else ""
+    advice = f"`faceorg models --use {name if name in published() else 'FOLDER'}` installs it"
+    raise InputError(f"{problem}{other}. It is not on this computer: {advice}.")
+
+
+def _at_hand(name: str, chosen: Path | None) -> Held | None:
+    return (held(name, chosen) if chosen else None) or held(name, kept_folder(name))
+
+
+def _quietly(folder: Path) -> Held | None:
+    try:
+        return identify(folder)
+    except InputError:
+        return None
+
+
+def _downloaded(name: str, progress: Progress) -> Held:
+    download(published()[name], kept_folder(name), progress)
+    return held(name, kept_folder(name)) or identify(kept_folder(name))
+
+
+def _ready(found: Held, progress: Progress) -> Networks:
+    detector, embedder = published()[NAME].sources
+    return Networks(
+        _prepared(found.detector, set(detector.accepted.values()), progress, any_size=True),
+        _prepared(found.embedder, set(embedder.accepted.values()), progress, any_size=False),
+        found.name,
+    )
+
+
+def _prepared(source: Path, known: set[str], progress: Progress, *, any_size: bool) -> Path:
+    """The default pack's networks, in whichever folder, do not run as published. Any other runs as it is."""
+    sha256 = hash_of(source) or ""
+    if sha256 not in known:
+        return source
+    path = platformdirs.user_cache_path("faceorg", False) / "prepared" / f"{sha256[:16]}-{_PREPARATION}.onnx"
+    if not os.path.lexists(path):
+        progress("Preparing the face models", 0, 0)
+        from faceorg.vision.backends.prepare import prepare
+
+        make_folder(path.parent)
+        with replacing(path) as file:
+            file.write(prepare(source, any_size=any_size))
+    return path
