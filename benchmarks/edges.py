@@ -14,9 +14,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
 from faceorg.evaluation.scores import scores
-from faceorg.exchange.datasets.face_sets import read_album
+from faceorg.exchange.datasets.face_sets import read_face_set
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.shipped import default_policy
 
 
@@ -59,13 +59,13 @@ def odd(album, random):
         "ten faces at random": album[random.permutation(len(album))[:10]],
         "nearly all strangers": album[np.union1d(one_each, np.flatnonzero(album.person == largest[0])[:5])],
         "exact duplicates": replace(twice, person=copies),
-        "embeddings alone": Album.of(album.embedding, person=album.person),
+        "embeddings alone": FaceSet.of(album.embedding, person=album.person),
         "300 dimensions, no name": replace(album, embedding=album.embedding @ turn, model="unheard-of"),
     }
 
 
 def main(folder):
-    albums = [read_album(path) for path in sorted(folder.glob("*.npz"))]
+    albums = [read_face_set(path) for path in sorted(folder.glob("*.npz"))]
     least, distance = tuned(albums)
     costs = {}
     for album in albums:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from faceorg.arrays import unit
-from faceorg.exchange.datasets.face_sets import read_album
+from faceorg.exchange.datasets.face_sets import read_face_set
 from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.policies.shipped import default_policy
 from faceorg.grouping.review.suggestions import LEAST_PART, LIKELY, LOOKS_LIKE_TWO, best_cut, matches
@@ -54,7 +54,7 @@ def commonest(labels):
 def main(paths):
     cuts, offered, rng = defaultdict(list), [], np.random.default_rng(0)
     for path in paths:
-        album = read_album(Path(path))
+        album = read_face_set(Path(path))
         policy = default_policy(album)
         faces = policy.prepare(album)
         for case, *result in splits(policy, faces, album.person, rng):

@@ -81,7 +81,7 @@ class Watch:
 def measure(library, photos, started):
     from PySide6.QtWidgets import QApplication
 
-    from faceorg.gui.backend.backend import Gateway
+    from faceorg.gui.backend.backend import Backend
     from faceorg.gui.widgets import theme
     from faceorg.gui.widgets.id_list import IdList
     from faceorg.gui.window import Window
@@ -89,7 +89,7 @@ def measure(library, photos, started):
     app = QApplication([])
     theme.follow_system(app)
     gc.freeze()  # as the app does
-    window = Window(gateway := Gateway(library))
+    window = Window(backend := Backend(library))
     window.show()
     watch = Watch(app)
 
@@ -98,7 +98,7 @@ def measure(library, photos, started):
         return max(shown, key=lambda each: each.width(), default=None)
 
     def settle():
-        return watch.until(lambda: gateway.jobs.idle)
+        return watch.until(lambda: backend.jobs.idle)
 
     def scroll(done):
         def further():
@@ -115,7 +115,7 @@ def measure(library, photos, started):
         times = []
         for number in range(20):
             start = time.perf_counter()
-            gateway.write(lambda library, number=number: correction(library, number))
+            backend.write(lambda library, number=number: correction(library, number))
             window.repaint()
             times.append(1000 * (time.perf_counter() - start))
             settle()
@@ -125,18 +125,18 @@ def measure(library, photos, started):
     window.repaint()
     print(f"Usable after {time.time() - started:.2f} s; longest stall while the agent loads: {settle()} ms")
     print(f"Scrolling the people: longest stall {scroll(for_seconds(3))} ms")
-    people = list(gateway.people)
+    people = list(backend.people)
     correct("Naming", lambda library, n: library.rename(people[100 + n], f"Name {n}"))
     correct("Merging", lambda library, n: library.merge([people[200 + n], people[300 + n]]))
-    gateway.person_wanted.emit(people[0])
+    backend.person_wanted.emit(people[0])
     print(f"Opening the largest person: longest stall {settle()} ms")
     faces = list(largest_list().ids)
     correct("Removing a face", lambda library, n: library.remove([faces[n]]))
     correct("Undoing", lambda library, _: library.undo())
-    gateway.run("regroup", lambda library, _: regroup_everything(library), lambda _: gateway.reload())
-    print(f"Scrolling while regrouping: longest stall {scroll(lambda: gateway.jobs.idle)} ms")
+    backend.run("regroup", lambda library, _: regroup_everything(library), lambda _: backend.reload())
+    print(f"Scrolling while regrouping: longest stall {scroll(lambda: backend.jobs.idle)} ms")
     window.add_folders([photos])
-    print(f"Scrolling while scanning: longest stall {scroll(lambda: gateway.jobs.idle)} ms")
+    print(f"Scrolling while scanning: longest stall {scroll(lambda: backend.jobs.idle)} ms")
     window.pages.show_screen("Photos")
     print(f"Opening the photos: longest stall {settle()} ms; scrolling them: {scroll(for_seconds(3))} ms")
     print(f"Memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")

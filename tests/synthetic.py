@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 
 
 def arrays(sizes, strangers=0, *, noise=0.5, seed=0, dimensions=128, model="sface"):
@@ -24,7 +24,7 @@ def arrays(sizes, strangers=0, *, noise=0.5, seed=0, dimensions=128, model="sfac
 
 
 def album(*arguments, **options):
-    return Album.of(**arrays(*arguments, **options))
+    return FaceSet.of(**arrays(*arguments, **options))
 
 
 def save(path, columns, rows=slice(None)):

@@ -20,7 +20,7 @@ from faceorg.cli.options import (
 from faceorg.errors import InputError
 
 if TYPE_CHECKING:
-    from faceorg.grouping.face_set import Album
+    from faceorg.grouping.face_set import FaceSet
     from faceorg.grouping.policies.base import Policy
 
 
@@ -50,12 +50,12 @@ def cluster(options: argparse.Namespace) -> None:
     Writes a label per row, and -1 for a face on its own. Needs no face model.
     With --library, it uses the policy learned there.
     """
-    from faceorg.exchange.datasets.face_sets import read_album
+    from faceorg.exchange.datasets.face_sets import read_face_set
     from faceorg.files import replacing
     from faceorg.grouping.episode.episode import Episode, numbered
 
     check_output(options.out, options.album)
-    album = read_album(options.album)
+    album = read_face_set(options.album)
     try:
         episode = Episode(_chosen_policy(options, album), album)
     except InputError as error:
@@ -69,7 +69,7 @@ def cluster(options: argparse.Namespace) -> None:
     report(options, {"faces": len(labels), "people": people, "alone": alone}, text)
 
 
-def _chosen_policy(options: argparse.Namespace, album: "Album") -> "Policy":
+def _chosen_policy(options: argparse.Namespace, album: "FaceSet") -> "Policy":
     from faceorg.grouping.policies.files import read_policy
     from faceorg.grouping.policies.paper import EXACT
     from faceorg.grouping.policies.shipped import default_policy, shipped

@@ -13,7 +13,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse.csgraph import connected_components
 
 from faceorg.arrays import Floats, Ints, dense
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.neighbours.density import links
 from faceorg.grouping.neighbours.search import Search
@@ -133,7 +133,7 @@ def _exemplars(similarity: Floats, near: Ints) -> np.ndarray:
 
 def density_peaks(vectors: Floats, taus: Floats) -> Iterator[Ints]:
     """NDDe and TPDi (Chen et al. 2022). The links are found once, and cut at each τ."""
-    parent, length = links(Faces.plain(Album.of(vectors)))
+    parent, length = links(Faces.plain(FaceSet.of(vectors)))
     for tau in taus:
         child = np.flatnonzero(length < tau)
         forest = sparse.coo_array((np.ones(len(child)), (child, parent[child])), (len(parent), len(parent)))

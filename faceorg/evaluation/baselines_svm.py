@@ -9,7 +9,7 @@ from faceorg.arrays import Bools, Floats, Ints, dense
 from faceorg.evaluation.baselines import nearest
 from faceorg.grouping.cost import merge_gain
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.features.paper import paper_features
 from faceorg.grouping.groups import Groups
 from faceorg.grouping.policies.paper import PaperPolicy
@@ -18,7 +18,7 @@ from faceorg.learning.fitting import fit_svm
 _PAIRS = 6000
 
 
-def fit_once(policy: PaperPolicy, albums: Sequence[Album], seed: int = 0) -> PaperPolicy:
+def fit_once(policy: PaperPolicy, albums: Sequence[FaceSet], seed: int = 0) -> PaperPolicy:
     random = np.random.default_rng(seed)
     sampled = [_sampled_pairs(policy, album, random) for album in albums]
     features, merge = (np.concatenate(column) for column in zip(*sampled, strict=True))
@@ -26,7 +26,7 @@ def fit_once(policy: PaperPolicy, albums: Sequence[Album], seed: int = 0) -> Pap
     return replace(policy, svm=fit_svm(features[rows], merge[rows], np.ones(len(rows))))
 
 
-def _sampled_pairs(policy: PaperPolicy, album: Album, random: np.random.Generator) -> tuple[Floats, Bools]:
+def _sampled_pairs(policy: PaperPolicy, album: FaceSet, random: np.random.Generator) -> tuple[Floats, Bools]:
     """Cut each person into random pieces, and pair each piece with one of the three nearest.
 
     Pairs drawn from the whole album would nearly all be easy refusals, and would make the baseline a straw man.
@@ -42,7 +42,7 @@ def _sampled_pairs(policy: PaperPolicy, album: Album, random: np.random.Generato
     return paper_features(groups, pairs, policy.method.sample), merge_gain(groups, truth, pairs) > 0
 
 
-def with_thresholds(policy: PaperPolicy, album: Album, thresholds: Floats) -> Iterator[Ints]:
+def with_thresholds(policy: PaperPolicy, album: FaceSet, thresholds: Floats) -> Iterator[Ints]:
     """Merge where the SVM's decision value is above each threshold."""
     for threshold in thresholds:
         yield Episode(replace(policy, svm=replace(policy.svm, bias=policy.svm.bias - threshold)), album).run()

@@ -12,7 +12,7 @@ from faceorg.evaluation.split import Split
 from faceorg.evaluation.tuning import tuned_baselines
 from faceorg.grouping.calibration.quality import Linear
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.grouping.policies.shipped import default_policy
 from faceorg.learning.imitation import Checkpoint, imitate
@@ -86,6 +86,6 @@ class _Trial:
     def _played(self, name: str, section: str, policy: PaperPolicy) -> Row:
         return self._row(name, section, lambda album: Episode(policy, album).run())
 
-    def _row(self, name: str, section: str, group: Callable[[Album], Ints]) -> Row:
+    def _row(self, name: str, section: str, group: Callable[[FaceSet], Ints]) -> Row:
         each = [scores(album.person, group(replace(album, person=np.full(len(album), -1)))) for album in self._scored]
         return Row(name, section, {}, Scores(*np.mean([astuple(one) for one in each], axis=0).tolist()), each)

@@ -11,7 +11,7 @@ import numpy as np
 from faceorg.arrays import Bools
 from faceorg.errors import InputError
 from faceorg.exchange.datasets.labelled import Labelled
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import RUINED, Bank
 
 _LEAST_PEOPLE = 4
@@ -19,7 +19,7 @@ _LEAST_PEOPLE = 4
 
 class Split(NamedTuple):
     bank: Bank
-    scored: list[tuple[str, Album]]
+    scored: list[tuple[str, FaceSet]]
 
 
 def split(scored: Sequence[Labelled], training: Sequence[Labelled]) -> Split:
@@ -61,11 +61,11 @@ def _require_one_network(parts: Sequence[Labelled]) -> None:
         raise InputError(f"the embeddings differ in their dimensions: {', '.join(map(str, sorted(sizes)))}")
 
 
-def _faces(*albums: Album) -> set[bytes]:
+def _faces(*albums: FaceSet) -> set[bytes]:
     return {face.tobytes() for album in albums for face in album.embedding}
 
 
-def _unseen(album: Album, seen: set[bytes]) -> Bools:
+def _unseen(album: FaceSet, seen: set[bytes]) -> Bools:
     """The rows that are not among the faces `seen`, and whose person has no face there."""
     shared = np.array([face.tobytes() in seen for face in album.embedding], bool)
     unseen: Bools = ~shared & ~np.isin(album.person, album.person[shared & (album.person >= 0)])

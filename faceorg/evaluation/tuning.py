@@ -12,12 +12,12 @@ from faceorg.evaluation.baselines_siamese import fit_siamese
 from faceorg.evaluation.baselines_svm import fit_once, with_thresholds
 from faceorg.evaluation.scores import scores
 from faceorg.evaluation.split import people_to_learn_from
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.learning.bank import RUINED, Bank
 from faceorg.learning.simulate import SHAPES, Simulator
 
-Sweep = Callable[[Album, Floats], Iterator[Ints]]
+Sweep = Callable[[FaceSet, Floats], Iterator[Ints]]
 """A labelling for each value of the setting."""
 
 _COSINES = 1 - np.geomspace(0.005, 0.95, 80)  # some networks put even strangers above 0.9
@@ -30,11 +30,11 @@ class Tuned(NamedTuple):
     setting: str
     value: float
 
-    def group(self, album: Album) -> Ints:
+    def group(self, album: FaceSet) -> Ints:
         return next(self.sweep(album, np.array([self.value])))
 
 
-def tuned_baselines(bank: Bank, start: PaperPolicy, training: Sequence[Album], seed: int) -> Iterator[Tuned]:
+def tuned_baselines(bank: Bank, start: PaperPolicy, training: Sequence[FaceSet], seed: int) -> Iterator[Tuned]:
     albums = list(Simulator(bank, seed + 1).albums(min(len(training), _TUNING_ALBUMS)))
     yield tune("k-means", _on_vectors(baselines.k_means), "k/N", np.linspace(0.1, 0.9, 9), albums)
     yield tune("GDL", _on_vectors(baselines.gdl), "affinity", np.geomspace(2, 1e-4, 25), albums)
@@ -47,7 +47,7 @@ def tuned_baselines(bank: Bank, start: PaperPolicy, training: Sequence[Album], s
     yield _siamese(bank, len(albums), seed)
 
 
-def tune(name: str, sweep: Sweep, setting: str, values: Floats, albums: Sequence[Album]) -> Tuned:
+def tune(name: str, sweep: Sweep, setting: str, values: Floats, albums: Sequence[FaceSet]) -> Tuned:
     costs = [[scores(album.person, labels).cost for labels in sweep(album, values)] for album in albums]
     return Tuned(name, sweep, setting, float(values[np.mean(costs, axis=0).argmin()]))
 

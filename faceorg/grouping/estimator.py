@@ -12,7 +12,7 @@ from sklearn.utils.validation import validate_data
 from faceorg.arrays import Ints
 from faceorg.errors import InputError
 from faceorg.grouping.episode.episode import Episode, numbered
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.files import read_policy
 from faceorg.grouping.policies.shipped import default_policy
@@ -62,7 +62,7 @@ class FaceGrouper(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self._check_parameters()
         try:
             embedding = validate_data(self, X, dtype=[np.float32, np.float64])
-            album = Album.of(
+            album = FaceSet.of(
                 embedding, self.model or "", box=box, landmarks=landmarks, score=score, photo=photo, taken=taken
             )
         except ValueError as error:
@@ -78,7 +78,7 @@ class FaceGrouper(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if not isinstance(self.policy, str | PathLike | None):
             raise InputError(f"policy must be a file's path or None, not {self.policy!r}")
 
-    def _policy_for(self, album: Album) -> Policy:
+    def _policy_for(self, album: FaceSet) -> Policy:
         policy = default_policy(album) if self.policy is None else read_policy(Path(self.policy))
         if policy.model and album.model and policy.model != album.model:
             raise InputError(f"The policy is for embeddings from {policy.model}, and these are from {album.model}.")

@@ -14,7 +14,7 @@ COLUMNS = ("embedding", *_ROW_SHAPES)
 
 
 @dataclass(frozen=True, eq=False)
-class Album:
+class FaceSet:
     """A row per face. An unknown value is NaN, or -1 in `photo` and `person`. docs/formats.md has the columns."""
 
     embedding: Floats

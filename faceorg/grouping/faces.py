@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from faceorg.arrays import Floats, Ints, dense, unit
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Faces:
         return replace(self, **columns)
 
     @classmethod
-    def plain(cls, album: Album) -> Self:
+    def plain(cls, album: FaceSet) -> Self:
         """The embeddings as they are, with every face as good as any other."""
         ones, nothing = np.ones(len(album), np.float32), np.empty((len(album), 0), np.float32)
         return cls(unit(album.embedding), ones, ones, dense(album.photo), nothing, nothing)

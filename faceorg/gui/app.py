@@ -10,22 +10,22 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from faceorg.errors import FaceorgError, InputError
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.shell import window_state as memory
-from faceorg.gui.shell.error_report import Mishaps
+from faceorg.gui.shell.error_report import ErrorReporter
 from faceorg.gui.widgets import theme
 from faceorg.gui.window import Window
 from faceorg.library.store import backups
 from faceorg.library.store.database import FILE_NAME
 
 
-class Desk:
+class Application:
     """One open library at a time, with its window, its backups and its log of errors."""
 
     def __init__(self, library: Path, models: Path | None) -> None:
         self._models = models
         self._held = ExitStack()
-        self._open(Gateway(library, models))
+        self._open(Backend(library, models))
 
     def close(self) -> None:
         self._held.close()
@@ -33,30 +33,30 @@ class Desk:
     def change_library(self, folder: Path) -> None:
         """If the new one cannot be opened, the old one stays, and says why."""
         old = self.window
-        if folder.resolve() == old.gateway.path.resolve():
+        if folder.resolve() == old.backend.path.resolve():
             return
         try:
             _require_library_or_empty(folder)
-            gateway = Gateway(folder, self._models)
+            backend = Backend(folder, self._models)
         except FaceorgError as error:
-            old.gateway.failed.emit(str(error))
+            old.backend.failed.emit(str(error))
             return
         QApplication.setQuitOnLastWindowClosed(False)
         try:
             self.close()
-            self._open(gateway)
+            self._open(backend)
         finally:
             QApplication.setQuitOnLastWindowClosed(True)
         old.deleteLater()
 
-    def _open(self, gateway: Gateway) -> None:
+    def _open(self, backend: Backend) -> None:
         with ExitStack() as held:
-            held.callback(gateway.close)
-            self.window = window = Window(gateway)
-            mishaps = Mishaps(window, gateway.path)
-            mishaps.repeated.connect(gateway.failed)
+            held.callback(backend.close)
+            self.window = window = Window(backend)
+            mishaps = ErrorReporter(window, backend.path)
+            mishaps.repeated.connect(backend.failed)
             held.callback(mishaps.close)
-            held.enter_context(backups.kept_up(gateway.path / FILE_NAME, gateway.failed.emit))
+            held.enter_context(backups.kept_up(backend.path / FILE_NAME, backend.failed.emit))
             held.callback(lambda: window.close_anyway() if window.isVisible() else None)
             window.closing.connect(lambda: memory.remember(window))
             window.library_wanted.connect(self.change_library)
@@ -81,7 +81,7 @@ def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
     app.setDesktopFileName("faceorg")
     theme.follow_system(app)
     gc.freeze()  # or each full collection stalls the window while it walks the imported modules
-    desk = Desk(library, models)
+    desk = Application(library, models)
     try:
         desk.window.add_folders(folders)
         signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, desk.window.close_anyway))

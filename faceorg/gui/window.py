@@ -7,16 +7,16 @@ from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.effort.learner import Learner
 from faceorg.gui.shell.history import HistoryDialog
 from faceorg.gui.shell.pages import Pages
 from faceorg.gui.shell.scan_strip import ScanStrip
 from faceorg.gui.shell.screen import Listed, Screen
 from faceorg.gui.shell.shortcut_sheet import ShortcutSheet
-from faceorg.gui.shell.sidebar import Rail
+from faceorg.gui.shell.sidebar import Sidebar
 from faceorg.gui.shell.status import ErrorBanner, StatusBar
-from faceorg.gui.shell.undo_navigator import Trail
+from faceorg.gui.shell.undo_navigator import UndoNavigator
 from faceorg.gui.shell.welcome import Welcome
 from faceorg.gui.shell.window_keys import EXPORT_KEY, WindowKeys
 from faceorg.gui.widgets.asking import Question
@@ -42,21 +42,21 @@ class Window(QWidget):
     closing = Signal()
     library_wanted = Signal(Path)
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self.gateway = gateway
+        self.backend = backend
         self._sure = False
-        gateway.setParent(self)
-        usual = gateway.path == default_library()
-        self.setWindowTitle("faceorg" if usual else f"{shown(gateway.path.name)} – faceorg")
+        backend.setParent(self)
+        usual = backend.path == default_library()
+        self.setWindowTitle("faceorg" if usual else f"{shown(backend.path.name)} – faceorg")
         self.setAcceptDrops(True)
         self.resize(1200, 640)  # with its title bar and a task bar, it fits a screen of 1280 × 720
         self.welcome = Welcome(self._choose_folder)
-        self.pages = Pages(gateway, SCREENS, self.welcome)
-        self._trail = Trail(gateway, self.pages)
-        self.error, self.scans = ErrorBanner(gateway), ScanStrip(gateway)
-        self.status = StatusBar(gateway, self._trail.undo, self._trail.redo)
-        self.learner = Learner.of(gateway)
+        self.pages = Pages(backend, SCREENS, self.welcome)
+        self._trail = UndoNavigator(backend, self.pages)
+        self.error, self.scans = ErrorBanner(backend), ScanStrip(backend)
+        self.status = StatusBar(backend, self._trail.undo, self._trail.redo)
+        self.learner = Learner.of(backend)
         self.rail = self._make_rail()
         self.addActions([self.status.undo, self.status.redo, self.scans.pause, self.scans.cancel])
         self.setLayout(row(self.rail, column(self.error, self.pages, self.scans, self.status)))
@@ -65,8 +65,8 @@ class Window(QWidget):
         WindowKeys(self)
         self.pages.turned.connect(self.rail.mark)
         self.scans.busy_changed.connect(self._scan_changed)
-        gateway.reloaded.connect(self._refresh)
-        gateway.reload()
+        backend.reloaded.connect(self._refresh)
+        backend.reload()
 
     def current(self) -> QWidget:
         return self.pages.currentWidget() or self.welcome
@@ -100,7 +100,7 @@ class Window(QWidget):
             return
         self.setFocus()  # a name still being typed is saved as its field loses the focus
         self.closing.emit()
-        self.gateway.close()
+        self.backend.close()
 
     def _before_leaving(self, verb: str, leave: Callable[[], object]) -> None:
         if unsaved := self.pages.unsaved():
@@ -108,7 +108,7 @@ class Window(QWidget):
         else:
             leave()
 
-    def _make_rail(self) -> Rail:
+    def _make_rail(self) -> Sidebar:
         add = action(self, "Add folder", self._choose_folder, "Ctrl+O", icon="folder")
         self._rescan = action(self, "Rescan", self.scans.scan, "F5", icon="rescan")
         self._export = action(self, "Export names…", self._export_names, EXPORT_KEY, icon="export")
@@ -116,7 +116,7 @@ class Window(QWidget):
         other = action(self, "Open another library…", self._choose_library, "Ctrl+Shift+O", icon="library")
         keys = action(self, "Keyboard shortcuts", self._list_keys, "F1", "?", icon="keys")
         rarer = (self._rescan, self._export, history), (other, keys), (action(self, "Quit", self.close, "Ctrl+Q"),)
-        return Rail(self, SCREENS, self.pages.show_screen, add, rarer)
+        return Sidebar(self, SCREENS, self.pages.show_screen, add, rarer)
 
     def _scan_changed(self) -> None:
         if self.scans.busy:
@@ -124,7 +124,7 @@ class Window(QWidget):
             self.welcome.explain(scanning=True, has_folders=True)
 
     def _refresh(self) -> None:
-        has_folders = bool(self.gateway.folders())
+        has_folders = bool(self.backend.folders())
         self._rescan.setEnabled(has_folders)
         self._export.setEnabled(self.pages.has_faces and has_folders)
         self.welcome.explain(scanning=self.scans.busy, has_folders=has_folders)
@@ -139,18 +139,18 @@ class Window(QWidget):
         from faceorg.gui.shell.exporting import ExportDialog
 
         self._finish_typing()
-        ExportDialog(self.gateway, self).open()
+        ExportDialog(self.backend, self).open()
 
     def _list_history(self) -> None:
         self._finish_typing()
-        HistoryDialog(self.gateway, self._trail, self).open()
+        HistoryDialog(self.backend, self._trail, self).open()
 
     def _list_keys(self) -> None:
         ShortcutSheet(self, self.current()).open()
 
     def _choose_library(self) -> None:
         title = "Choose a library, or an empty folder for a new one"
-        if folder := QFileDialog.getExistingDirectory(self, title, str(self.gateway.path.parent)):
+        if folder := QFileDialog.getExistingDirectory(self, title, str(self.backend.path.parent)):
             self._before_leaving("Discard and open", lambda: self.library_wanted.emit(Path(folder)))
 
     def _choose_folder(self) -> None:

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from faceorg.arrays import Bools, Ints, firsts
 from faceorg.errors import InputError
 from faceorg.files import Arrays
-from faceorg.grouping.face_set import COLUMNS, Album
+from faceorg.grouping.face_set import COLUMNS, FaceSet
 
 RUINED = 2
 """From this level of damage on, a face is junk: nobody could name it."""
@@ -21,7 +21,7 @@ RUINED = 2
 class Bank:
     """A row per face. docs/formats.md has the columns."""
 
-    album: Album
+    album: FaceSet
     image: Ints
     damage: Ints
     profile: Bools
@@ -32,7 +32,7 @@ class Bank:
         return replace(self, **{name: column[rows] for name, column in vars(self).items()})
 
     @classmethod
-    def of(cls, album: Album, arrays: Arrays) -> Self:
+    def of(cls, album: FaceSet, arrays: Arrays) -> Self:
         """Only `person` is required. Without `damage`, the faces of nobody count as junk."""
         count = len(album)
         if (album.person < 0).all():
@@ -53,7 +53,7 @@ class Bank:
         return cls(album, **columns)
 
     @classmethod
-    def pooled(cls, parts: Sequence[tuple[Album, Arrays]]) -> Self:
+    def pooled(cls, parts: Sequence[tuple[FaceSet, Arrays]]) -> Self:
         """One bank of several albums of one network.
 
         Each album numbers its own people. Two are taken for one only if they have the very same face.
@@ -75,7 +75,7 @@ class Bank:
             _joined_by(_apart(faces["person"], part), copies),
             _apart(extra["image"], part),
         )
-        return cls(Album(model=banks[0].album.model, **faces), **extra)[firsts(copies)]
+        return cls(FaceSet(model=banks[0].album.model, **faces), **extra)[firsts(copies)]
 
     def folds(self, count: int) -> Ints:
         """Deal the faces into parts that share no person and no family, each with its share of every source."""

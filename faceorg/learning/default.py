@@ -17,7 +17,7 @@ from faceorg.grouping.classifiers.perceptron import Perceptron
 from faceorg.grouping.classifiers.svm import Svm
 from faceorg.grouping.cost import merge_gain
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.features.evidence import evidence
 from faceorg.grouping.groups import Pairs
@@ -47,7 +47,7 @@ _SVM_EXAMPLES = 3000
 class _Observer(Policy):
     """Sees the evidence, and leaves the deciding to the trainer."""
 
-    def prepare(self, album: Album) -> Faces:
+    def prepare(self, album: FaceSet) -> Faces:
         return Faces.plain(album)
 
     def features(self, state: State, pairs: Pairs) -> Floats:
@@ -59,7 +59,7 @@ class _Observer(Policy):
 
 _OBSERVER = _Observer("", METHOD, arbitrary_svm(1))
 
-Source = Callable[[int], Iterator[tuple[Faces, Album]]]
+Source = Callable[[int], Iterator[tuple[Faces, FaceSet]]]
 """Gives that many simulated albums, each also as the policy will see it."""
 
 
@@ -70,7 +70,7 @@ def train_for_network(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress:
     fold = bank.folds(_FOLDS)
     parts = [(Simulator(bank[fold == k], seed + k), fit_space(bank[fold != k])) for k in range(_FOLDS)]
 
-    def source(count: int) -> Iterator[tuple[Faces, Album]]:
+    def source(count: int) -> Iterator[tuple[Faces, FaceSet]]:
         for simulator, space in parts:
             for number, album in enumerate(simulator.albums(-(-count // _FOLDS), sparse=True), 1):
                 yield space.faces(simulator.foreign(album) if number % _FOREIGN_EVERY == 0 else album), album
@@ -91,13 +91,13 @@ def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Pro
     simulator, networks = Simulator(bank, seed), Networks(bank, seed)
     progress("Learning to gauge networks", 0, 0)
 
-    def embedded(count: int) -> Iterator[tuple[Album, Levels]]:
+    def embedded(count: int) -> Iterator[tuple[FaceSet, Levels]]:
         for album, levels in map(networks.embed, simulator.albums(count, sparse=True)):
             yield from ((part, levels) for part in (album, *simulator.excerpts(album)))
 
     gauge = fit_gauge(bank, embedded(3 * albums))
 
-    def source(count: int) -> Iterator[tuple[Faces, Album]]:
+    def source(count: int) -> Iterator[tuple[Faces, FaceSet]]:
         return ((gauge.faces(album), album) for album, _ in embedded(count))
 
     perceptron, examples = _imitate(source, albums, progress)
@@ -132,7 +132,7 @@ def _imitate(source: Source, albums: int, progress: Progress) -> tuple[Perceptro
     return perceptron, _close_calls(perceptron, seen)
 
 
-def _play(perceptron: Perceptron | None, faces: Faces, album: Album) -> Iterator[Examples]:
+def _play(perceptron: Perceptron | None, faces: Faces, album: FaceSet) -> Iterator[Examples]:
     """With no perceptron yet, play the right actions."""
     episode, truth = Episode(_OBSERVER, faces), dense(album.person)
     for offered in episode.rounds():

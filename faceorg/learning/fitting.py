@@ -14,7 +14,7 @@ from faceorg.errors import InputError
 from faceorg.grouping.calibration.quality import Linear, detector_traits, network_output
 from faceorg.grouping.classifiers.perceptron import Perceptron
 from faceorg.grouping.classifiers.svm import Svm
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import RUINED, Bank
 
 
@@ -53,7 +53,7 @@ def fit_svm(
     return Svm(centre, scale, features[fitted.support_], coefficients, float(fitted.intercept_[0]))
 
 
-def fit_linear(album: Album, targets: Sequence[Target], further: Floats | None = None) -> Linear:
+def fit_linear(album: FaceSet, targets: Sequence[Target], further: Floats | None = None) -> Linear:
     """Predict each target from a face, with and without what the detector measured."""
     output = network_output(album) if further is None else np.hstack([network_output(album), further])
     inputs = np.hstack([detector_traits(album)[:, 1:], output])

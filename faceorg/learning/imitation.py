@@ -13,7 +13,7 @@ from faceorg.arrays import Floats, Ints, dense
 from faceorg.grouping.classifiers.svm import Svm
 from faceorg.grouping.cost import REMOVE, merge_gain
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.learning.fitting import fit_svm
 from faceorg.progress import Progress, silent
@@ -31,7 +31,7 @@ def arbitrary_svm(features: int) -> Svm:
     return Svm(zeros, zeros + 1, np.empty((0, features), np.float32), zeros[:0], -1.0)
 
 
-def demonstration(policy: PaperPolicy, album: Album) -> tuple[Floats, Ints]:
+def demonstration(policy: PaperPolicy, album: FaceSet) -> tuple[Floats, Ints]:
     """The features of each pair offered when every decision is right, and what merging it gains."""
     episode, truth = Episode(policy, album), dense(album.person)
     features = [policy.svm.support[:0]]
@@ -44,7 +44,7 @@ def demonstration(policy: PaperPolicy, album: Album) -> tuple[Floats, Ints]:
 
 
 def imitate(
-    policy: PaperPolicy, albums: Sequence[Album], *, exact: bool = False, progress: Progress = silent
+    policy: PaperPolicy, albums: Sequence[FaceSet], *, exact: bool = False, progress: Progress = silent
 ) -> Iterator[Checkpoint]:
     """The policy after each refit. The last is the result.
 

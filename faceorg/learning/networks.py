@@ -1,4 +1,4 @@
-"""Simulated embedding networks, made by distorting a real one, and the `Gauge` that learns to read them."""
+"""Simulated embedding networks, made by distorting a real one, and the `NetworkCalibrator` that learns to read them."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from faceorg.arrays import Floats, Ints, dense, unit
-from faceorg.grouping.calibration.network import Gauge, Levels, summary
+from faceorg.grouping.calibration.network import Levels, NetworkCalibrator, summary
 from faceorg.grouping.calibration.quality import detector_traits
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import RUINED, Bank
 from faceorg.learning.fitting import Shape, fit_perceptron, fit_weights, quality_target
 from faceorg.learning.projections import reliability_target, sums_by
@@ -23,7 +23,7 @@ class Networks:
         self._axes = np.linalg.eigh(np.cov(directions.T))[1][:, ::-1]
         self._same = self._pairs_of_one_person(bank, directions)
 
-    def embed(self, album: Album) -> tuple[Album, Levels]:
+    def embed(self, album: FaceSet) -> tuple[FaceSet, Levels]:
         """The album as the new network sees it, and that network's true levels."""
         random, size = self._random, len(self._axes)
         vectors = np.vstack([unit(album.embedding), *self._same])
@@ -65,7 +65,7 @@ def _levels(cosines: Floats) -> Levels:
     )
 
 
-def fit_gauge(bank: Bank, albums: Iterable[tuple[Album, Levels]]) -> Gauge:
+def fit_gauge(bank: Bank, albums: Iterable[tuple[FaceSet, Levels]]) -> NetworkCalibrator:
     inputs, levels = (np.array(column) for column in zip(*((summary(a), truth) for a, truth in albums), strict=True))
     wanted = np.log(levels)
     wanted[:, 0] -= inputs[:, 0]
@@ -77,4 +77,4 @@ def fit_gauge(bank: Bank, albums: Iterable[tuple[Album, Levels]]) -> Gauge:
         fit_perceptron(inputs[half:], errors, Shape((32, 32), 3, 20)),
     )
     targets = quality_target(bank), reliability_target(bank, unit(bank.album.embedding))
-    return Gauge(reader, doubter, fit_weights(detector_traits(bank.album), targets))
+    return NetworkCalibrator(reader, doubter, fit_weights(detector_traits(bank.album), targets))

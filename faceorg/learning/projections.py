@@ -1,4 +1,4 @@
-"""Fitting a `Space` to a bank."""
+"""Fitting a `Projection` to a bank."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from faceorg.arrays import Floats, Ints, dense, running_total, unit
-from faceorg.grouping.calibration.projection import Space, memberships
+from faceorg.grouping.calibration.projection import Projection, memberships
 from faceorg.grouping.calibration.quality import Linear
 from faceorg.learning.bank import RUINED, Bank
 from faceorg.learning.fitting import Target, fit_linear, quality_target
@@ -19,7 +19,7 @@ _RIDGE = 30
 _SHRINK = 0.7
 
 
-def fit_space(bank: Bank) -> Space:
+def fit_space(bank: Bank) -> Projection:
     bank = bank[np.random.default_rng(0).permutation(len(bank.album))]
     person = dense(bank.album.person)
     bank = bank[running_total(person, np.ones_like(person)) < _FACES_PER_PERSON]
@@ -43,7 +43,7 @@ def fit_space(bank: Bank) -> Space:
     axes = np.linalg.svd(np.cov((shares @ offsets).T))[0][:, :_LOOKS].astype(np.float32)
     whitening = within_whitening(directions - shares @ offsets, person, _SHRINK)
     untrained = Linear(offsets, offsets)
-    space = Space(cells, offsets, offsets @ axes, whitening, untrained)
+    space = Projection(cells, offsets, offsets @ axes, whitening, untrained)
 
     vectors, everyone = space.project(album)[0], np.ones(len(album), bool)
     targets = [

@@ -14,7 +14,7 @@ from faceorg.arrays import Bools, Floats, Ints, dense
 from faceorg.grouping.classifiers.forest import Forest
 from faceorg.grouping.cost import merge_gain
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.paper import PaperPolicy, action_values, with_action
 from faceorg.learning.imitation import Checkpoint
 from faceorg.progress import Progress, silent
@@ -59,7 +59,7 @@ class Experience(NamedTuple):
 
 
 def q_learn(
-    policy: PaperPolicy, albums: Sequence[Album], reward: Reward, seed: int = 0, progress: Progress = silent
+    policy: PaperPolicy, albums: Sequence[FaceSet], reward: Reward, seed: int = 0, progress: Progress = silent
 ) -> Iterator[Checkpoint]:
     """The policy after each refit on all the experience so far. The last is the result."""
     random, played = np.random.default_rng(seed), []
@@ -75,7 +75,9 @@ def q_learn(
         yield Checkpoint(len(played), policy)
 
 
-def play(policy: PaperPolicy, album: Album, reward: Reward, epsilon: float, random: np.random.Generator) -> Experience:
+def play(
+    policy: PaperPolicy, album: FaceSet, reward: Reward, epsilon: float, random: np.random.Generator
+) -> Experience:
     """One episode, in which a share `epsilon` of the actions are drawn at random."""
     episode, truth = Episode(policy, album), dense(album.person)
     steps = [(policy.observed(policy.svm.support[:0]), np.empty(0, np.int64), np.empty(0, bool))]

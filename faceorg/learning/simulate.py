@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from faceorg.arrays import Ints, dense, firsts
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import RUINED, Bank
 
 SHAPES = ("crowd", "family", "regulars", "few", "family", "crowd", "alike", "family", "tiny", "strangers", "solo")
@@ -25,22 +25,22 @@ class Simulator:
         self._pictures = np.array([len(np.unique(bank.image[faces])) for faces in self._faces])
         self._source, self._family = bank.source[usable[first]], bank.family[usable[first]]
 
-    def albums(self, count: int, *, sparse: bool = False) -> Iterator[Album]:
+    def albums(self, count: int, *, sparse: bool = False) -> Iterator[FaceSet]:
         """With `sparse`, some lack their photos, or all but their embeddings, as album files may."""
         for _, shape in zip(range(count), cycle(SHAPES)):
             album, luck = self.album(shape), self._random.random() if sparse else 1
             if luck < 0.13:
-                yield Album.of(album.embedding, album.model, person=album.person)
+                yield FaceSet.of(album.embedding, album.model, person=album.person)
             else:
                 yield replace(album, photo=np.arange(len(album))) if luck < 0.22 else album
 
-    def foreign(self, album: Album) -> Album:
+    def foreign(self, album: FaceSet) -> FaceSet:
         """The same distances in other directions: faces of a kind that the bank lacks."""
         size = album.embedding.shape[1]
         turn = np.linalg.qr(self._random.normal(size=(size, size)))[0].astype(np.float32)
         return replace(album, embedding=album.embedding @ turn)
 
-    def excerpts(self, album: Album) -> list[Album]:
+    def excerpts(self, album: FaceSet) -> list[FaceSet]:
         """Small albums cut from a whole one: some faces at random, some of a few people, and one face of each."""
         random, person = self._random, dense(album.person)
         few = np.isin(person, random.choice(person, random.integers(1, 4)))
@@ -48,7 +48,7 @@ class Simulator:
         sizes = np.exp(random.uniform(np.log(2), np.log(_LARGEST_EXCERPT), 3)).astype(int)
         return [album[: sizes[0]], album[few][: sizes[1]], album[singles][: 2 * sizes[2]]]
 
-    def album(self, shape: str) -> Album:
+    def album(self, shape: str) -> FaceSet:
         random = self._random
         cast = np.unique(self._cast(shape))
         most = {"tiny": 4, "strangers": 6, "crowd": 40, "alike": 25}.get(shape, 250)
@@ -127,7 +127,7 @@ class Simulator:
         junk = self._random.permutation(np.flatnonzero((self._bank.damage >= RUINED) & absent))
         return junk[firsts(dense(person[junk]))][:count]
 
-    def _photographed(self, album: Album) -> Album:
+    def _photographed(self, album: FaceSet) -> FaceSet:
         """Keep the photos that faces really share, and gather the rest into photos of one to four people."""
         photo, person = album.photo.copy(), dense(album.person)
         loose = np.flatnonzero(photo < 0)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from faceorg.exchange.datasets.face_sets import read_album
+from faceorg.exchange.datasets.face_sets import read_face_set
 from faceorg.library.agent import policies
 from faceorg.library.agent.agent import Agent
 from faceorg.library.agent.examples import store_examples
-from faceorg.library.agent.face_sets import store_album
+from faceorg.library.agent.face_sets import store_face_set
 from faceorg.library.agent.regroup import regroup
 from faceorg.library.browsing import finding, searches
 from faceorg.library.browsing.browse import Browser
@@ -53,7 +53,7 @@ class Library:
         self._catalogue = Catalogue(self.path)
         self._thumbnails = Thumbnails(self.path)
         self._agent = Agent()
-        self._journal = Journal(self._catalogue, lambda step, number: store_examples(step, number, self._agent))
+        self._journal = Journal(self._catalogue, lambda edit, number: store_examples(edit, number, self._agent))
         self._browser = Browser(self._catalogue)
         self._backs_up = True
         self._recut: Callable[[Change], None] = lambda change: boxes.recut(
@@ -100,7 +100,7 @@ class Library:
 
     def import_album(self, path: PathLike) -> list[FaceId]:
         """Add the faces of an album file, and give their ids in row order. Its `person` column is not read."""
-        return store_album(self._catalogue, read_album(Path(path)), Path(path))
+        return store_face_set(self._catalogue, read_face_set(Path(path)), Path(path))
 
     def group(self, *, progress: Progress = silent) -> None:
         """Let the agent place the faces that it has not seen. It never overrules a correction."""
@@ -175,65 +175,65 @@ class Library:
 
     def add(self, faces: Iterable[int], person: int) -> None:
         """Put faces into a person, and confirm them. Costs 1 for a face on its own, 7 for another person's."""
-        with self._journal.step("add") as step:
-            corrections.add(step, faces, person)
+        with self._journal.edit("add") as edit:
+            corrections.add(edit, faces, person)
 
     def remove(self, faces: Iterable[int]) -> None:
         """Leave faces on their own. The agent never puts them back. Costs 6 a face."""
-        with self._journal.step("remove") as step:
-            corrections.remove(step, faces)
+        with self._journal.edit("remove") as edit:
+            corrections.remove(edit, faces)
 
     def merge(self, people: Iterable[int]) -> PersonId:
         """Join people. The first named one keeps its id and name, else the first. Costs 1 for each other."""
-        with self._journal.step("merge") as step:
-            return corrections.merge(step, people)
+        with self._journal.edit("merge") as edit:
+            return corrections.merge(edit, people)
 
     def split(self, faces: Iterable[int], name: str | None = None) -> PersonId:
         """Make a new person of any faces. Costs 6 for each taken from a person, and 1 for each after the first."""
-        with self._journal.step("split") as step:
-            person = corrections.split(step, faces)
-            corrections.rename(step, person, name)
+        with self._journal.edit("split") as edit:
+            person = corrections.split(edit, faces)
+            corrections.rename(edit, person, name)
             return person
 
     def rename(self, person: int, name: str | None) -> None:
         """Name a person, which also keeps its faces together. None or a blank takes the name away."""
-        with self._journal.step("rename") as step:
-            corrections.rename(step, person, name)
+        with self._journal.edit("rename") as edit:
+            corrections.rename(edit, person, name)
 
     def confirm(self, faces: Iterable[int]) -> None:
         """Say that each face is with the right person. The agent never moves it, or asks about it. Costs nothing."""
-        with self._journal.step("confirm") as step:
-            corrections.confirm(step, faces)
+        with self._journal.edit("confirm") as edit:
+            corrections.confirm(edit, faces)
 
     def dismiss(self, faces: Iterable[int]) -> None:
         """Say that these are not faces. They leave every list until they are added to a person."""
-        with self._journal.step("dismiss") as step:
-            corrections.dismiss(step, faces)
+        with self._journal.edit("dismiss") as edit:
+            corrections.dismiss(edit, faces)
 
     def undismiss(self, faces: Iterable[int]) -> None:
         """Take back `dismiss`: these are faces after all, on their own."""
-        with self._journal.step("undismiss") as step:
-            gallery.restore(step, faces)
+        with self._journal.edit("undismiss") as edit:
+            gallery.restore(edit, faces)
 
     def draw_face(self, photo: int, box: Iterable[float], person: int | str | None = None) -> FaceId:
         """Add a face that the scan missed, for a person's id or a new one's name. It never affects the grouping."""
-        with self._journal.step("draw") as step:
-            return boxes.draw(step, photo, box, person)
+        with self._journal.edit("draw") as edit:
+            return boxes.draw(edit, photo, box, person)
 
     def move_box(self, face: int, box: Iterable[float]) -> None:
         """Give a face another box: x, y, width and height. It keeps its embedding, and no scan moves it back."""
-        with self._journal.step("box") as step:
-            boxes.move(step, face, box)
+        with self._journal.edit("box") as edit:
+            boxes.move(edit, face, box)
 
     def hide(self, people: Iterable[int], hidden: bool = True) -> None:
         """Keep strangers out of the gallery, or bring them back. Naming a person also brings them back."""
-        with self._journal.step("hide" if hidden else "unhide") as step:
-            gallery.hide(step, people, hidden)
+        with self._journal.edit("hide" if hidden else "unhide") as edit:
+            gallery.hide(edit, people, hidden)
 
     def set_cover(self, face: int) -> None:
         """Show this face for its person, for as long as it is theirs."""
-        with self._journal.step("cover") as step:
-            gallery.set_cover(step, face)
+        with self._journal.edit("cover") as edit:
+            gallery.set_cover(edit, face)
 
     def next_question(self, *, progress: Progress = silent) -> Question | None:
         """The one expected to save the most cost per key press; None when nothing is worth asking."""
@@ -249,10 +249,10 @@ class Library:
     ) -> None:
         """Accept the candidates, except those at these indices. `instead` gives a person's id, or a new one's name."""
         view = self._agent.view(self._catalogue)
-        with self._journal.step("answer") as step:
-            review.answer(step, question, rejected, instead or {}, not_faces)
+        with self._journal.edit("answer") as edit:
+            review.answer(edit, question, rejected, instead or {}, not_faces)
             if view:
-                review.look_again(step, self._agent, view)
+                review.look_again(edit, self._agent, view)
 
     def skip(self, question: Question) -> None:
         """Ask no more about its candidates until `unskip`. This is not a correction."""

@@ -16,7 +16,7 @@ SHOWN = 4
 """How many of a candidate's faces a question shows. Accepting a larger group does not confirm its faces."""
 
 
-class Hold(IntEnum):
+class Certainty(IntEnum):
     """How firmly a face belongs to its person."""
 
     GUESSED = 0

@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from faceorg.library import settings
-from faceorg.library.agent.face_sets import load_album
+from faceorg.library.agent.face_sets import load_face_set
 
 
 def state(library):
@@ -23,7 +23,7 @@ def state(library):
 
 
 def rest(library):
-    ids, album = load_album(library._catalogue)
+    ids, album = load_face_set(library._catalogue)
     crops = [library._thumbnails.face(face.id) or b"" for face in library.faces() if face.path]
     return _plain(
         pack=library.pack(),

@@ -5,7 +5,7 @@ import pytest
 
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.shipped import default_policy, shipped
 from tests import synthetic
 
@@ -30,7 +30,7 @@ def test_every_shape_of_album_is_grouped(model, sizes, strangers):
 @pytest.mark.parametrize("dimensions, common", [(64, 0), (512, 0), (128, 3)])
 def test_it_adapts_to_another_dimension_and_to_strangers_who_lie_close(dimensions, common):
     truth = synthetic.album([15, 10, 8, 6], 12, dimensions=dimensions, noise=0.6)
-    album = Album.of(truth.embedding + common * 10 / np.sqrt(dimensions))
+    album = FaceSet.of(truth.embedding + common * 10 / np.sqrt(dimensions))
     assert grouped(album) == synthetic.partition(truth.person)
 
 

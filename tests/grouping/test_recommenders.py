@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from faceorg.grouping.constraints import Constraints
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.method import Method
 from faceorg.grouping.neighbours.density import links
@@ -60,7 +60,7 @@ def test_the_pairs_offered_suffice_to_find_clear_people(name, share, sizes, stra
 
 @every
 def test_exact_duplicates_end_in_one_group(name):
-    assert len({*merge_all(*start(name, Album.of(np.ones((50, 4)))))}) == 1
+    assert len({*merge_all(*start(name, FaceSet.of(np.ones((50, 4)))))}) == 1
 
 
 @every

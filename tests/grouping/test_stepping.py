@@ -122,7 +122,7 @@ def test_a_run_that_is_stopped_can_go_on(hard):
 def test_the_words_follow_the_features(model, photos, said):
     columns = synthetic.arrays([2], 30, noise=0.2, model=model)
     columns["photo"][:2] = photos
-    policy, faces = prepared(synthetic.Album.of(**columns))
+    policy, faces = prepared(synthetic.FaceSet.of(**columns))
     reasons = explain(dict(zip(policy.names, Stepper(policy, faces).offer.features.tolist(), strict=True)))
     assert said in reasons[1].words
     assert reasons[0].lean == reasons[2].lean == 1

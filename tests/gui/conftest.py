@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from faceorg import Library
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme
 from faceorg.gui.window import Window
 
@@ -30,7 +30,7 @@ class User:
     def open(self, models=None):
         """Start the app, or restart it."""
         self.close()
-        self.window = Window(Gateway(self.path, models))
+        self.window = Window(Backend(self.path, models))
         self.window.show()
         self.settle()
         return self.window
@@ -44,7 +44,7 @@ class User:
 
     def settle(self):
         QApplication.processEvents()
-        self.qtbot.waitUntil(lambda: self.window.gateway.jobs.idle, timeout=120_000)
+        self.qtbot.waitUntil(lambda: self.window.backend.jobs.idle, timeout=120_000)
         front = QApplication.activeModalWidget() or self.window
         front.activateWindow()  # there is no window manager to do it
         self.qtbot.waitUntil(lambda: QApplication.activeWindow() is front)

@@ -8,7 +8,7 @@ from faceorg.gui.backend.pictures import Pictures
 
 
 def test_a_newer_job_outdates_the_older(family):
-    jobs, results, release = family.window.gateway.jobs, [], threading.Event()
+    jobs, results, release = family.window.backend.jobs, [], threading.Event()
     jobs.start("key", lambda *_: release.wait() and "old", results.append)
     jobs.start("key", lambda *_: "new", lambda result: (results.append(result), release.set()))
     family.settle()
@@ -16,17 +16,17 @@ def test_a_newer_job_outdates_the_older(family):
 
 
 def test_a_read_that_a_correction_overtakes_runs_again(family):
-    gateway, results, has_read = family.window.gateway, [], threading.Event()
-    gateway.read("key", lambda browser: (browser.faces_of(1), has_read.set())[0], results.append)
+    backend, results, has_read = family.window.backend, [], threading.Event()
+    backend.read("key", lambda browser: (browser.faces_of(1), has_read.set())[0], results.append)
     assert has_read.wait(30)
-    gateway.write(lambda library: library.remove([1]))
+    backend.write(lambda library: library.remove([1]))
     family.settle()
     assert results == [[2, 3, 4]]
 
 
 def test_an_unexpected_error_in_a_job_is_shown_and_raised(family, qtbot):
     with qtbot.captureExceptions() as raised:
-        family.window.gateway.jobs.start("key", lambda *_: 1 / 0, pytest.fail)
+        family.window.backend.jobs.start("key", lambda *_: 1 / 0, pytest.fail)
         family.settle()
     assert [kind for kind, *_ in raised] == [ZeroDivisionError]
     assert "ZeroDivisionError" in family.window.error.text.text()

@@ -26,7 +26,7 @@ def effort_screen(user):
 
 def test_it_follows_corrections_and_fits_a_small_display(family):
     screen = effort_screen(family)
-    family.window.gateway.write(lambda library: library.remove([1, 2]))
+    family.window.backend.write(lambda library: library.remove([1, 2]))
     family.settle()
     assert [cell.text() for cell in screen.operations.cells[1]] == ["Remove", "2", "12", "0 s", "–"]
     assert screen.operations.ratio.text() == "Too little to measure"
@@ -41,7 +41,7 @@ def test_a_run_is_started_named_ended_and_exported_by_keyboard(family, tmp_path,
     family.press("R")
     family.type("real")  # its letters are also keys of the screen
     family.press("Return")
-    family.window.gateway.write(lambda library: library.remove([1]))
+    family.window.backend.write(lambda library: library.remove([1]))
     family.settle()
     assert screen.runs.list.chosen()[1:3] == ("real", "Recording")
     family.press("R", "F2")
@@ -60,13 +60,13 @@ def test_enough_corrections_are_learned_from_and_the_user_can_go_back(user, tmp_
         for person in others:
             library.remove(person.faces[:1])
     monkeypatch.setattr(learner_module, "ENOUGH", len(others) + 1)
-    gateway = user.open().gateway
-    screen, learner = effort_screen(user), Learner.of(gateway)
-    gateway.reload()
+    backend = user.open().backend
+    screen, learner = effort_screen(user), Learner.of(backend)
+    backend.reload()
     user.settle()
     assert not learner.busy
-    with user.qtbot.waitSignal(gateway.said, timeout=120_000) as said:
-        gateway.write(lambda library: library.remove(last.faces[:1]))
+    with user.qtbot.waitSignal(backend.said, timeout=120_000) as said:
+        backend.write(lambda library: library.remove(last.faces[:1]))
     user.settle()
     assert said.args[0].startswith("Learned from your corrections")
     assert [(row.id, row.badge) for row in screen.learning.list.rows] == [(1, "In use"), (0, "")]
@@ -79,12 +79,12 @@ def test_enough_corrections_are_learned_from_and_the_user_can_go_back(user, tmp_
 def test_a_failure_is_told_once(family, monkeypatch, program):
     monkeypatch.setattr(learner_module, "command", lambda _: program)
     monkeypatch.setattr(learner_module, "ENOUGH", 1)
-    gateway = family.window.gateway
-    learner, failures = Learner.of(gateway), []
-    gateway.failed.connect(failures.append)
-    gateway.write(lambda library: library.remove([1]))
+    backend = family.window.backend
+    learner, failures = Learner.of(backend), []
+    backend.failed.connect(failures.append)
+    backend.write(lambda library: library.remove([1]))
     family.qtbot.waitUntil(lambda: bool(failures), timeout=60_000)
-    gateway.reload()
+    backend.reload()
     family.settle()
     assert not learner.busy and len(failures) == 1
     assert failures[0].startswith("Could not learn") and ("Disk full." in failures[0]) == (len(program) > 1)

@@ -13,7 +13,7 @@ def names(user):
 
 
 def edit_name(user, person):
-    user.window.gateway.person_wanted.emit(person)
+    user.window.backend.person_wanted.emit(person)
     user.settle()
     user.press("N")
     return user.screen.pane.name

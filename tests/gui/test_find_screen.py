@@ -38,7 +38,7 @@ def albums(user):
 
 
 def correct(user, correction):
-    user.window.gateway.write(correction)
+    user.window.backend.write(correction)
     user.settle()
 
 
@@ -79,7 +79,7 @@ def test_people_are_chosen_and_taken_out_by_mouse(finder):
 
 def test_enter_asks_for_the_viewer_on_the_results(finder):
     choose(finder, "zoe")
-    with finder.qtbot.waitSignal(finder.window.gateway.photo_wanted) as wanted:
+    with finder.qtbot.waitSignal(finder.window.backend.photo_wanted) as wanted:
         finder.press("Return", "Right", "Return")
     assert wanted.args == [3, [2, 3]]
 

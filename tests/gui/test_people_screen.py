@@ -202,16 +202,16 @@ def test_strangers_are_hidden_by_size_and_brought_back(evening):
 
 
 def test_not_a_face_is_taken_back(family):
-    family.window.gateway.write(lambda library: library.dismiss([1, 2]))
+    family.window.backend.write(lambda library: library.dismiss([1, 2]))
     family.press("T", "T")
     assert family.screen.gallery.dismissed.ids == [2, 1]
     family.press("Return")
-    assert (family.screen.gallery.dismissed.ids, family.window.gateway.alone) == ([1], 4)
+    assert (family.screen.gallery.dismissed.ids, family.window.backend.alone) == ([1], 4)
 
 
 def test_choosing_a_cover(family):
     family.press("K", "End", "Return")
-    assert family.window.gateway.people[ANN].cover == 4
+    assert family.window.backend.people[ANN].cover == 4
 
 
 def test_forgetting_asks_first(family):

@@ -46,14 +46,14 @@ def test_confirming_takes_the_marks_away_and_undo_brings_them_back(sorter):
 def test_not_a_face_and_the_cover(family):
     pane = visit(family, 1)
     family.press("Home", "X", "End", "K")
-    assert (pane.grid.ids, family.window.gateway.people[1].cover) == ([2, 3, 4], 4)
+    assert (pane.grid.ids, family.window.backend.people[1].cover) == ([2, 3, 4], 4)
     assert visit(family, ALONE).grid.ids == [10, 11, 12]
 
 
 def test_faces_on_their_own_can_only_be_placed_or_dismissed(family):
     pane = visit(family, ALONE)
     family.press("Home", "C", "K", "Del")
-    assert family.window.gateway.next_undo().kind == "split"
+    assert family.window.backend.next_undo().kind == "split"
     assert not pane.adviser.matches.isVisible()
     family.press("V")
     family.type("zoe")
@@ -86,7 +86,7 @@ def test_enter_opens_the_photo_among_the_persons_photos(family, qtbot):
     visit(family, 2)
     with Library(family.path) as library:
         photos = [face.photo for face in library.faces([5, 6, 7])]
-    with qtbot.waitSignal(family.window.gateway.photo_wanted) as wanted:
+    with qtbot.waitSignal(family.window.backend.photo_wanted) as wanted:
         family.press("Home", "End", "Return")
     assert wanted.args == [photos[-1], photos]
 
@@ -132,7 +132,7 @@ def test_a_match_is_accepted_or_refused_in_one_step(sorter):
     refused = pane.adviser.matches.list.current()
     sorter.press("R")
     assert not any(refused in faces for faces in [*advised(sorter, pane), pane.grid.ids])
-    assert sorter.window.gateway.next_undo().kind == "answer"
+    assert sorter.window.backend.next_undo().kind == "answer"
 
 
 def test_a_place_is_restored_once_its_faces_have_been_read(family):

@@ -24,11 +24,11 @@ def browser(user, photos, models):
 
 
 def chosen(user):
-    return user.window.gateway.face(user.screen.canvas.face)
+    return user.window.backend.face(user.screen.canvas.face)
 
 
 def kinds(user):
-    return [each.kind for each in user.window.gateway.peek(Library.corrections)]
+    return [each.kind for each in user.window.backend.peek(Library.corrections)]
 
 
 def drag(user, start, end):
@@ -69,7 +69,7 @@ def test_stepping_zooming_and_naming(browser):
     browser.press("0", "Down", "N")
     browser.type("<i>Eileen")
     browser.press("Return")
-    person = browser.window.gateway.people[chosen(browser).person]
+    person = browser.window.backend.people[chosen(browser).person]
     assert (person.name, person.count, chosen(browser).confirmed) == ("<i>Eileen", 4, True)
     browser.press("Right", "Right", "Up")
     assert canvas.chosen().name == "<i>Eileen?"
@@ -78,14 +78,14 @@ def test_stepping_zooming_and_naming(browser):
     browser.press("Down", "X")
     assert (len(canvas.marks), kinds(browser)) == (2, ["rename", "confirm", "dismiss"])
     browser.press("Up")
-    with browser.qtbot.waitSignal(browser.window.gateway.person_wanted) as wanted:
+    with browser.qtbot.waitSignal(browser.window.backend.person_wanted) as wanted:
         browser.press("G")
     assert wanted.args == [person.id]
 
 
 def test_naming_one_face_leaves_its_group_and_a_known_name_merges_the_rest(browser):
     def people():
-        return [(each.name, each.count) for each in browser.window.gateway.people.values() if each.name]
+        return [(each.name, each.count) for each in browser.window.backend.people.values() if each.name]
 
     browser.press("Right", "Right", "Return", "Down", "M")
     browser.type("Eileen")
@@ -98,20 +98,20 @@ def test_naming_one_face_leaves_its_group_and_a_known_name_merges_the_rest(brows
 
 
 def test_boxes_by_keyboard_and_mouse(browser):
-    gateway = browser.window.gateway
+    backend = browser.window.backend
     browser.press("Return", "D", "Left", "Shift+Down", "Return")
     browser.type("Gran")
     browser.press("Return")
     drawn = chosen(browser)
-    assert gateway.people[drawn.person].name == "Gran"
+    assert backend.people[drawn.person].name == "Gran"
     assert drawn.box[3] > drawn.box[2]
     browser.press("E", "Up", "Esc")
     assert chosen(browser) == drawn
     browser.press("E", "Up", "Return")
     assert chosen(browser).box[1] < drawn.box[1]
     browser.press("Ctrl+Z")
-    assert gateway.face(drawn.id) == drawn
-    assert gateway.peek(lambda library: library._thumbnails.face(drawn.id)) == portraits(drawn.path, [drawn.box])[0]
+    assert backend.face(drawn.id) == drawn
+    assert backend.peek(lambda library: library._thumbnails.face(drawn.id)) == portraits(drawn.path, [drawn.box])[0]
     browser.press("D")
     drag(browser, (100, 90), (40, 20))
     browser.press("Return")
@@ -127,7 +127,7 @@ def test_zooming_decodes_every_pixel_in_view(user, tmp_path, six_people, models)
     six_people.resize((4000, 2768)).save(tmp_path / "big" / "big.jpg")
     with Library(user.path, models=models) as library:
         library.scan(tmp_path / "big")
-    user.open().gateway.photo_wanted.emit(1, [1])
+    user.open().backend.photo_wanted.emit(1, [1])
     user.settle()
     user.press(*"+++++")
     canvas = user.screen.canvas

@@ -72,7 +72,7 @@ def test_undo_brings_the_question_back_with_its_ticks(reviewer, key):
     press(reviewer, "S")
     assert asked(reviewer).person != question.person
     press(reviewer, key)
-    assert reviewer.people() == before and asked(reviewer) == question and reviewer.window.gateway.skipped() == 0
+    assert reviewer.people() == before and asked(reviewer) == question and reviewer.window.backend.skipped() == 0
 
 
 def test_someone_else_a_new_person_and_not_a_face(reviewer):
@@ -109,7 +109,7 @@ def test_keys_do_nothing_to_a_question_not_yet_seen(reviewer, monkeypatch, qtbot
     reviewer.settle()
     reviewer.press("1", "Return")
     assert reviewer.screen.heading.text() == "Are these Bo?" and ticks(reviewer) == [True, True]
-    assert faces_of(reviewer, "Bo") == set(range(21, 27)) and reviewer.window.gateway.skipped() == 0
+    assert faces_of(reviewer, "Bo") == set(range(21, 27)) and reviewer.window.backend.skipped() == 0
 
 
 def test_it_resumes_after_a_restart_and_offers_what_was_skipped(reviewer):
@@ -126,13 +126,13 @@ def test_it_resumes_after_a_restart_and_offers_what_was_skipped(reviewer):
 def test_it_follows_corrections_made_on_other_screens(reviewer):
     person = asked(reviewer).person
     press(reviewer, "Ctrl+1")
-    reviewer.window.gateway.write(lambda library: library.add(range(9, 21), person))
+    reviewer.window.backend.write(lambda library: library.add(range(9, 21), person))
     press(reviewer, "Ctrl+2")
     assert reviewer.screen.heading.text() == "Are these Bo?"
 
 
 def test_a_group_shows_its_size_and_enough_faces(reviewer):
-    reviewer.window.gateway.write(lambda library: library.split(range(9, 15)))
+    reviewer.window.backend.write(lambda library: library.split(range(9, 15)))
     reviewer.settle()
     [card] = [card for card in reviewer.screen.cards.cards if card.isVisible() and card.caption == "6 faces"]
     assert len(card.faces) == SHOWN
@@ -146,7 +146,7 @@ def test_space_shows_the_photo_with_the_face_boxed(user, photos, models):
             library._catalogue.run("UPDATE faces SET person = NULL WHERE id = ?", faces[0])
     view = review(user).screen.photo
     press(user, "Space")
-    face = user.window.gateway.face(view.face)
+    face = user.window.backend.face(view.face)
     assert view.isVisible() and view.face == asked(user).candidates[0][0]
     assert view.photo.box.getRect() == pytest.approx(face.box)
     face.path.unlink()

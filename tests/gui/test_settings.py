@@ -23,7 +23,7 @@ def test_a_folder_is_added_thinned_rescanned_and_forgotten(user, photos, models,
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(photos))
     window = user.open(models)
     user.press(KEY, "Ins")
-    screen, count = user.screen, lambda: window.gateway.peek(lambda library: len(library.faces()))
+    screen, count = user.screen, lambda: window.backend.peek(lambda library: len(library.faces()))
     assert (screen.folders.list.entries, count()) == ([str(photos)], 5)
     user.press("Shift+R")
     assert window.status.message.text().startswith("Found 5 faces")
@@ -49,7 +49,7 @@ def test_caution_is_kept(family):
     family.press(KEY)
     tab_to(family, family.screen.caution.slider)
     family.press("Right")
-    assert family.open().gateway.peek(settings.caution) == 1
+    assert family.open().backend.peek(settings.caution) == 1
     family.press(KEY)
     assert family.screen.caution.level.text().startswith("More careful")
 
@@ -63,11 +63,11 @@ def test_a_pack_is_changed_after_its_terms(family, monkeypatch):
 
 
 def test_a_person_is_forgotten_only_after_a_yes(family):
-    gateway = family.window.gateway
+    backend = family.window.backend
     for keys, left in ((["Return"], ["Ann", "Zoë", None]), (["Tab", "Return"], ["Zoë", None])):
-        confirm_forget_person(family.window, gateway, 1)
+        confirm_forget_person(family.window, backend, 1)
         family.settle()
         family.press(*keys)
-        assert [person.name for person in gateway.people.values()] == left
+        assert [person.name for person in backend.people.values()] == left
     family.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert family.people() == {}

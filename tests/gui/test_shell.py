@@ -8,14 +8,14 @@ from PySide6.QtGui import QAccessible, QAction
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
 
 from faceorg import Library
-from faceorg.gui.app import Desk
+from faceorg.gui.app import Application
 from faceorg.gui.shell.error_report import MishapDialog
 from faceorg.gui.widgets import theme
 from faceorg.gui.window import SCREENS
 
 
 def correct(user, correction):
-    user.window.gateway.write(correction)
+    user.window.backend.write(correction)
     user.settle()
 
 
@@ -44,7 +44,7 @@ def test_every_screen_and_dialog_has_names_plain_text_its_own_keys_and_fits(fami
         family.press(f"Ctrl+{number}")
         assert family.screen.title == listed.title
         assert family.window.size() == QSize(1200, 640), listed.title
-    family.window.gateway.photo_wanted.emit(1, [1])
+    family.window.backend.photo_wanted.emit(1, [1])
     family.settle()
     for key in ("F1", "Ctrl+Shift+H"):
         family.press(key)
@@ -69,10 +69,10 @@ def test_photos_and_settings_open_without_faces(user):
 
 def test_the_viewer_covers_the_screen_until_escape(family):
     screen, focus = family.screen, QApplication.focusWidget()
-    family.window.gateway.photo_wanted.emit(1, [1, 2])
+    family.window.backend.photo_wanted.emit(1, [1, 2])
     family.settle()
     assert not screen.isVisible()
-    family.window.gateway.reload()
+    family.window.backend.reload()
     family.settle()
     assert not screen.isVisible()
     family.press("Esc")
@@ -81,20 +81,20 @@ def test_the_viewer_covers_the_screen_until_escape(family):
 
 def test_a_wanted_person_is_shown_from_any_screen(family):
     family.press("Ctrl+7")
-    family.window.gateway.person_wanted.emit(2)
+    family.window.backend.person_wanted.emit(2)
     family.settle()
     assert (family.screen.title, family.screen.pane.person) == ("People", 2)
 
 
 def test_undo_returns_to_the_screen_person_and_selection(family):
-    gateway = family.window.gateway
-    gateway.person_wanted.emit(1)
+    backend = family.window.backend
+    backend.person_wanted.emit(1)
     family.settle()
     grid = family.screen.pane.grid
     grid.select([2, 3])
     grid.setFocus()
     family.press("Del")
-    gateway.person_wanted.emit(2)
+    backend.person_wanted.emit(2)
     family.press("Ctrl+3", "Ctrl+Z")
     assert (family.screen.title, family.screen.pane.person, sorted(grid.selected())) == ("People", 1, [2, 3])
     assert family.window.status.message.text() == "Undid the removal of 2 faces."
@@ -106,7 +106,7 @@ def test_undo_restores_the_scroll_position(user, tmp_path):
     np.savez(tmp_path / "album.npz", embedding=np.random.default_rng(0).normal(size=(300, 128)))
     with Library(user.path) as library:
         person = library.split(library.import_album(tmp_path / "album.npz"))
-    user.open().gateway.person_wanted.emit(person)
+    user.open().backend.person_wanted.emit(person)
     user.settle()
     grid = user.screen.pane.grid
     grid.setFocus()
@@ -180,7 +180,7 @@ def desks(family):
         if opened:
             opened[-1].close()
         family.close()
-        opened.append(Desk(family.path, None))
+        opened.append(Application(family.path, None))
         family.window = opened[-1].window
         family.settle()
         return opened[-1]
@@ -215,11 +215,11 @@ def test_another_library_opens_but_a_folder_of_photos_does_not(family, desks, tm
     choose(tmp_path / "other")
     assert (family.screen, family.window.windowTitle()) == (family.window.welcome, "other – faceorg")
     choose(family.path)
-    assert len(family.window.gateway.people) == 3
+    assert len(family.window.backend.people) == 3
 
 
 def half_a_correction(library):
-    with library._journal.step("remove") as step:
+    with library._journal.edit("remove") as step:
         step.place([1], None)
         raise RuntimeError("<b>surprise")
 
@@ -232,16 +232,16 @@ def test_an_unexpected_error_is_shown_once_and_logged_and_loses_nothing(family, 
 
     def provoke():
         if where == "main thread":
-            QTimer.singleShot(0, lambda: gateway.write(half_a_correction))
+            QTimer.singleShot(0, lambda: backend.write(half_a_correction))
         elif where == "job":
-            gateway.run("key", lambda library, _: half_a_correction(library), pytest.fail)
+            backend.run("key", lambda library, _: half_a_correction(library), pytest.fail)
         else:
             (thread := threading.Thread(target=elsewhere)).start()
             thread.join()
 
     hook, before = sys.excepthook, family.people()
     desk = desks()
-    gateway = desk.window.gateway
+    backend = desk.window.backend
     provoke()
     qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), MishapDialog))
     family.settle()

@@ -58,7 +58,7 @@ def test_discarding_leaves_the_library_alone_and_applying_is_one_undo_step(user,
     assert user.people() == before and screen.driver.scene.steps == 0
     user.press("O", "Ctrl+Return")
     assert user.people() != before
-    assert {id: person.count for id, person in screen.gateway.people.items()} == {
+    assert {id: person.count for id, person in screen.backend.people.items()} == {
         id: len(faces) for id, (_, faces) in user.people().items()
     }
     user.press("Ctrl+Z")
@@ -74,7 +74,7 @@ def test_deciding_every_step_leaves_no_step_to_the_agent(user, screen):
 def test_a_folder_without_faces_is_named_and_the_copy_stays(user, screen, tmp_path, monkeypatch, qtbot):
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "elsewhere"))
     user.press("Right")
-    with qtbot.waitSignal(screen.gateway.failed) as failure:
+    with qtbot.waitSignal(screen.backend.failed) as failure:
         user.press("F")
     assert "elsewhere" in failure.args[0] and screen.driver.scene.steps == 1
 

@@ -26,10 +26,10 @@ def test_open_merge_remove_undo_and_restart_on_real_photos(user, photos, models,
     scanned = user.people()
     first, second, *_ = scanned
     assert [len(faces) for _, faces in scanned.values()] == [6, 5, 5, 4]
-    window.gateway.person_wanted.emit(first)
+    window.backend.person_wanted.emit(first)
     user.settle()
     assert sorted(user.screen.pane.grid.ids) == scanned[first][1]
-    qtbot.waitUntil(lambda: bool(window.gateway.face_pictures.get(scanned[first][1][0], 112)))
+    qtbot.waitUntil(lambda: bool(window.backend.face_pictures.get(scanned[first][1][0], 112)))
 
     user.press("N")
     user.type("Mona")
@@ -52,7 +52,7 @@ def test_open_merge_remove_undo_and_restart_on_real_photos(user, photos, models,
 
     window = user.open(models)
     assert user.people() == merged
-    window.gateway.person_wanted.emit(first)
+    window.backend.person_wanted.emit(first)
     user.settle()
     assert (user.screen.pane.name.text(), user.screen.pane.grid.ids) == ("Mona", shown)
     assert (window.status.undo.text(), window.status.cost.text()) == ("Undo merge", "Cost 1")
@@ -110,7 +110,7 @@ def test_closing_stops_a_scan(user, endless_scan, tmp_path):
     window = user.open(tmp_path)
     window.add_folders([tmp_path])
     window.close()
-    assert window.gateway.jobs.idle
+    assert window.backend.jobs.idle
 
 
 def test_a_missing_folder_is_named(user, tmp_path):
@@ -123,8 +123,8 @@ def test_a_missing_folder_is_named(user, tmp_path):
 
 
 def test_a_name_is_never_markup_in_a_tooltip(family):
-    family.window.gateway.write(lambda library: library.rename(1, "<b>Ann"))
-    family.window.gateway.person_wanted.emit(1)
+    family.window.backend.write(lambda library: library.rename(1, "<b>Ann"))
+    family.window.backend.person_wanted.emit(1)
     family.settle()
     row = family.screen.opened.people.currentIndex()
     assert row.data(Qt.ItemDataRole.AccessibleTextRole) == "<b>Ann, 4 faces"

@@ -4,7 +4,7 @@ from sklearn.svm import SVC
 
 from faceorg.evaluation.scores import scores
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import Bank
 from faceorg.learning.fitting import fit_linear, fit_svm, quality_target
 from faceorg.learning.paper import train_paper
@@ -18,7 +18,7 @@ def bank():
     arrays = synthetic.arrays([10] * 60, 60, dimensions=24, model="tiny")
     arrays["score"][arrays["person"] < 0] -= 0.3
     arrays["photo"][:] = -1
-    return Bank.of(Album.of(**arrays), {"family": np.where(arrays["person"] < 20, arrays["person"] // 4, -1)})
+    return Bank.of(FaceSet.of(**arrays), {"family": np.where(arrays["person"] < 20, arrays["person"] // 4, -1)})
 
 
 def test_the_svm_as_arrays_decides_as_scikit_learn_does():

@@ -14,7 +14,7 @@ from faceorg.exchange.tags.regions import Box, Region
 from faceorg.exchange.tags.xmp_writing import with_names
 from faceorg.library import settings
 from faceorg.library.agent import policies
-from faceorg.library.agent.face_sets import load_album
+from faceorg.library.agent.face_sets import load_face_set
 from faceorg.library.maintenance import forgetting, wiping
 from faceorg.library.store import backups, check
 
@@ -238,6 +238,6 @@ def test_caution_reaches_the_agent_and_no_learned_policy(library, faces, monkeyp
     library.add(faces[3:5], library.split(faces[:3]))
     monkeypatch.setattr(corrections, "learn", lambda old, *_: (replace(old, svm_share=1), 1, 1, 0, 0, 0))
     assert library.learn().in_use
-    assert policies.current_policy(catalogue, load_album(catalogue)[1]).caution == trained + 1.5
+    assert policies.current_policy(catalogue, load_face_set(catalogue)[1]).caution == trained + 1.5
     with pytest.raises(InputError, match="between"):
         settings.set_caution(library, float("nan"))

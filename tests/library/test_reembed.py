@@ -13,7 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from faceorg import Library
 from faceorg.cli import main
 from faceorg.errors import Cancelled, FaceorgError
-from faceorg.library.agent.face_sets import load_album
+from faceorg.library.agent.face_sets import load_face_set
 from faceorg.photos.picture import Picture
 from faceorg.progress import silent
 from faceorg.vision.finder import overview_of
@@ -79,7 +79,7 @@ def scanned(photos, later, models, tmp_path):
 
 
 def vectors(library):
-    return load_album(library._catalogue)[1].embedding
+    return load_face_set(library._catalogue)[1].embedding
 
 
 def cosines(new, old):

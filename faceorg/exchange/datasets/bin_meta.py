@@ -7,12 +7,12 @@ import numpy as np
 from faceorg.errors import InputError
 from faceorg.exchange.datasets.face_sets import album_from
 from faceorg.exchange.datasets.listing import read_lines, whole_number
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 
 _FOLDERS = {".bin": "features", ".meta": "labels"}  # the published sets keep the two apart
 
 
-def read_bin_meta(path: Path) -> Album:
+def read_bin_meta(path: Path) -> FaceSet:
     """`path` is either file. The dimension follows from their sizes."""
     if not path.exists():
         raise InputError(f"Cannot read {path}: it does not exist.")

@@ -4,18 +4,18 @@ from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.files import Arrays, read_arrays
-from faceorg.grouping.face_set import COLUMNS, Album
+from faceorg.grouping.face_set import COLUMNS, FaceSet
 
 
-def read_album(path: Path) -> Album:
+def read_face_set(path: Path) -> FaceSet:
     return album_from(read_arrays(path, "album"), path)
 
 
-def album_from(arrays: Arrays, path: Path) -> Album:
+def album_from(arrays: Arrays, path: Path) -> FaceSet:
     try:
         if "embedding" not in arrays:
             raise InputError(f"it has no 'embedding' array, only {sorted(arrays)}")
-        return Album.of(model=_model(arrays), **{name: arrays[name] for name in COLUMNS if name in arrays})
+        return FaceSet.of(model=_model(arrays), **{name: arrays[name] for name in COLUMNS if name in arrays})
     except InputError as error:
         raise InputError(f"Cannot read the album {path}: {error}.") from error
 

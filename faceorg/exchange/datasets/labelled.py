@@ -12,13 +12,13 @@ from faceorg.exchange.datasets.face_sets import album_from
 from faceorg.exchange.datasets.gfw import gfw_folders, gfw_lists, gfw_truth, read_gfw_list
 from faceorg.exchange.datasets.listing import files_in, folders_in, pictures_under
 from faceorg.files import Arrays, read_arrays
-from faceorg.grouping.face_set import COLUMNS, Album
+from faceorg.grouping.face_set import COLUMNS, FaceSet
 
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
     name: str
-    album: Album
+    album: FaceSet
     arrays: Arrays
     """The bank's columns, where the source has any."""
 

@@ -15,7 +15,7 @@ from faceorg.arrays import Floats, dense, sigmoid, spaced, unit
 from faceorg.grouping.calibration.projection import weight_for
 from faceorg.grouping.calibration.quality import MEASURES, detector_traits
 from faceorg.grouping.classifiers.perceptron import Perceptron
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.neighbours.graph import companions
 
@@ -50,14 +50,14 @@ class Frame:
     doubt: float = 0
     """The likely error of the logarithm of `apart`. Ten faces may be one person, or strangers in another network."""
 
-    def shift(self, album: Album) -> Floats:
+    def shift(self, album: FaceSet) -> Floats:
         shifted = np.full((len(album), len(self.centre) + 1), self.lift, np.float32)
         shifted[:, :-1] = (unit(album.embedding) - self.centre) / np.sqrt(self.apart)
         return shifted
 
 
 @dataclass(frozen=True, eq=False)
-class Gauge:
+class NetworkCalibrator:
     reader: Perceptron
     """From `summary` to the logarithms of the `Levels`, `apart` being relative to the album's median distance."""
     doubter: Perceptron
@@ -65,7 +65,7 @@ class Gauge:
     detector: Floats
     """Weights, then a bias, from the detector's traits to quality and reliability."""
 
-    def frame(self, album: Album) -> Frame:
+    def frame(self, album: FaceSet) -> Frame:
         inputs = summary(album)
         relative, alike, spread = np.exp(self.reader(inputs[None])[0]).tolist()
         doubt = max(float(self.doubter(inputs[None])[0, 0]), 0)
@@ -75,7 +75,7 @@ class Gauge:
             apart = min(apart, _STRANGERS_AT * float(np.exp(inputs[0])))
         return replace(frame_for(album, Levels(apart, alike, spread)), doubt=doubt)
 
-    def faces(self, album: Album) -> Faces:
+    def faces(self, album: FaceSet) -> Faces:
         frame, detector = self.frame(album), detector_traits(album)
         shifted = frame.shift(album)
         quality, reliability = (detector @ self.detector[:-1] + self.detector[-1]).T
@@ -86,7 +86,7 @@ class Gauge:
         )
 
 
-def frame_for(album: Album, levels: Levels) -> Frame:
+def frame_for(album: FaceSet, levels: Levels) -> Frame:
     sample = unit(album.embedding[spaced(np.arange(len(album)), 1500)])
     # A person of many faces must not drag the mean to itself, so a face counts less the more faces are like it.
     like = 1 - sample @ sample.T < levels.apart * (1 - max(0.7 * levels.alike, 2.5 * levels.spread))
@@ -96,7 +96,7 @@ def frame_for(album: Album, levels: Levels) -> Frame:
     return Frame(common * mean, float(np.sqrt(length * common * (1 - common) / levels.apart)), *levels)
 
 
-def summary(album: Album) -> Floats:
+def summary(album: FaceSet) -> Floats:
     """The logarithm of the album's median distance, then the shape of its distances in units of that."""
     gallery = unit(album.embedding[spaced(np.arange(len(album)), _GALLERY)])
     distance = np.sort(1 - gallery[spaced(np.arange(len(gallery)), _PROBES)] @ gallery.T)
@@ -123,7 +123,7 @@ def summary(album: Album) -> Floats:
     return np.concatenate(parts).astype(np.float32)
 
 
-def _photo_mates(album: Album, median: float) -> list[float]:
+def _photo_mates(album: FaceSet, median: float) -> list[float]:
     """Faces of one photo are nearly always strangers to each other."""
     mate = companions(dense(album.photo))[:, 0]
     faces = spaced(np.flatnonzero(mate >= 0), _GALLERY)

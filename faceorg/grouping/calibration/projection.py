@@ -11,7 +11,7 @@ import numpy as np
 
 from faceorg.arrays import Floats, dense, sigmoid, unit
 from faceorg.grouping.calibration.quality import MEASURES, Linear, detector_traits
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 
 TRAITS = ("quality", "junk", "reliability", "commonness", "length", "oddness", "measured", *MEASURES)
@@ -33,7 +33,7 @@ def weight_for(reliability: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class Projection:
     cells: Floats
     offsets: Floats
     """Cells × D: what the faces of each cell share."""
@@ -43,14 +43,14 @@ class Space:
     traits: Linear
     """Predicts the first four `TRAITS`."""
 
-    def project(self, album: Album) -> tuple[Floats, Floats]:
+    def project(self, album: FaceSet) -> tuple[Floats, Floats]:
         """The faces' vectors, and their memberships of the cells."""
         directions = unit(album.embedding)
         shares = memberships(directions, self.cells)
         directions -= shares @ self.offsets
         return unit(directions @ self.whitening), shares
 
-    def faces(self, album: Album) -> Faces:
+    def faces(self, album: FaceSet) -> Faces:
         vectors, shares = self.project(album)
         predicted, look = self.traits(album, shares), shares @ self.looks
         length = np.log(np.linalg.norm(album.embedding, axis=1))

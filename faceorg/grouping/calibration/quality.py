@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceorg.arrays import Floats, unit
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 
 MEASURES = ("score", "doubt", "width", "smallness", "yaw", "pitch", "eye span")
 _TYPICAL = np.array([0.9, -2.3, 4.3, 0.2, 0.15, 0.1, 0.85], np.float32)  # a fair, nearly frontal face
 
 
-def measures(album: Album) -> Floats:
+def measures(album: FaceSet) -> Floats:
     """N × `MEASURES`: what the detector says of each face, whichever network embeds it. NaN where unknown."""
     score, width = np.clip(album.score, 0.3, 0.97), np.clip(album.box[:, 2], 8, 128)
     left, right, nose = album.landmarks[:, 0], album.landmarks[:, 1], album.landmarks[:, 2]
@@ -29,7 +29,7 @@ def measures(album: Album) -> Floats:
     return np.column_stack([score, np.log(1 - score), np.log(width), 16 / width, *shape]).astype(np.float32)
 
 
-def detector_traits(album: Album) -> Floats:
+def detector_traits(album: FaceSet) -> Floats:
     """N × (1 + `MEASURES`): the share of the measures that are known, then each, or its typical value."""
     known = measures(album)
     return np.column_stack(
@@ -37,7 +37,7 @@ def detector_traits(album: Album) -> Floats:
     )
 
 
-def network_output(album: Album) -> Floats:
+def network_output(album: FaceSet) -> Floats:
     """N × (D + 1): the embedding's direction, and the logarithm of its length."""
     return np.column_stack([unit(album.embedding), np.log(np.linalg.norm(album.embedding, axis=1))])
 
@@ -51,7 +51,7 @@ class Linear:
     unmeasured: Floats
     """Without the measures, for faces that have none."""
 
-    def __call__(self, album: Album, further: Floats | None = None) -> Floats:
+    def __call__(self, album: FaceSet, further: Floats | None = None) -> Floats:
         """N × outputs."""
         detector, output = detector_traits(album), network_output(album)
         output = output if further is None else np.hstack([output, further])

@@ -7,7 +7,7 @@ import numpy as np
 
 from faceorg.arrays import Bools, Floats, Ints
 from faceorg.grouping.constraints import Constraints
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.policies.base import Policy
@@ -22,9 +22,9 @@ class Round(NamedTuple):
 
 
 class Episode:
-    def __init__(self, policy: Policy, faces: Album | Faces, constraints: Constraints | None = None) -> None:
+    def __init__(self, policy: Policy, faces: FaceSet | Faces, constraints: Constraints | None = None) -> None:
         self.policy = policy
-        self.state = State(policy.prepare(faces) if isinstance(faces, Album) else faces, policy.method, constraints)
+        self.state = State(policy.prepare(faces) if isinstance(faces, FaceSet) else faces, policy.method, constraints)
         self.recommender = RECOMMENDERS[policy.method.recommender](self.state)
         self._looks_left = policy.method.second_looks
 

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from faceorg.arrays import Floats, Ints
 from faceorg.errors import InputError
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.neighbours.graph import Graph
 
@@ -59,7 +59,7 @@ def links(faces: Faces, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[I
 
 
 def _checked(vectors: ArrayLike) -> Faces:
-    return Faces.plain(Album.of(vectors))
+    return Faces.plain(FaceSet.of(vectors))
 
 
 def _neighbours(faces: Faces, k: int) -> tuple[Ints, Floats]:

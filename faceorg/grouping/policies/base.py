@@ -7,7 +7,7 @@ from typing import Any, Self
 from faceorg.arrays import Floats
 from faceorg.errors import InputError
 from faceorg.grouping.classifiers.svm import Svm
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.method import Method
@@ -22,7 +22,7 @@ class Policy(ABC):
     svm: Svm
 
     @abstractmethod
-    def prepare(self, album: Album) -> Faces:
+    def prepare(self, album: FaceSet) -> Faces:
         """Raises InputError for an album that the policy cannot read."""
 
     @abstractmethod
@@ -37,7 +37,7 @@ class Policy(ABC):
         """The same policy with other `Method` settings."""
         return replace(self, method=replace(self.method, **settings))
 
-    def _require_dimensions(self, album: Album, size: int) -> None:
+    def _require_dimensions(self, album: FaceSet, size: int) -> None:
         if album.embedding.shape[1] != size:
             raise InputError(
                 f"The policy is for embeddings of {size} dimensions, and these have {album.embedding.shape[1]}."

@@ -11,12 +11,12 @@ import numpy as np
 from faceorg.arrays import Floats, sigmoid
 from faceorg.grouping.calibration import network as gauge
 from faceorg.grouping.calibration import projection as space
-from faceorg.grouping.calibration.network import Gauge
-from faceorg.grouping.calibration.projection import Space
+from faceorg.grouping.calibration.network import NetworkCalibrator
+from faceorg.grouping.calibration.projection import Projection
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.classifiers.perceptron import Perceptron
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.features import evidence
 from faceorg.grouping.groups import Pairs
@@ -34,9 +34,9 @@ class DefaultPolicy(Policy):
     perceptron: Perceptron
     examples: Examples
     """What training fitted the SVM on."""
-    space: Space | None = None
+    space: Projection | None = None
     """For a network that training knew. Otherwise there is a `gauge`."""
-    gauge: Gauge | None = None
+    gauge: NetworkCalibrator | None = None
     evidence_version: int = evidence.VERSION
     svm_share: float = 0.25
     """The SVM's say in a close call. Learning raises it when corrections show that the perceptron is wrong."""
@@ -54,7 +54,7 @@ class DefaultPolicy(Policy):
         """Of the features."""
         return evidence.names(space.TRAITS if self.space else gauge.TRAITS)
 
-    def prepare(self, album: Album) -> Faces:
+    def prepare(self, album: FaceSet) -> Faces:
         if self.space:
             self._require_dimensions(album, len(self.space.whitening))
             return self.space.faces(album)

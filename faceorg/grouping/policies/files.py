@@ -4,8 +4,8 @@ from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.files import read_arrays, write_arrays
-from faceorg.grouping.calibration.network import Gauge
-from faceorg.grouping.calibration.projection import Space
+from faceorg.grouping.calibration.network import NetworkCalibrator
+from faceorg.grouping.calibration.projection import Projection
 from faceorg.grouping.calibration.quality import Linear
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.classifiers.forest import Forest
@@ -48,9 +48,15 @@ KEYS: Keys = {
     Svm: {"centre": "centre", "scale": "scale", "support": "support", "coefficients": "coefficients", "bias": "bias"},
     Perceptron: {"low": "low", "high": "high", "first": "first", "second": "second", "last": "last"},
     Examples: {"features": "features", "merge": "merge", "weight": "weight"},
-    Space: {"cells": "cells", "offsets": "offsets", "looks": "looks", "whitening": "whitening", "traits": "traits"},
+    Projection: {
+        "cells": "cells",
+        "offsets": "offsets",
+        "looks": "looks",
+        "whitening": "whitening",
+        "traits": "traits",
+    },
     Linear: {"measured": "measured", "unmeasured": "unmeasured"},
-    Gauge: {"reader": "reader", "doubter": "doubter", "detector": "detector"},
+    NetworkCalibrator: {"reader": "reader", "doubter": "doubter", "detector": "detector"},
     Forest: {"roots": "roots", "children": "children", "column": "column", "threshold": "threshold", "value": "value"},
 }
 """The Python field is on the left, and the file's key on the right. Never change a key: released files have them."""

@@ -8,7 +8,7 @@ import numpy as np
 from faceorg.arrays import Bools, Floats, sigmoid
 from faceorg.grouping.calibration.quality import Linear
 from faceorg.grouping.classifiers.forest import Forest
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.features.paper import NAMES, paper_features
 from faceorg.grouping.groups import Pairs
@@ -30,7 +30,7 @@ class PaperPolicy(Policy):
         if self.forest is not None and self.forest.column.max() > len(NAMES) + 1:
             raise ValueError("the forest reads a feature that does not exist")
 
-    def prepare(self, album: Album) -> Faces:
+    def prepare(self, album: FaceSet) -> Faces:
         self._require_dimensions(album, len(self.quality.unmeasured) - 2)
         return replace(Faces.plain(album), quality=sigmoid(self.quality(album)[:, 0]))
 

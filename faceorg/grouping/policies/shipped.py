@@ -3,7 +3,7 @@
 from functools import cache
 from typing import cast
 
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.files import read_policy
@@ -16,7 +16,7 @@ def shipped(name: str) -> Policy:
     return read_policy(bundled("models") / f"{name}.npz")
 
 
-def default_policy(album: Album) -> DefaultPolicy:
+def default_policy(album: FaceSet) -> DefaultPolicy:
     """The one that was trained on the album's network if there is one, else the one that adapts to any."""
     known = album.model == "sface" and album.embedding.shape[1] == 128
     return cast(DefaultPolicy, shipped("sface" if known else "any"))

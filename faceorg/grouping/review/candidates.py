@@ -22,7 +22,7 @@ _CHUNK = 3000
 
 
 @dataclass(frozen=True, eq=False)
-class Leads:
+class Candidates:
     """A row per lead. Its two sides are known by a face each, so that it outlives changes to their groups."""
 
     guest: Ints
@@ -50,7 +50,7 @@ class Leads:
 
 def survey(
     policy: DefaultPolicy, faces: Faces, person: Ints, confirmed: Bools, changed: Bools, progress: Progress
-) -> Leads:
+) -> Candidates:
     """The leads of the groups that have a `changed` face."""
     state = State(faces, policy.method, replace(Constraints.none(len(faces)), person=person, fresh=changed))
     between = _weighed(policy, state, _near_groups(state), progress, inside=False)
@@ -84,11 +84,11 @@ def _doubtful_faces(state: State, confirmed: Bools) -> Pairs:
     return Pairs(groups.label[faces[few]], home[few])
 
 
-def _weighed(policy: DefaultPolicy, state: State, pairs: Pairs, progress: Progress, *, inside: bool) -> Leads:
+def _weighed(policy: DefaultPolicy, state: State, pairs: Pairs, progress: Progress, *, inside: bool) -> Candidates:
     chance = np.empty(len(pairs.guest), np.float32)
     for start in range(0, len(chance), _CHUNK):
         progress("Looking for questions", start, len(chance))
         part = slice(start, start + _CHUNK)
         chance[part] = policy.chances(policy.features(state, pairs.only(part)))
     guest, host = (state.groups.best(side, 1)[:, 0] for side in pairs)
-    return Leads(guest, host, np.full(len(chance), inside), chance)
+    return Candidates(guest, host, np.full(len(chance), inside), chance)

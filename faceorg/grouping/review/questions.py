@@ -10,7 +10,7 @@ import numpy as np
 
 from faceorg.arrays import Bools, Ints, firsts, running_total
 from faceorg.grouping.cost import MERGE, REMOVE
-from faceorg.grouping.review.candidates import Leads
+from faceorg.grouping.review.candidates import Candidates
 
 MOST_CANDIDATES = 12
 _PRICES = (0.5, 0.0)  # what a press must save for a candidate to be included, tried in turn
@@ -37,7 +37,7 @@ class Choice(NamedTuple):
     """What all open leads together are expected to save."""
 
 
-def choose(leads: Leads, standing: Standing) -> Choice | None:
+def choose(leads: Candidates, standing: Standing) -> Choice | None:
     label = np.where(standing.person < 0, standing.person.max() + 1 + np.arange(len(standing.person)), standing.person)
     leads = _open(leads, standing, label)
     saving = np.where(leads.inside, REMOVE * (1 - leads.chance), MERGE * leads.chance)
@@ -53,7 +53,7 @@ def choose(leads: Leads, standing: Standing) -> Choice | None:
     return None
 
 
-def _open(leads: Leads, standing: Standing, label: Ints) -> Leads:
+def _open(leads: Candidates, standing: Standing, label: Ints) -> Candidates:
     """The newest lead for each question that no answer implies, with the anchor as its host."""
     size, named = np.bincount(label)[label], standing.named
     swap = ~leads.inside & np.where(
@@ -64,14 +64,14 @@ def _open(leads: Leads, standing: Standing, label: Ints) -> Leads:
     apart = np.isin(_key(label[guest], label[host]), _key(label[face], person)) | named[guest]
     together = label[guest] == label[host]
     live = np.where(leads.inside, together & ~standing.confirmed[guest], ~together & ~apart)
-    leads = Leads(guest, host, leads.inside, leads.chance)[live & standing.askable[guest] & standing.askable[host]]
+    leads = Candidates(guest, host, leads.inside, leads.chance)[live & standing.askable[guest] & standing.askable[host]]
     leads = leads[firsts(np.where(leads.inside, -1 - leads.guest, _key(label[leads.guest], label[leads.host])))]
     # Some faces must stay in the anchor.
     home, doubts = label[leads.host], leads.inside.astype(np.int64)
     return leads[~leads.inside | (running_total(home, doubts) < size[leads.host] // 2)]
 
 
-def _choice(leads: Leads, label: Ints, saving: float, left: float) -> Choice:
+def _choice(leads: Candidates, label: Ints, saving: float, left: float) -> Choice:
     leads = leads[np.argsort(-leads.chance, kind="stable")]
     candidates = [
         np.array([face]) if inside else np.flatnonzero(label == label[face])

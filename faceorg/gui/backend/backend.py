@@ -27,7 +27,7 @@ from faceorg.progress import Progress, silent
 T = TypeVar("T")
 
 
-class Gateway(QObject):
+class Backend(QObject):
     changed = Signal(object)
     """A correction, undo or redo was made. Carries its `Change`; `people` is already up to date."""
     reloaded = Signal()

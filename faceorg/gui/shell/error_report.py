@@ -38,7 +38,7 @@ class MishapDialog(QDialog):
         close.setFocus()
 
 
-class Mishaps(QObject):
+class ErrorReporter(QObject):
     """Catches errors until `close`. A fault gets one dialog only, since one in painting comes with every frame."""
 
     repeated = Signal(str)

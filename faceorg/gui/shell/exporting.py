@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.shell.window_state import kept_in
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.words import counted, shown
@@ -21,9 +21,9 @@ _ABOUT = (
 class ExportDialog(QDialog):
     """Closing it stops the work. Each sidecar is then either as it was or complete."""
 
-    def __init__(self, gateway: Gateway, parent: QWidget) -> None:
+    def __init__(self, backend: Backend, parent: QWidget) -> None:
         super().__init__(parent)
-        self._gateway = gateway
+        self._backend = backend
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Export names")
         self._open = True
@@ -32,7 +32,7 @@ class ExportDialog(QDialog):
         self.files.setAccessibleName("Sidecars")
         self.unconfirmed = QCheckBox("Also export faces that I have not confirmed")
         # As last time: an export without the tick takes out the unconfirmed names that one with it wrote.
-        self.unconfirmed.setChecked(kept_in(gateway.path).value(_TICK) == "yes")
+        self.unconfirmed.setChecked(kept_in(backend.path).value(_TICK) == "yes")
         self.unconfirmed.toggled.connect(lambda: self._start(dry_run=True))
         self.write = action(self, "Write sidecars", lambda: self._start(dry_run=False), "Return", "Enter")
         buttons = row(None, button(action(self, "Close", self.reject)), button(self.write, "primary"), gap=8)
@@ -46,11 +46,11 @@ class ExportDialog(QDialog):
     def _start(self, *, dry_run: bool) -> None:
         unconfirmed = self.unconfirmed.isChecked()
         if not dry_run:
-            kept_in(self._gateway.path).setValue(_TICK, "yes" if unconfirmed else "no")
+            kept_in(self._backend.path).setValue(_TICK, "yes" if unconfirmed else "no")
         self.write.setEnabled(False)
         self.unconfirmed.setEnabled(dry_run)
         self.summary.setText("Checking sidecars…" if dry_run else "Writing sidecars…")
-        self._gateway.jobs.start(
+        self._backend.jobs.start(
             _JOB,
             lambda library, progress: library.export_xmp(dry_run=dry_run, unconfirmed=unconfirmed, progress=progress),
             self._planned if dry_run else self._written,
@@ -60,7 +60,7 @@ class ExportDialog(QDialog):
 
     def _stop(self) -> None:
         self._open = False
-        self._gateway.jobs.cancel(_JOB)
+        self._backend.jobs.cancel(_JOB)
 
     def _failed(self) -> None:
         if self._open:
@@ -83,7 +83,7 @@ class ExportDialog(QDialog):
 
     def _written(self, report: ExportReport) -> None:
         text = f"Wrote {counted(len(report.created) + len(report.updated), 'sidecar')}."
-        self._gateway.said.emit(text)
+        self._backend.said.emit(text)
         if report.skipped:
             self._show(text, report)
         else:

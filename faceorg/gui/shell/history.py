@@ -4,8 +4,8 @@ from PySide6.QtCore import QDateTime, QLocale, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QDialog, QStyle, QWidget
 
-from faceorg.gui.backend.backend import Gateway
-from faceorg.gui.shell.undo_navigator import Trail
+from faceorg.gui.backend.backend import Backend
+from faceorg.gui.shell.undo_navigator import UndoNavigator
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.id_list import IdList
@@ -19,8 +19,8 @@ _JOB = "history"
 
 
 class HistoryList(IdList):
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__("Corrections, the latest first", gateway.face_pictures)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__("Corrections, the latest first", backend.face_pictures)
         self.setSelectionMode(IdList.SelectionMode.SingleSelection)
         self.entries: dict[int, Entry] = {}
         self.now = START
@@ -62,12 +62,12 @@ class HistoryList(IdList):
 class HistoryDialog(QDialog):
     """It travels one correction at a time, so the window stays alive, and closing it stops between two."""
 
-    def __init__(self, gateway: Gateway, trail: Trail, parent: QWidget) -> None:
+    def __init__(self, backend: Backend, trail: UndoNavigator, parent: QWidget) -> None:
         super().__init__(parent)
-        self._gateway, self._trail = gateway, trail
+        self._backend, self._trail = backend, trail
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("History")
-        self.list = HistoryList(gateway)
+        self.list = HistoryList(backend)
         self.outlook = Line("muted")
         self.go = action(self, "Go to this point", self._set_off, "Return", "Enter")
         self._goal, self._back, self._taken = START, False, 0
@@ -82,10 +82,10 @@ class HistoryDialog(QDialog):
         self.finished.connect(self._stop)
         self._open = True
         self._foretell()
-        gateway.query(_JOB, history, self._list)
+        backend.query(_JOB, history, self._list)
 
     def _now(self) -> int:
-        latest = self._gateway.next_undo()
+        latest = self._backend.next_undo()
         return latest.id if latest else START
 
     def _list(self, entries: list[Entry]) -> None:
@@ -114,7 +114,7 @@ class HistoryDialog(QDialog):
     def _advance(self) -> None:
         self._pace.stop()  # an unexpected error must not repeat for ever
         arrived = self._now() <= self._goal if self._back else self._now() >= self._goal
-        if arrived or not self._gateway.write(Library.undo if self._back else Library.redo):
+        if arrived or not self._backend.write(Library.undo if self._back else Library.redo):
             self.accept()
             return
         self._taken += 1
@@ -125,8 +125,8 @@ class HistoryDialog(QDialog):
     def _stop(self) -> None:
         self._open = False
         self._pace.stop()
-        self._gateway.jobs.cancel(_JOB)
+        self._backend.jobs.cancel(_JOB)
         if self._taken:
             if self._back:
-                self._trail.revisit(self._gateway.next_redo())
-            self._gateway.said.emit(f"{'Undid' if self._back else 'Redid'} {counted(self._taken, 'correction')}.")
+                self._trail.revisit(self._backend.next_redo())
+            self._backend.said.emit(f"{'Undid' if self._back else 'Redid'} {counted(self._taken, 'correction')}.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.shell.screen import Listed, Screen
 
 if TYPE_CHECKING:
@@ -31,9 +31,9 @@ class Pages(QStackedWidget):
 
     turned = Signal(str)
 
-    def __init__(self, gateway: Gateway, screens: Sequence[Listed], welcome: QWidget) -> None:
+    def __init__(self, backend: Backend, screens: Sequence[Listed], welcome: QWidget) -> None:
         super().__init__()
-        self._gateway, self._welcome = gateway, welcome
+        self._backend, self._welcome = backend, welcome
         self._listed = {listed.title: listed for listed in screens}
         self._built: dict[str, Screen] = {}
         self._viewer: Viewer | None = None
@@ -42,14 +42,14 @@ class Pages(QStackedWidget):
         self.wanted = screens[0].title
         self.addWidget(QWidget())  # until the library is read: the welcome must not flash by
         self.addWidget(welcome)
-        gateway.reloaded.connect(self._reloaded)
-        gateway.changed.connect(self._leave_welcome)
-        gateway.person_wanted.connect(self.show_person)
-        gateway.photo_wanted.connect(self.show_photo)
+        backend.reloaded.connect(self._reloaded)
+        backend.changed.connect(self._leave_welcome)
+        backend.person_wanted.connect(self.show_person)
+        backend.photo_wanted.connect(self.show_photo)
 
     @property
     def has_faces(self) -> bool:
-        return bool(self._gateway.people or self._gateway.alone)
+        return bool(self._backend.people or self._backend.alone)
 
     @property
     def viewing(self) -> bool:
@@ -72,7 +72,7 @@ class Pages(QStackedWidget):
         if self._viewer is None:
             from faceorg.gui.screens.photos.viewer import Viewer
 
-            self._viewer = Viewer(self._gateway)
+            self._viewer = Viewer(self._backend)
             self._viewer.closed.connect(self._uncover)
             self.addWidget(self._viewer)
         self._photos = photos
@@ -98,10 +98,10 @@ class Pages(QStackedWidget):
 
     def _page(self) -> QWidget:
         listed = self._listed[self.wanted]
-        if listed.needs_faces and not self.has_faces and not self._gateway.next_undo():
+        if listed.needs_faces and not self.has_faces and not self._backend.next_undo():
             return self._welcome
         if self.wanted not in self._built:
-            self._built[self.wanted] = listed(self._gateway)
+            self._built[self.wanted] = listed(self._backend)
             self.addWidget(self._built[self.wanted])
         return self._built[self.wanted]
 

@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.jobs import Work
 from faceorg.gui.backend.pacing import TimeLeft, grouping_meanwhile
 from faceorg.gui.shell.skipped import left_out, show_skipped
@@ -44,9 +44,9 @@ class ScanStrip(QFrame):
     busy_changed = Signal()
     _grouped = Signal()
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self._waiting: list[tuple[Work[Any], Callable[[Any], None]]] = []
         self._paused, self._time_left = threading.Event(), TimeLeft()
         self._scanning = False
@@ -68,23 +68,23 @@ class ScanStrip(QFrame):
         offered = self.pause, self.cancel, self.list_skipped, action(self, "Dismiss", self.hide)
         self._buttons = [button(does) for does in offered]
         self.setLayout(row(self.text, self._bar, *self._buttons, gap=12, margins=(16, 8, 16, 8)))
-        self._grouped.connect(gateway.reload, Qt.ConnectionType.QueuedConnection)
+        self._grouped.connect(backend.reload, Qt.ConnectionType.QueuedConnection)
         self._refresh()
-        if unfinished := gateway.peek(Library.next_pack):
+        if unfinished := backend.peek(Library.next_pack):
             self._change_pack(unfinished, accept_terms=False)
 
     @property
     def busy(self) -> bool:
-        return self._gateway.jobs.running(_JOB)
+        return self._backend.jobs.running(_JOB)
 
     @property
     def needs_pack(self) -> bool:
-        return self._gateway.peek(Library.pack) is None
+        return self._backend.peek(Library.pack) is None
 
     @property
     def own_models(self) -> Path | None:
         """The folder of a pack that faceorg was started with."""
-        return self._gateway.peek(settings.own_models)
+        return self._backend.peek(settings.own_models)
 
     def scan(self, folders: Sequence[Path] = (), *, full: bool = False) -> None:
         """Add folders, or with none refresh the known ones. During a scan, they wait their turn."""
@@ -130,7 +130,7 @@ class ScanStrip(QFrame):
         if self._waiting:
             work, done = self._waiting.pop(0)
             self._scanning = done == self._scanned
-            self._gateway.jobs.start(
+            self._backend.jobs.start(
                 _JOB,
                 lambda library, progress: work(library, partial(self._unless_paused, progress)),
                 done,
@@ -166,26 +166,26 @@ class ScanStrip(QFrame):
 
     def _cancel(self) -> None:
         self._waiting.clear()
-        self._gateway.jobs.cancel(_JOB)
+        self._backend.jobs.cancel(_JOB)
         self._paused.clear()
         self._show_progress("Stopping", 0, 0)
         scan = "Scan cancelled. What it found is kept; Rescan carries on."
-        self._gateway.said.emit(scan if self._scanning else "Stopped. Settings can resume the change, or give it up.")
+        self._backend.said.emit(scan if self._scanning else "Stopped. Settings can resume the change, or give it up.")
 
     def _scanned(self, report: ScanReport) -> None:
         self.skipped += report.skipped
         self._videos += report.videos
         self._placeholders += report.placeholders
-        self._gateway.said.emit(_summary(report))
+        self._backend.said.emit(_summary(report))
         self._ended()
 
     def _pack_changed(self, change: PackChange) -> None:
         failed = f" Could not describe {counted(change.left_out, 'face')}; their names are kept."
-        self._gateway.said.emit(f"The library uses {change.pack}." + failed * bool(change.left_out))
+        self._backend.said.emit(f"The library uses {change.pack}." + failed * bool(change.left_out))
         self._ended()
 
     def _ended(self) -> None:
-        self._gateway.reload()
+        self._backend.reload()
         self._advance()
 
     def _left_out(self) -> list[str]:

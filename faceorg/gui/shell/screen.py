@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from PySide6.QtWidgets import QFrame
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 
 
 class Screen(QFrame):
@@ -16,9 +16,9 @@ class Screen(QFrame):
     icon: ClassVar[str]
     needs_faces: ClassVar[bool] = True
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self.gateway = gateway
+        self.backend = backend
         self.setAccessibleName(self.title)
 
     def unsaved(self) -> str:
@@ -41,6 +41,6 @@ class Listed:
     icon: str
     needs_faces: bool = True
 
-    def __call__(self, gateway: Gateway) -> Screen:
-        screen: Screen = resolve_name(f"faceorg.gui.screens.{self.title.lower()}.screen:{self.title}Screen")(gateway)
+    def __call__(self, backend: Backend) -> Screen:
+        screen: Screen = resolve_name(f"faceorg.gui.screens.{self.title.lower()}.screen:{self.title}Screen")(backend)
         return screen

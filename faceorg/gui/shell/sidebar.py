@@ -10,7 +10,7 @@ from faceorg.gui.shell.screen import Listed
 from faceorg.gui.widgets.controls import action, button, column
 
 
-class Rail(QFrame):
+class Sidebar(QFrame):
     def __init__(
         self,
         window: QWidget,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import Line, action, button, label, row, tooltip
 from faceorg.gui.widgets.words import deed, shown
 
@@ -13,7 +13,7 @@ _COST = "The effort of your corrections so far:\n1 to add a face, 1 to merge, 6 
 
 
 class ErrorBanner(QFrame):
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
         self.setObjectName("error")
         self.text = label(wrap=True)
@@ -22,8 +22,8 @@ class ErrorBanner(QFrame):
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
-        gateway.failed.connect(self._show_error)
-        gateway.changed.connect(self.hide)
+        backend.failed.connect(self._show_error)
+        backend.changed.connect(self.hide)
 
     def _show_error(self, message: str) -> None:
         self.text.setText(shown(message))
@@ -31,9 +31,9 @@ class ErrorBanner(QFrame):
 
 
 class StatusBar(QFrame):
-    def __init__(self, gateway: Gateway, undo: Callable[[], object], redo: Callable[[], object]) -> None:
+    def __init__(self, backend: Backend, undo: Callable[[], object], redo: Callable[[], object]) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self.setObjectName("status")
         self.message = Line("muted")
         self.undo = action(self, "Undo", undo, "Ctrl+Z", icon="undo")
@@ -43,17 +43,17 @@ class StatusBar(QFrame):
         buttons = button(self.undo, "quiet"), button(self.redo, "quiet")
         self.cost.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.setLayout(row(self.message, *buttons, self.cost, gap=8, margins=(16, 6, 16, 6)))
-        gateway.said.connect(self.message.setText)
-        gateway.changed.connect(self._refresh)
-        gateway.reloaded.connect(self._refresh)
+        backend.said.connect(self.message.setText)
+        backend.changed.connect(self._refresh)
+        backend.reloaded.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
         for does, verb, correction in (
-            (self.undo, "Undo", self._gateway.next_undo()),
-            (self.redo, "Redo", self._gateway.next_redo()),
+            (self.undo, "Undo", self._backend.next_undo()),
+            (self.redo, "Redo", self._backend.next_redo()),
         ):
             does.setEnabled(correction is not None)
             does.setText(f"{verb} {deed(correction)}" if correction else verb)
             does.setIconText(does.text())
-        self.cost.setText(f"Cost {self._gateway.cost():,}")
+        self.cost.setText(f"Cost {self._backend.cost():,}")

@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import QObject
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.shell.pages import Pages, Place
 from faceorg.gui.widgets.words import deed
 from faceorg.library.library import Library
@@ -13,32 +13,32 @@ from faceorg.library.records import Correction
 _KEPT = 200  # places; each may hold a large selection
 
 
-class Trail(QObject):
+class UndoNavigator(QObject):
     """Make it before any screen, so that it hears of a change while the screens still show what was before."""
 
-    def __init__(self, gateway: Gateway, pages: Pages) -> None:
+    def __init__(self, backend: Backend, pages: Pages) -> None:
         super().__init__(pages)
-        self._gateway, self._pages = gateway, pages
+        self._backend, self._pages = backend, pages
         self._places: dict[float, Place] = {}  # by the correction's time: ids are used again after an undo
         self._latest = time.time()
-        gateway.changed.connect(self._note)
+        backend.changed.connect(self._note)
 
     def undo(self) -> None:
-        if correction := self._gateway.write(Library.undo):
+        if correction := self._backend.write(Library.undo):
             self.revisit(correction)
-            self._gateway.said.emit(f"Undid the {deed(correction)}.")
+            self._backend.said.emit(f"Undid the {deed(correction)}.")
 
     def redo(self) -> None:
-        self.revisit(self._gateway.next_redo())
-        if correction := self._gateway.write(Library.redo):
-            self._gateway.said.emit(f"Redid the {deed(correction)}.")
+        self.revisit(self._backend.next_redo())
+        if correction := self._backend.write(Library.redo):
+            self._backend.said.emit(f"Redid the {deed(correction)}.")
 
     def revisit(self, correction: Correction | None) -> None:
         if correction and (place := self._places.get(correction.made)):
             self._pages.return_to(place)
 
     def _note(self) -> None:
-        correction = self._gateway.next_undo()
+        correction = self._backend.next_undo()
         if correction and correction.made > self._latest:
             self._latest = correction.made
             self._places[correction.made] = self._pages.place()

@@ -11,14 +11,14 @@ FILE = "window.ini"
 
 def recall(window: Window) -> None:
     """Qt moves a window that would be on a monitor that has gone."""
-    kept = kept_in(window.gateway.path)
+    kept = kept_in(window.backend.path)
     if isinstance(geometry := kept.value("geometry"), QByteArray):
         window.restoreGeometry(geometry)
     window.pages.show_screen(str(kept.value("screen")))
 
 
 def remember(window: Window) -> None:
-    kept = kept_in(window.gateway.path)
+    kept = kept_in(window.backend.path)
     kept.setValue("geometry", window.saveGeometry())
     kept.setValue("screen", window.pages.wanted)
     kept.sync()

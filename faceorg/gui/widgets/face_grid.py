@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.id_list import IdList
 
@@ -15,10 +15,10 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # fromtimestamp refuses earlier dates
 
 
 class FaceGrid(IdList):
-    def __init__(self, gateway: Gateway, name: str = "Faces", side: int = 112) -> None:
+    def __init__(self, backend: Backend, name: str = "Faces", side: int = 112) -> None:
         self._side = side
-        super().__init__(name, gateway.face_pictures)
-        self._gateway = gateway
+        super().__init__(name, backend.face_pictures)
+        self._backend = backend
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
@@ -35,7 +35,7 @@ class FaceGrid(IdList):
         return QSize(side, side)
 
     def describe(self, id: int) -> str:
-        face = self._gateway.face(id)
+        face = self._backend.face(id)
         if face is None or face.path is None:
             return f"Face {id}"
         if face.taken is None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import column
 from faceorg.gui.widgets.people_list import PeopleList, matching
 
@@ -18,9 +18,9 @@ _ARROWS = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}
 class Choices(QFrame):
     """Opens on top of `over`, and leaves the focus in the field. With no room under the field, it opens above."""
 
-    def __init__(self, gateway: Gateway, over: QWidget) -> None:
+    def __init__(self, backend: Backend, over: QWidget) -> None:
         super().__init__(over)
-        self.people = PeopleList(gateway)
+        self.people = PeopleList(backend)
         self.people.setSelectionMode(PeopleList.SelectionMode.SingleSelection)
         self.people.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setObjectName("choices")
@@ -44,10 +44,10 @@ class NameField(QLineEdit):
 
     left = Signal()
 
-    def __init__(self, gateway: Gateway, over: QWidget) -> None:
+    def __init__(self, backend: Backend, over: QWidget) -> None:
         super().__init__(over)
-        self._gateway = gateway
-        self.choices = Choices(gateway, over)
+        self._backend = backend
+        self.choices = Choices(backend, over)
         self.setAccessibleName("Name")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.textEdited.connect(self._offer)
@@ -83,7 +83,7 @@ class NameField(QLineEdit):
             super().keyPressEvent(event)
 
     def _offer(self, text: str) -> None:
-        named = (person for person in self._gateway.people.values() if person.name)
+        named = (person for person in self._backend.people.values() if person.name)
         if text.strip() and (found := matching(text, named)):
             self.choices.open_under(self, found)
             self.choices.people.select([])
@@ -92,7 +92,7 @@ class NameField(QLineEdit):
 
     def _keep(self) -> None:
         chosen = self.choices.people.selected() if self.choices.isVisible() else []
-        if chosen and (person := self._gateway.people.get(chosen[0])):
+        if chosen and (person := self._backend.people.get(chosen[0])):
             self.setText(person.name or "")
             self.setModified(True)
         self._leave()

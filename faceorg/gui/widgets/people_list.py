@@ -7,7 +7,7 @@ from PySide6.QtCore import QCoreApplication, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFont, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QLineEdit, QStyle
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.library.records import PersonSummary
@@ -42,15 +42,15 @@ def called(name: str, people: Iterable[PersonSummary]) -> list[int]:
 
 
 class PeopleList(IdList):
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__("People", gateway.face_pictures)
-        self._gateway = gateway
+    def __init__(self, backend: Backend) -> None:
+        super().__init__("People", backend.face_pictures)
+        self._backend = backend
         self.empty_text = "Nobody has that name."
 
     def matching(self, text: str) -> list[int]:
         """A hidden person is found only by a name that they were given."""
         typed = bool(text.strip())
-        return matching(text, (one for one in self._gateway.people.values() if not one.hidden or (typed and one.name)))
+        return matching(text, (one for one in self._backend.people.values() if not one.hidden or (typed and one.name)))
 
     def highlight(self, by: int) -> None:
         """Up from the first row highlights nobody."""
@@ -65,7 +65,7 @@ class PeopleList(IdList):
         return ", ".join(self._lines(id))
 
     def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
-        scheme, person = theme.colours(), self._gateway.people.get(id)
+        scheme, person = theme.colours(), self._backend.people.get(id)
         selected = bool(state & QStyle.StateFlag.State_Selected)
         focused = state & QStyle.StateFlag.State_HasFocus
         if selected or focused or state & QStyle.StateFlag.State_MouseOver:
@@ -88,9 +88,9 @@ class PeopleList(IdList):
         painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, title)
 
     def _lines(self, id: int) -> tuple[str, str]:
-        if person := self._gateway.people.get(id):
+        if person := self._backend.people.get(id):
             return words.name_of(person), words.counted(person.count, "face")
-        return ALONE_TITLE, words.counted(self._gateway.alone, "face")
+        return ALONE_TITLE, words.counted(self._backend.alone, "face")
 
 
 class FilterField(QLineEdit):

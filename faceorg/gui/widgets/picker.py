@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.people_list import FilterField, PeopleList, called
 from faceorg.gui.widgets.words import name_of
@@ -21,7 +21,7 @@ class PersonPicker(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        gateway: Gateway,
+        backend: Backend,
         title: str,
         pick: Callable[[int], object],
         *,
@@ -33,7 +33,7 @@ class PersonPicker(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Choose a person")
         self.resize(400, 500)
-        self.people = PeopleList(gateway)
+        self.people = PeopleList(backend)
         self.people.setSelectionMode(PeopleList.SelectionMode.SingleSelection)
         self.people.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.field = FilterField("Type a name", self.people)
@@ -47,7 +47,7 @@ class PersonPicker(QDialog):
         self.field.textChanged.connect(self._filter)
         self.field.returnPressed.connect(self._choose.trigger)
         self.people.doubleClicked.connect(self._take)
-        gateway.reloaded.connect(self._filter)
+        backend.reloaded.connect(self._filter)
         self._filter()
 
     def _new_name(self) -> str:
@@ -71,7 +71,7 @@ class PersonPicker(QDialog):
 
 
 def name_person(
-    parent: QWidget, gateway: Gateway, person: int, name: str, done: Callable[[int], object] = lambda _: None
+    parent: QWidget, backend: Backend, person: int, name: str, done: Callable[[int], object] = lambda _: None
 ) -> None:
     """Give a typed name. If someone has it, ask first. `done` gets whoever ends up with it; on Cancel, nothing."""
 
@@ -80,16 +80,16 @@ def name_person(
             library.rename(person, name)
             return person
 
-        if gateway.write(correct, f"Named {name.strip()}." if name.strip() else "Took the name away."):
+        if backend.write(correct, f"Named {name.strip()}." if name.strip() else "Took the name away."):
             done(person)
 
     def merge(other: int) -> None:
-        if keeper := gateway.write(lambda library: library.merge([other, person]), f"Merged with {name.strip()}."):
+        if keeper := backend.write(lambda library: library.merge([other, person]), f"Merged with {name.strip()}."):
             done(keeper)
 
-    bearers = called(name, gateway.people.values())
-    if bearers and person not in bearers and person in gateway.people:
-        NamesakeDialog(parent, gateway, person, bearers, merge, rename).open()
+    bearers = called(name, backend.people.values())
+    if bearers and person not in bearers and person in backend.people:
+        NamesakeDialog(parent, backend, person, bearers, merge, rename).open()
     else:
         rename()
 
@@ -100,7 +100,7 @@ class NamesakeDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        gateway: Gateway,
+        backend: Backend,
         person: int,
         bearers: list[int],
         merge: Callable[[int], object],
@@ -110,13 +110,13 @@ class NamesakeDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("That name is taken")
         self.setMinimumWidth(480)
-        self.people, newcomer = _rows(gateway, bearers), _rows(gateway, [person])
+        self.people, newcomer = _rows(backend, bearers), _rows(backend, [person])
         self.people.setSelectionMode(PeopleList.SelectionMode.SingleSelection)
         self.people.select(bearers[:1])
         newcomer.setAccessibleName("The person being named")
         newcomer.setEnabled(False)
         heading = Line("heading")
-        heading.setText(f"Is this the same {name_of(gateway.people[bearers[0]])}?")
+        heading.setText(f"Is this the same {name_of(backend.people[bearers[0]])}?")
 
         def same() -> None:
             other = self.people.current() or bearers[0]
@@ -139,8 +139,8 @@ class NamesakeDialog(QDialog):
         self.people.setFocus()
 
 
-def _rows(gateway: Gateway, people: list[int]) -> PeopleList:
-    made = PeopleList(gateway)
+def _rows(backend: Backend, people: list[int]) -> PeopleList:
+    made = PeopleList(backend)
     made.show_ids(people)
     made.setFixedHeight(min(len(people), 4) * made.cell_size().height() + 2)
     return made

@@ -17,11 +17,11 @@ from faceorg.arrays import Ints
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.neighbours.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
-from faceorg.grouping.review.candidates import Leads, survey
-from faceorg.library.agent.face_sets import load_album
+from faceorg.grouping.review.candidates import Candidates, survey
+from faceorg.library.agent.face_sets import load_face_set
 from faceorg.library.agent.policies import network_of, plain_policy, with_caution
 from faceorg.library.agent.snapshot import Mirror, Snapshot
-from faceorg.library.records import FaceId, Hold
+from faceorg.library.records import Certainty, FaceId
 from faceorg.library.store.database import Catalogue
 from faceorg.progress import Progress, silent
 
@@ -55,7 +55,7 @@ class View:
 class _Survey(NamedTuple):
     view: View
     seen: Snapshot
-    leads: Leads
+    leads: Candidates
     patched: bool
 
 
@@ -87,7 +87,7 @@ class Agent:
             if view := self.loaded(catalogue, last_face):
                 return view
             self._view = self._survey = None  # to make room
-            (ids, album), source = load_album(catalogue), _source(catalogue)
+            (ids, album), source = load_face_set(catalogue), _source(catalogue)
             plain = plain_policy(catalogue, album)
         policy = with_caution(plain, source[3])
         self._view = view = View(ids, policy.prepare(album), policy, network_of(album), source, plain)
@@ -99,7 +99,7 @@ class Agent:
             self._mirror = Mirror.read(catalogue, int(view.ids[-1]), self._mirror)
         return Snapshot.read(catalogue, view.ids, self._mirror)
 
-    def leads(self, view: View, now: Snapshot, progress: Progress, *, thorough: bool = False) -> Leads:
+    def leads(self, view: View, now: Snapshot, progress: Progress, *, thorough: bool = False) -> Candidates:
         """Surveys only around what has changed since the last call, whoever changed it.
 
         That misses a few leads, which a `thorough` call finds.
@@ -129,10 +129,10 @@ def changed_groups(before: Snapshot, now: Snapshot) -> list[Ints]:
     return list(islice(chain(filter(len, members), alone), _MOST_CHANGES + 1))
 
 
-def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints, progress: Progress) -> Leads:
+def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints, progress: Progress) -> Candidates:
     if not len(rows):
-        return Leads(rows, rows, rows > 0, np.empty(0, np.float32))
-    confirmed = now.hold[rows] == Hold.CONFIRMED
+        return Candidates(rows, rows, rows > 0, np.empty(0, np.float32))
+    confirmed = now.hold[rows] == Certainty.CONFIRMED
     found = survey(view.policy, view.faces[rows], now.person[rows], confirmed, np.isin(rows, changed), progress)
     return found.within(rows)
 

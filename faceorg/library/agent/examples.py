@@ -14,7 +14,7 @@ from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.grouping.episode.replay import features_of
 from faceorg.library.agent.agent import Agent, View
 from faceorg.library.agent.snapshot import Snapshot
-from faceorg.library.journal.journal import Step
+from faceorg.library.journal.journal import Edit
 from faceorg.library.records import Lesson
 from faceorg.library.store.database import Catalogue, listed
 
@@ -30,17 +30,17 @@ class Taught:
     """Of each example."""
 
 
-def store_examples(step: Step, correction: int, agent: Agent) -> None:
+def store_examples(edit: Edit, correction: int, agent: Agent) -> None:
     """Call once the step has made all its writes."""
-    if not step.lessons:
+    if not edit.lessons:
         return
-    catalogue = step.catalogue
-    ready = [lesson for lesson in step.lessons if lesson.features is not None]
-    waiting = [lesson for lesson in step.lessons if lesson.features is None]
+    catalogue = edit.catalogue
+    ready = [lesson for lesson in edit.lessons if lesson.features is not None]
+    waiting = [lesson for lesson in edit.lessons if lesson.features is None]
     waiting = [waiting[index] for index in spaced(np.arange(len(waiting)), _MOST_PER_CORRECTION)]
-    view = agent.view(catalogue) if agent.waits else agent.loaded(catalogue, max(step.faces, default=0))
+    view = agent.view(catalogue) if agent.waits else agent.loaded(catalogue, max(edit.faces, default=0))
     if view and waiting:  # with no view, their features are worked out when learning
-        then = before(step, agent.snapshot(catalogue, view))
+        then = before(edit, agent.snapshot(catalogue, view))
         if agent.waits:
             waiting = described(waiting, view, then)
         else:
@@ -80,10 +80,10 @@ def load_examples(catalogue: Catalogue, view: View) -> Taught:
     return Taught(Examples(table, merge > 0, cost.astype(np.float32)), correction)
 
 
-def before(step: Step, now: Snapshot) -> Snapshot:
+def before(edit: Edit, now: Snapshot) -> Snapshot:
     """With each face back in the person that it had when the step began."""
     person = now.person.copy()
-    for write in reversed(step.writes):
+    for write in reversed(edit.writes):
         if write.field == "person":
             person[now.rows(write.keys)] = write.old or -1
     return replace(now, person=person)

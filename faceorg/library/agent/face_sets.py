@@ -1,4 +1,4 @@
-"""Between the catalogue's rows and an `Album` of arrays."""
+"""Between the catalogue's rows and an `FaceSet` of arrays."""
 
 import hashlib
 from pathlib import Path
@@ -7,7 +7,7 @@ import numpy as np
 
 from faceorg.arrays import Ints
 from faceorg.errors import InputError
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.library.records import FaceId
 from faceorg.library.store.database import Catalogue
 
@@ -15,7 +15,7 @@ _NO_LANDMARKS = np.full(10, np.nan, "<f4").tobytes()
 _CHUNK = 5000
 
 
-def store_album(catalogue: Catalogue, album: Album, source: Path) -> list[FaceId]:
+def store_face_set(catalogue: Catalogue, album: FaceSet, source: Path) -> list[FaceId]:
     """Give the ids of its rows. An album that is here already is not added twice."""
     digest = hashlib.sha256(album.embedding.tobytes() + album.photo.tobytes()).hexdigest()
     with catalogue.transaction():
@@ -36,7 +36,7 @@ def store_album(catalogue: Catalogue, album: Album, source: Path) -> list[FaceId
         return faces
 
 
-def load_album(catalogue: Catalogue) -> tuple[Ints, Album]:
+def load_face_set(catalogue: Catalogue) -> tuple[Ints, FaceSet]:
     """The ids, ascending, and the arrays of every face that has an embedding."""
     with catalogue.transaction(write=False):
         count, size = catalogue.value("SELECT count(*) FROM embeddings"), _dimensions(catalogue) or 1
@@ -54,7 +54,7 @@ def load_album(catalogue: Catalogue) -> tuple[Ints, Album]:
         model = catalogue.setting("model", "")
     ids, photo = numbers[:, :2].astype(np.int64).T
     box, score = numbers[:, 2:6].astype(np.float32), numbers[:, 6].astype(np.float32)
-    return ids, Album(vectors, box, landmarks, score, photo, numbers[:, 7], np.full(count, -1), model)
+    return ids, FaceSet(vectors, box, landmarks, score, photo, numbers[:, 7], np.full(count, -1), model)
 
 
 def _dimensions(catalogue: Catalogue) -> int | None:
@@ -62,7 +62,7 @@ def _dimensions(catalogue: Catalogue) -> int | None:
     return size
 
 
-def _require_same_network(catalogue: Catalogue, album: Album, source: Path) -> None:
+def _require_same_network(catalogue: Catalogue, album: FaceSet, source: Path) -> None:
     here, there = (catalogue.setting("model", ""), _dimensions(catalogue)), (album.model, album.embedding.shape[1])
     if here[1] is not None and here != there:
         theirs, ours = (f"{name or 'an unnamed network'} ({size} dimensions)" for name, size in (there, here))

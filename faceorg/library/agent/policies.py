@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from faceorg.errors import InputError
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.files import read_policy, write_policy
 from faceorg.grouping.policies.shipped import default_policy
@@ -14,7 +14,7 @@ from faceorg.library.store.database import Catalogue
 _FIELDS = "made, examples, held_out, cost_before, cost_after, more_merges, fewer_merges"
 
 
-def current_policy(catalogue: Catalogue, album: Album) -> DefaultPolicy:
+def current_policy(catalogue: Catalogue, album: FaceSet) -> DefaultPolicy:
     """The one that decides: `plain_policy`, with the user's caution."""
     return with_caution(plain_policy(catalogue, album), catalogue.setting("caution", 0))
 
@@ -23,7 +23,7 @@ def with_caution(policy: DefaultPolicy, caution: float) -> DefaultPolicy:
     return replace(policy, caution=policy.caution + caution) if caution else policy
 
 
-def plain_policy(catalogue: Catalogue, album: Album) -> DefaultPolicy:
+def plain_policy(catalogue: Catalogue, album: FaceSet) -> DefaultPolicy:
     """The shipped one, unless the library uses one that it learned for the album's network."""
     number = catalogue.setting("policy", 0)
     if not catalogue.value("SELECT 1 FROM learnings WHERE id = ? AND network = ?", number, network_of(album)):
@@ -37,7 +37,7 @@ def plain_policy(catalogue: Catalogue, album: Album) -> DefaultPolicy:
     return policy
 
 
-def network_of(album: Album) -> str:
+def network_of(album: FaceSet) -> str:
     return f"{album.model}/{album.embedding.shape[1]}"
 
 

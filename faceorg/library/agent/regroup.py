@@ -10,8 +10,8 @@ from faceorg.arrays import Bools, Ints
 from faceorg.grouping.episode.episode import Episode
 from faceorg.library.agent.agent import Agent
 from faceorg.library.agent.snapshot import Snapshot
-from faceorg.library.journal.journal import Step
-from faceorg.library.records import Hold
+from faceorg.library.journal.journal import Edit
+from faceorg.library.records import Certainty
 from faceorg.library.store.database import AMONG, Catalogue, listed
 from faceorg.progress import Progress
 
@@ -55,10 +55,10 @@ def people_for(catalogue: Catalogue, before: Snapshot, labels: Ints, valid: Bool
     return np.array([owner.get(label, -1) for label in labels.tolist()], np.int64)
 
 
-def place_each(step: Step, faces: Ints, person: Ints) -> None:
+def place_each(edit: Edit, faces: Ints, person: Ints) -> None:
     """Put each face into its person, or with -1 leave it on its own."""
     for target in np.unique(person).tolist():
-        step.place(faces[person == target].tolist(), None if target < 0 else target)
+        edit.place(faces[person == target].tolist(), None if target < 0 else target)
 
 
 def _claims(before: Snapshot, labels: Ints) -> list[tuple[int, int]]:
@@ -66,7 +66,7 @@ def _claims(before: Snapshot, labels: Ints) -> list[tuple[int, int]]:
 
     Faces that the agent took out of a person may have met one that it refuses. Their group has no claim to it.
     """
-    firmness = before.pinned * (1 + (before.hold > Hold.GUESSED))
+    firmness = before.pinned * (1 + (before.hold > Certainty.GUESSED))
     keys, sizes = np.unique(((labels << 34) + (before.person << 2) + firmness)[before.person >= 0], return_counts=True)
     parts = np.column_stack([keys >> 34, keys >> 2 & 0xFFFFFFFF, keys & 3])
     face, refusing = before.refused().T

@@ -7,7 +7,7 @@ import numpy as np
 
 from faceorg.arrays import Bools, Ints, among
 from faceorg.grouping.constraints import Constraints
-from faceorg.library.records import Hold
+from faceorg.library.records import Certainty
 from faceorg.library.store.database import Catalogue
 
 _STATE = "(coalesce(person, 0) << 4) + (hold << 2) + (fresh << 1) + NOT (absent OR dismissed) AS state"
@@ -79,7 +79,7 @@ class Snapshot:
         return np.column_stack([np.searchsorted(self.ids, face), person])
 
     def constraints(self) -> Constraints:
-        return Constraints(self.person, self.hold > Hold.GUESSED, self.pinned, self.fresh, self.refused())
+        return Constraints(self.person, self.hold > Certainty.GUESSED, self.pinned, self.fresh, self.refused())
 
     def differs_from(self, other: "Snapshot") -> Bools:
         differs: Bools = (self.person != other.person) | (self.hold != other.hold) | (self.usable != other.usable)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from faceorg.errors import InputError
-from faceorg.library.records import Face, FaceId, Hold, Person, PersonId, PersonSummary
+from faceorg.library.records import Certainty, Face, FaceId, Person, PersonId, PersonSummary
 from faceorg.library.store.database import AMONG, Catalogue, listed
 from faceorg.library.store.paths import stored_path
 
@@ -78,7 +78,7 @@ class Browser:
                   FROM faces JOIN photos ON photos.id = photo
                   WHERE NOT (absent OR dismissed) {which} ORDER BY faces.id"""
         return [
-            Face(face, photo, path and stored_path(path), _box(box), taken, person, hold == Hold.CONFIRMED)
+            Face(face, photo, path and stored_path(path), _box(box), taken, person, hold == Certainty.CONFIRMED)
             for face, photo, path, taken, person, hold, *box in self._catalogue.rows(sql, *values)
         ]
 

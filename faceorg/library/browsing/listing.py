@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from faceorg.grouping.review.suggestions import fits
 from faceorg.library.library import Library
-from faceorg.library.records import FaceId, Hold, PhotoId
+from faceorg.library.records import Certainty, FaceId, PhotoId
 from faceorg.library.store.database import AMONG, listed
 
 _THEIRS = "person IS ? AND absent = 0 AND dismissed = 0"
-_UNCONFIRMED = f"person IS NOT NULL AND hold < {Hold.CONFIRMED:d}"
+_UNCONFIRMED = f"person IS NOT NULL AND hold < {Certainty.CONFIRMED:d}"
 
 
 class Listing(NamedTuple):

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from faceorg.errors import FaceorgError, InputError
 from faceorg.library.corrections import people as corrections
-from faceorg.library.journal.journal import Step, Write
+from faceorg.library.journal.journal import Edit, Write
 from faceorg.library.records import Change, FaceId
 from faceorg.library.store.database import AMONG, Catalogue, listed
 from faceorg.library.store.paths import as_scanned
@@ -25,34 +25,34 @@ _SIDES = ("x", "y", "width", "height")
 _ROUNDING = 1e-6  # pixels
 
 
-def draw(step: Step, photo: int, box: Iterable[float], person: int | str | None) -> FaceId:
+def draw(edit: Edit, photo: int, box: Iterable[float], person: int | str | None) -> FaceId:
     [photo] = corrections.ids([photo], "photo")
     sql = "INSERT INTO faces (photo, x, y, width, height, drawn, fresh, dismissed) VALUES (?, ?, ?, ?, ?, 1, 0, ?)"
-    face = FaceId(step.catalogue.run(sql, photo, *_checked(step.catalogue, photo, box), UNDRAWN))
-    step.set("dismissed", [face], 0)
+    face = FaceId(edit.catalogue.run(sql, photo, *_checked(edit.catalogue, photo, box), UNDRAWN))
+    edit.set("dismissed", [face], 0)
     if isinstance(person, str):
         if corrections.tidy_name(person):
-            corrections.rename(step, corrections.split(step, [face]), person)
+            corrections.rename(edit, corrections.split(edit, [face]), person)
     elif person is not None:
-        corrections.add(step, [face], person)
-    step.faces = [face]
-    step.change |= Change(boxes=frozenset(step.faces))
+        corrections.add(edit, [face], person)
+    edit.faces = [face]
+    edit.change |= Change(boxes=frozenset(edit.faces))
     return face
 
 
-def move(step: Step, face: int, box: Iterable[float]) -> None:
+def move(edit: Edit, face: int, box: Iterable[float]) -> None:
     [face] = corrections.ids([face], "face")
     sql = f"SELECT photo FROM faces WHERE id {AMONG} AND dismissed < ?"
-    if (photo := step.catalogue.value(sql, listed([face]), UNDRAWN)) is None:
+    if (photo := edit.catalogue.value(sql, listed([face]), UNDRAWN)) is None:
         raise InputError(f"This library has no face {face}.")
-    for side, value in zip(_SIDES, _checked(step.catalogue, photo, box), strict=True):
-        before = len(step.writes)
-        step.set(side, [face], value)
-        if len(step.writes) == before:  # noted all the same, since `carry_over` needs the whole box
-            step.writes.append(Write(side, [face], value, value))
-    if step.change.boxes:
-        step.set("drawn", [face], 1)
-        step.faces.append(FaceId(face))
+    for side, value in zip(_SIDES, _checked(edit.catalogue, photo, box), strict=True):
+        before = len(edit.writes)
+        edit.set(side, [face], value)
+        if len(edit.writes) == before:  # noted all the same, since `carry_over` needs the whole box
+            edit.writes.append(Write(side, [face], value, value))
+    if edit.change.boxes:
+        edit.set("drawn", [face], 1)
+        edit.faces.append(FaceId(face))
 
 
 def carry_over(catalogue: Catalogue, face: int, convert: Callable[[Sequence[float]], Sequence[float]]) -> None:

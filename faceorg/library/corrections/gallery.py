@@ -4,26 +4,26 @@ from collections.abc import Iterable
 
 from faceorg.errors import InputError
 from faceorg.library.corrections.people import _owners, _people
-from faceorg.library.journal.journal import Step
+from faceorg.library.journal.journal import Edit
 
 
-def hide(step: Step, people: Iterable[int], hidden: bool) -> None:
-    step.set("hidden", _people(step, people), int(bool(hidden)))
+def hide(edit: Edit, people: Iterable[int], hidden: bool) -> None:
+    edit.set("hidden", _people(edit, people), int(bool(hidden)))
 
 
-def set_cover(step: Step, face: int) -> None:
-    [(cover, person)] = _owners(step, [face]).items()
+def set_cover(edit: Edit, face: int) -> None:
+    [(cover, person)] = _owners(edit, [face]).items()
     if person is None:
         raise InputError(f"Face {cover} belongs to nobody, so it cannot be a cover.")
-    step.faces.append(cover)
-    step.set("cover", [person], cover)
+    edit.faces.append(cover)
+    edit.set("cover", [person], cover)
 
 
-def restore(step: Step, faces: Iterable[int]) -> None:
+def restore(edit: Edit, faces: Iterable[int]) -> None:
     """Take back "not a face". They are on their own until the agent looks again."""
-    owners = _owners(step, faces)
+    owners = _owners(edit, faces)
     loose = [face for face, owner in owners.items() if owner is None]
-    step.faces += loose
-    step.set("dismissed", loose, 0)
-    if step.writes:
-        step.set("fresh", loose, 1)
+    edit.faces += loose
+    edit.set("dismissed", loose, 0)
+    if edit.writes:
+        edit.set("fresh", loose, 1)

@@ -3,17 +3,17 @@
 from faceorg.errors import InputError
 from faceorg.library.corrections import people as corrections
 from faceorg.library.library import Library
-from faceorg.library.records import Hold
+from faceorg.library.records import Certainty
 
 
 def name_group(library: Library, face: int, who: int | str) -> None:
     """Merge the face's group into a person, or name it. The same step confirms the face, which the user has seen."""
-    with library._journal.step("rename" if isinstance(who, str) else "merge") as step:
+    with library._journal.edit("rename" if isinstance(who, str) else "merge") as edit:
         group = library.person_of(face)
         if group is None:
             raise InputError(f"Face {face} has left its group. Name it again.")
         if isinstance(who, str):
-            corrections.rename(step, group, who)
+            corrections.rename(edit, group, who)
         else:
-            corrections.merge(step, [who, group])
-        step.hold([face], Hold.CONFIRMED)
+            corrections.merge(edit, [who, group])
+        edit.hold([face], Certainty.CONFIRMED)

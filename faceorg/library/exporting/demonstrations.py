@@ -19,7 +19,7 @@ from faceorg.exchange.demonstrations import Demonstration, write_demonstration
 from faceorg.files import Arrays, write_arrays
 from faceorg.library.agent.agent import Agent
 from faceorg.library.agent.examples import load_examples
-from faceorg.library.agent.face_sets import load_album
+from faceorg.library.agent.face_sets import load_face_set
 from faceorg.library.agent.snapshot import Snapshot
 from faceorg.library.browsing.browse import Browser
 from faceorg.library.learning import runs
@@ -69,7 +69,7 @@ def export(
 def export_album(catalogue: Catalogue, path: Path) -> int:
     _spare_catalogue(catalogue, path)
     with catalogue.transaction(write=False):
-        ids, album = load_album(catalogue)
+        ids, album = load_face_set(catalogue)
         person = Snapshot.read(catalogue, ids).person
         here = np.isin(ids, catalogue.column("SELECT id FROM faces WHERE NOT absent"))
         drawn = Browser(catalogue).count()
@@ -136,7 +136,7 @@ def _private(catalogue: Catalogue, thumbnails: Thumbnails, excerpt: _Excerpt, wa
         arrays["face.jpeg"] = np.frombuffer(b"".join(crops), np.uint8)
         arrays["face.jpeg_end"] = np.cumsum([len(crop) for crop in crops], dtype=np.int64)
     if "embeddings" in wanted:
-        ids, album = load_album(catalogue)
+        ids, album = load_face_set(catalogue)
         arrays["face.embedding"] = np.zeros((len(excerpt.faces), album.embedding.shape[1]), np.float32)
         arrays["face.embedding"][np.isin(excerpt.faces, ids)] = album.embedding[np.isin(ids, excerpt.faces)]
     return arrays

@@ -10,7 +10,7 @@ from faceorg.errors import FaceorgError, InputError
 from faceorg.exchange.tags.regions import Box, Region
 from faceorg.files import replacing
 from faceorg.library.corrections.people import tidy_name
-from faceorg.library.records import Hold
+from faceorg.library.records import Certainty
 from faceorg.library.scanning.scan import Skipped
 from faceorg.library.store.database import Catalogue
 from faceorg.library.store.paths import stored_path, writable
@@ -70,7 +70,7 @@ def _spelt_like(there: dict[str, list[Path]], name: str) -> list[Path]:
 def export_xmp(catalogue: Catalogue, progress: Progress, *, dry_run: bool, unconfirmed: bool) -> ExportReport:
     if not dry_run:
         catalogue.require_writable()
-    export = _Export(catalogue, dry_run, Hold.GUESSED if unconfirmed else Hold.CONFIRMED)
+    export = _Export(catalogue, dry_run, Certainty.GUESSED if unconfirmed else Certainty.CONFIRMED)
     sql = f"""SELECT path, size, modified, orientation, photo, width, height FROM files JOIN photos ON id = photo
               WHERE photo IN (SELECT photo FROM {_NAMED} AND hold >= ?
                               UNION SELECT photo FROM faces JOIN file_names ON face = id) ORDER BY path"""
@@ -84,7 +84,7 @@ def export_xmp(catalogue: Catalogue, progress: Progress, *, dry_run: bool, uncon
 
 
 class _Export:
-    def __init__(self, catalogue: Catalogue, dry_run: bool, least: Hold) -> None:
+    def __init__(self, catalogue: Catalogue, dry_run: bool, least: Certainty) -> None:
         self._catalogue, self._dry_run, self.least = catalogue, dry_run, least
         self._sidecars = Sidecars(catalogue)
         self.created: list[Path] = []

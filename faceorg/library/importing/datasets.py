@@ -13,7 +13,7 @@ from PIL import ImageOps
 
 from faceorg.errors import InputError
 from faceorg.exchange.datasets.labelled import Labelled, PhotoAlbum, photo_layout, read_labelled
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.photos.picture import BadPhoto, Picture
 from faceorg.progress import Progress, silent
 from faceorg.vision.backends.sface import aligned
@@ -62,7 +62,7 @@ class _Reader:
         if not found:
             raise InputError(f"No picture of the album {source.name} can be read; the first is {source.paths[0]}.")
         rows, seen = list(found), [face.detection for face in found.values()]
-        album = Album.of(
+        album = FaceSet.of(
             [face.embedding for face in found.values()],
             self._name,
             box=[(one.x, one.y, one.width, one.height) for one in seen],

@@ -3,13 +3,13 @@
 import json
 from functools import cached_property
 
-from faceorg.library.records import Hold
+from faceorg.library.records import Certainty
 from faceorg.library.store.database import AMONG, HAS_FACES, Catalogue, listed
 
 _IN_FORCE = "changes JOIN corrections ON id = correction AND NOT undone"
 
 
-class Namesakes:
+class NameResolver:
     """For one transaction."""
 
     def __init__(self, catalogue: Catalogue) -> None:
@@ -27,7 +27,7 @@ class Namesakes:
     def finish(self) -> None:
         """The agent looks again at the groups that a named face was in: they may well be the same person."""
         sql = f"UPDATE faces SET fresh = 1 WHERE NOT fresh AND hold = ? AND person {AMONG}"
-        self._catalogue.run(sql, Hold.GUESSED, listed(self._left))
+        self._catalogue.run(sql, Certainty.GUESSED, listed(self._left))
 
     def _place(self, face: int, name: str, heard: dict[str, int | None]) -> int | None:
         sql = """SELECT person, hold, dismissed, name, pinned FROM faces LEFT JOIN people ON people.id = person
@@ -36,7 +36,7 @@ class Namesakes:
         if dismissed:
             return None
         target = owner if called == name else self._person_called(name)
-        held = owner is not None and hold > Hold.GUESSED
+        held = owner is not None and hold > Certainty.GUESSED
         if target is None and owner is not None and called is None and (held or not pinned) and self._may_name(owner):
             self._catalogue.run("UPDATE people SET name = ? WHERE id = ?", name, owner)
             target = owner
@@ -48,7 +48,7 @@ class Namesakes:
         self._people.setdefault(name, person)
         self._catalogue.run("UPDATE people SET pinned = 1 WHERE id = ?", person)
         self._catalogue.run(
-            "UPDATE faces SET person = ?, hold = ?, fresh = 1 WHERE id = ?", person, Hold.CONFIRMED, face
+            "UPDATE faces SET person = ?, hold = ?, fresh = 1 WHERE id = ?", person, Certainty.CONFIRMED, face
         )
         if owner is not None and not pinned:
             self._left.add(owner)

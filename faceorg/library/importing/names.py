@@ -12,7 +12,7 @@ from faceorg.errors import InputError
 from faceorg.exchange.tags.regions import Box, Region, pair_up
 from faceorg.library.corrections.people import tidy_name
 from faceorg.library.exporting.sidecars import Sidecars
-from faceorg.library.importing.name_resolver import Namesakes
+from faceorg.library.importing.name_resolver import NameResolver
 from faceorg.library.scanning.scan import Skipped
 from faceorg.library.store.database import Catalogue
 from faceorg.library.store.forgotten_boxes import blanks_in, nameless_in
@@ -57,7 +57,7 @@ class _Import:
         rows = [row for path in paths for row in self._catalogue.rows(sql, path)]
         lists = [self._read(stored_path(path), *rest) for path, *rest in rows]
         with self._catalogue.transaction():
-            namesakes = Namesakes(self._catalogue)
+            namesakes = NameResolver(self._catalogue)
             for (key, photo, *_, sidecars), found in zip(rows, lists, strict=True):
                 path = stored_path(key)
                 for face, names in self._names_of_faces(path, photo, found).items():

@@ -1,6 +1,6 @@
 """The one path for change.
 
-- A correction is a `Step`: one transaction, which also writes its journal row.
+- A correction is a `Edit`: one transaction, which also writes its journal row.
 - Each write notes the value that it replaced, so undo and redo are the same code, run in opposite directions.
 - A new correction drops those that were undone.
 - A person that a step touches is pinned for good. The agent never merges a pinned person away,
@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
 
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
-from faceorg.library.records import Change, Correction, FaceId, Hold, Lesson, PersonId
+from faceorg.library.records import Certainty, Change, Correction, FaceId, Lesson, PersonId
 from faceorg.library.store.database import AMONG, Catalogue, listed
 
 _COLUMNS = {
@@ -39,7 +39,7 @@ class Write(NamedTuple):
         return Write(self.field, self.keys, self.new, self.old)
 
 
-class Step:
+class Edit:
     """A correction being made."""
 
     def __init__(self, catalogue: Catalogue, kind: str) -> None:
@@ -75,7 +75,7 @@ class Step:
         for hold, rows in self.catalogue.rows(sql, listed(keys)):
             self.writes.append(Write("hold", json.loads(rows), hold, hold))
 
-    def hold(self, faces: Iterable[int], at_least: Hold) -> None:
+    def hold(self, faces: Iterable[int], at_least: Certainty) -> None:
         self._overwrite("hold", faces, at_least, "hold < wanted")
 
     def new_person(self) -> PersonId:
@@ -131,17 +131,17 @@ def _apply(catalogue: Catalogue, write: Write) -> Change:
 
 
 def _enforce_refusals(catalogue: Catalogue, faces: Iterable[int]) -> Change:
-    step = Step(catalogue, "")
+    edit = Edit(catalogue, "")
     sql = f"SELECT id FROM faces JOIN refusals ON face = id AND refusals.person = faces.person WHERE id {AMONG}"
     refused = catalogue.column(sql, listed(faces))
-    step.place(refused, None)
-    step.set("hold", refused, Hold.GUESSED)
-    step.set("fresh", refused, 1)
-    return step.change
+    edit.place(refused, None)
+    edit.set("hold", refused, Certainty.GUESSED)
+    edit.set("fresh", refused, 1)
+    return edit.change
 
 
 class Journal:
-    def __init__(self, catalogue: Catalogue, recorded: Callable[[Step, int], None]) -> None:
+    def __init__(self, catalogue: Catalogue, recorded: Callable[[Edit, int], None]) -> None:
         """`recorded` is given each step and its id, inside its transaction."""
         self._catalogue, self._recorded = catalogue, recorded
         self._last_action: float | None = None
@@ -154,15 +154,15 @@ class Journal:
         return self._last_action is not None
 
     @contextmanager
-    def step(self, kind: str) -> Iterator[Step]:
+    def edit(self, kind: str) -> Iterator[Edit]:
         """Make one correction. One that changes nothing leaves no row."""
-        step, now = Step(self._catalogue, kind), time.monotonic()
+        edit, now = Edit(self._catalogue, kind), time.monotonic()
         with self._catalogue.transaction():
-            yield step
-            if all(write.old == write.new for write in step.writes) and not step.has_features:
+            yield edit
+            if all(write.old == write.new for write in edit.writes) and not edit.has_features:
                 return
-            self._record(step, None if self._last_action is None else now - self._last_action)
-        self._announce(step.change)
+            self._record(edit, None if self._last_action is None else now - self._last_action)
+        self._announce(edit.change)
 
     def undo(self) -> Correction | None:
         return self._replay(self.next_undo, undone=True)
@@ -182,14 +182,14 @@ class Journal:
     def cost(self) -> int:
         return int(self._catalogue.value("SELECT total(cost) FROM corrections WHERE NOT undone"))
 
-    def _record(self, step: Step, seconds: float | None) -> None:
+    def _record(self, edit: Edit, seconds: float | None) -> None:
         self._catalogue.run("DELETE FROM corrections WHERE undone")
         sql = """INSERT INTO corrections (kind, cost, adds, removes, merges, faces, made, seconds, run)
                  VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT id FROM runs WHERE ended IS NULL))"""
-        operations = step.cost, step.adds, step.removes, step.merges
-        number = self._catalogue.run(sql, step.kind, *operations, listed(step.faces), time.time(), seconds)
-        self._note(number, step.writes)
-        self._recorded(step, number)
+        operations = edit.cost, edit.adds, edit.removes, edit.merges
+        number = self._catalogue.run(sql, edit.kind, *operations, listed(edit.faces), time.time(), seconds)
+        self._note(number, edit.writes)
+        self._recorded(edit, number)
 
     def _note(self, number: int, writes: list[Write]) -> None:
         rows = [(number, write.field, listed(write.keys), write.old, write.new) for write in writes]
@@ -197,12 +197,12 @@ class Journal:
 
     def _merge_latecomers(self, correction: Correction, writes: list[Write]) -> Change:
         """Faces that joined a person while its merge was undone become part of that merge."""
-        step = Step(self._catalogue, correction.kind)
+        edit = Edit(self._catalogue, correction.kind)
         for write in writes:
             if write.field == "heir":
-                step.place(self._catalogue.column("SELECT id FROM faces WHERE person = ?", *write.keys), write.new)
-        self._note(correction.id, step.writes)
-        return step.change
+                edit.place(self._catalogue.column("SELECT id FROM faces WHERE person = ?", *write.keys), write.new)
+        self._note(correction.id, edit.writes)
+        return edit.change
 
     def _replay(self, pick: Callable[[], Correction | None], *, undone: bool) -> Correction | None:
         with self._catalogue.transaction():

@@ -9,7 +9,7 @@ from faceorg.errors import InputError
 from faceorg.exchange.datasets.listing import files_in
 from faceorg.exchange.demonstrations import Demonstration, is_demonstration, read_demonstration
 from faceorg.grouping.classifiers.examples import Examples
-from faceorg.grouping.face_set import Album
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.shipped import default_policy
 from faceorg.learning.corrections import Verdict, learn
@@ -25,7 +25,7 @@ def demonstrations_in(sources: Sequence[Path]) -> list[Path]:
 def train_on(paths: Sequence[Path], progress: Progress) -> tuple[DefaultPolicy, Verdict]:
     """The shipped policy for their network, refitted if that is clearly better. Several files are held out whole."""
     shown = [read_demonstration(path) for path in paths]
-    policy = default_policy(Album.of(np.ones((1, shown[0].dimensions)), shown[0].model))
+    policy = default_policy(FaceSet.of(np.ones((1, shown[0].dimensions)), shown[0].model))
     seen: dict[bytes, Path] = {}
     for path, one in zip(paths, shown, strict=True):
         content = one.example.features.tobytes()

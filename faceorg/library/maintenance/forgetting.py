@@ -18,7 +18,7 @@ from faceorg.library.browsing.searches import outliving_merges
 from faceorg.library.corrections import people as corrections
 from faceorg.library.journal.pruning import journal_of, prune
 from faceorg.library.maintenance import wiping
-from faceorg.library.scanning.file_index import Holdings
+from faceorg.library.scanning.file_index import FileIndex
 from faceorg.library.store import check
 from faceorg.library.store.database import AMONG, HAS_FACES, Catalogue, listed
 from faceorg.library.store.forgotten_boxes import UNHEARD
@@ -61,7 +61,7 @@ def forget_folder(library: "Library", folder: str | os.PathLike[str]) -> Forgott
     typed = os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 (never raise)
     path = os.fsencode(os.path.realpath(typed))
     with _for_good(library) as catalogue:
-        if Holdings(catalogue).any_in(os.fsencode(typed)):  # a link inside an added folder keeps its own name
+        if FileIndex(catalogue).any_in(os.fsencode(typed)):  # a link inside an added folder keeps its own name
             path = os.fsencode(typed)
         inside = prefixes([path])
         files = [row for row in catalogue.rows("SELECT path, photo FROM files") if row[0].startswith(inside)]

@@ -18,7 +18,7 @@ from faceorg.files import put_in_place
 from faceorg.library.store import backups, check, thumbnails
 from faceorg.library.store.backups import Backup
 from faceorg.library.store.database import FILE_NAME
-from faceorg.library.store.lock import Presence
+from faceorg.library.store.lock import LibraryLock
 
 
 class Restored(NamedTuple):
@@ -32,7 +32,7 @@ def restore(folder: Path, number: int | None = None) -> Restored:
     try:
         if not folder.stat().st_mode & 0o222:
             raise FaceorgError(f"The library {folder} is read-only. Make it writable first.")
-        with closing(Presence(folder, alone=True)):
+        with closing(LibraryLock(folder, alone=True)):
             backup = _chosen(folder, number)
             with backups.copied(backup.path, folder) as copy:
                 _prepare(copy, _last_ids(folder))

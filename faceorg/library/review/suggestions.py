@@ -11,7 +11,7 @@ from faceorg.library.agent.agent import View
 from faceorg.library.agent.snapshot import Snapshot
 from faceorg.library.corrections import people as corrections
 from faceorg.library.library import Library
-from faceorg.library.records import FaceId, Hold, PersonId, Question
+from faceorg.library.records import Certainty, FaceId, PersonId, Question
 from faceorg.library.store.database import Catalogue
 
 MOST_MATCHES = 8
@@ -59,9 +59,9 @@ def decide(library: Library, person: int, match: Match, *, same: bool) -> None:
 
 def keep_whole(library: Library, split: Split) -> None:
     """Say that both parts are one person. That confirms the clearest face of each, which is what the user saw."""
-    with library._journal.step("confirm") as step:
-        corrections.confirm(step, [split.leaving[0], split.staying[0]])
-        step.teach(split.leaving, split.staying, merge=True)
+    with library._journal.edit("confirm") as edit:
+        corrections.confirm(edit, [split.leaving[0], split.staying[0]])
+        edit.teach(split.leaving, split.staying, merge=True)
 
 
 def _matches(catalogue: Catalogue, view: View, now: Snapshot, rows: Ints) -> list[Match]:
@@ -83,7 +83,7 @@ def _split(catalogue: Catalogue, view: View, now: Snapshot, rows: Ints) -> Split
     cut = best_cut(view.policy, view.faces, now.person, now.usable, rows)
     if cut is None or cut.chance >= LOOKS_LIKE_TWO:
         return None
-    confirmed = now.hold == Hold.CONFIRMED
+    confirmed = now.hold == Certainty.CONFIRMED
     leaving, staying = (cut.larger, cut.smaller) if confirmed[cut.smaller].any() else (cut.smaller, cut.larger)
     split = Split(view.best_first(leaving), view.best_first(staying))
     return None if confirmed[leaving].any() or _was_joined(catalogue, split) else split

@@ -17,9 +17,9 @@ from faceorg.grouping.episode.stepping import Decision, Stepper
 from faceorg.library.agent.agent import View
 from faceorg.library.agent.regroup import people_for, place_each
 from faceorg.library.agent.snapshot import Snapshot
-from faceorg.library.journal.journal import Step
+from faceorg.library.journal.journal import Edit
 from faceorg.library.library import Library
-from faceorg.library.records import SHOWN, FaceId, Hold, Lesson
+from faceorg.library.records import SHOWN, Certainty, FaceId, Lesson
 from faceorg.library.store.database import Catalogue
 from faceorg.library.store.paths import path_range
 from faceorg.progress import Progress, silent
@@ -72,40 +72,40 @@ def apply(library: Library, copy: Walkthrough, progress: Progress = silent) -> A
     library._catalogue.require_writable()
     copy.stepper.run(progress)
     labels, before, decisions = copy.stepper.labels(), copy.before[copy.rows], copy.stepper.decisions
-    with library._journal.step("steps") as step:
-        outdated = copy.before.outdated_by(Snapshot.read(step.catalogue, copy.view.ids))[copy.rows]
+    with library._journal.edit("steps") as edit:
+        outdated = copy.before.outdated_by(Snapshot.read(edit.catalogue, copy.view.ids))[copy.rows]
         valid = ~np.isin(labels, labels[outdated])
-        person = people_for(step.catalogue, before, labels, valid)
+        person = people_for(edit.catalogue, before, labels, valid)
         standing = [decision for decision in decisions if valid[decision.held].all()]
         for decision in standing:
             if person[anchor := decision.offer.host[0]] < 0:  # refusals are kept by person
-                person[anchor] = step.new_person()
+                person[anchor] = edit.new_person()
         moved = valid & (person != before.person)
-        place_each(step, before.ids[moved], person[moved])
+        place_each(edit, before.ids[moved], person[moved])
         for decision in standing:
-            _uphold(step, copy, decision, person)
+            _uphold(edit, copy, decision, person)
         for decision in decisions:
             guest, host, features = (
                 copy.ids(decision.offer.guest),
                 copy.ids(decision.offer.host),
                 decision.offer.features,
             )
-            step.lessons.append(Lesson(guest, host, decision.merge, features, copy.view.basis))
-            step.faces += map(FaceId, guest)
-            step.merges += decision.merge and decision.overruled
-        step.faces = list(dict.fromkeys(step.faces))
+            edit.lessons.append(Lesson(guest, host, decision.merge, features, copy.view.basis))
+            edit.faces += map(FaceId, guest)
+            edit.merges += decision.merge and decision.overruled
+        edit.faces = list(dict.fromkeys(edit.faces))
     return Applied(int(moved.sum()), len(decisions), int((~valid).sum()))
 
 
-def _uphold(step: Step, copy: Walkthrough, decision: Decision, person: Ints) -> None:
+def _uphold(edit: Edit, copy: Walkthrough, decision: Decision, person: Ints) -> None:
     """See to it that no regroup undoes the decision."""
     guest, anchor = decision.offer.guest, decision.offer.host[:1]
     for rows in (guest, anchor):
         if (owner := int(person[rows[0]])) >= 0:
-            step.place(copy.ids(rows), owner)
-            step.hold(copy.ids(rows), Hold.CONFIRMED if decision.merge and len(rows) <= SHOWN else Hold.KEPT)
+            edit.place(copy.ids(rows), owner)
+            edit.hold(copy.ids(rows), Certainty.CONFIRMED if decision.merge and len(rows) <= SHOWN else Certainty.KEPT)
     if not decision.merge:
-        step.refuse(copy.ids(guest), int(person[anchor[0]]))
+        edit.refuse(copy.ids(guest), int(person[anchor[0]]))
 
 
 def _faces_in(catalogue: Catalogue, folder: Path) -> list[int]:

@@ -13,7 +13,7 @@ _REPORT_EVERY = 500  # files
 
 
 @dataclass
-class Survey:
+class DiskChanges:
     changed: list[PhotoFile] = field(default_factory=list)  # new ones included
     retagged: list[PhotoFile] = field(default_factory=list)  # only a sidecar has changed
     gone: list[bytes] = field(default_factory=list)  # known files that are deleted or now left out
@@ -24,11 +24,11 @@ class Survey:
     unchanged: int = 0
 
 
-def survey(catalogue: Catalogue, roots: Sequence[Path], progress: Progress, *, full: bool) -> Survey:
+def survey(catalogue: Catalogue, roots: Sequence[Path], progress: Progress, *, full: bool) -> DiskChanges:
     """With `full`, every file counts as changed."""
     exclusions = Exclusions(catalogue.setting("exclusions", []))
     unseen = {row[0]: row for row in catalogue.rows("SELECT path, size, modified, sidecars, photo, problem FROM files")}
-    found = Survey()
+    found = DiskChanges()
     for count, file in enumerate(walk(roots, exclusions)):
         if count % _REPORT_EVERY == 0:
             progress("Looking for photos", count, 0)
@@ -66,7 +66,7 @@ def is_gone(path: bytes) -> bool:
 
 
 def _gone(
-    catalogue: Catalogue, found: Survey, unseen: list[bytes], roots: list[bytes], exclusions: Exclusions
+    catalogue: Catalogue, found: DiskChanges, unseen: list[bytes], roots: list[bytes], exclusions: Exclusions
 ) -> list[bytes]:
     """A folder that is unreachable or empty, as an unplugged drive's is, says nothing about the files in it."""
     doubtful = [problem.path for problem in found.problems] + found.passed["placeholder"] + found.empty

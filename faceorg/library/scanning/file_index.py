@@ -8,7 +8,7 @@ from faceorg.library.store.paths import path_range
 from faceorg.photos.walk import PhotoFile
 
 
-class Holdings:
+class FileIndex:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._left: set[int] = set()  # photos that have lost a file

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from faceorg.errors import FaceorgError
-from faceorg.library.scanning.disk_changes import Survey, is_gone
-from faceorg.library.scanning.file_index import Holdings
+from faceorg.library.scanning.disk_changes import DiskChanges, is_gone
+from faceorg.library.scanning.file_index import FileIndex
 from faceorg.library.scanning.reading import Problem, Read, Reading, Searched, Wanted, read_all
 from faceorg.library.scanning.storing import INCOMPLETE, Stored, store
 from faceorg.library.store.database import AMONG, Catalogue, listed
@@ -24,15 +24,15 @@ _BATCH_SECONDS = 0.5
 _BATCH_FILES = 200
 
 
-class Intake:
+class Ingest:
     """It adds to the survey's `problems` and `unchanged`."""
 
     def __init__(
         self,
         catalogue: Catalogue,
         thumbnails: Thumbnails,
-        holdings: Holdings,
-        found: Survey,
+        holdings: FileIndex,
+        found: DiskChanges,
         networks: Networks,
         *,
         full: bool,

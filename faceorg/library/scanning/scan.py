@@ -15,7 +15,7 @@ from pathlib import Path
 from faceorg.errors import InputError
 from faceorg.library.scanning import repair_thumbnails as mending
 from faceorg.library.scanning.disk_changes import is_gone, survey
-from faceorg.library.scanning.file_index import Holdings
+from faceorg.library.scanning.file_index import FileIndex
 from faceorg.library.store.database import Catalogue
 from faceorg.library.store.paths import stored_path
 from faceorg.library.store.thumbnails import Thumbnails
@@ -72,7 +72,7 @@ def scan(
     """Add the folders or, given none, refresh the known ones. New faces are left `fresh`, for grouping."""
     added = checked_folders(folders)
     catalogue.require_writable()
-    holdings, known = Holdings(catalogue), catalogue.column("SELECT path FROM folders")
+    holdings, known = FileIndex(catalogue), catalogue.column("SELECT path FROM folders")
     filled = [folder for folder in known if holdings.any_in(folder)]
     found = survey(catalogue, added or [stored_path(path) for path in known], progress, full=full)
     networks = packs.networks(models, progress, catalogue.setting("model")) if found.changed else None
@@ -82,9 +82,9 @@ def scan(
         holdings.note_sidecars(found.retagged)
     photos = faces = 0
     if networks:
-        from faceorg.library.scanning.ingest import Intake  # brings in onnxruntime and Pillow
+        from faceorg.library.scanning.ingest import Ingest  # brings in onnxruntime and Pillow
 
-        photos, faces = Intake(catalogue, thumbnails, holdings, found, networks, full=full).run(progress)
+        photos, faces = Ingest(catalogue, thumbnails, holdings, found, networks, full=full).run(progress)
     with catalogue.transaction():
         holdings.forget(found.gone)  # last, so that a photo that has moved is never absent
         moved = [folder for folder in filled if not holdings.any_in(folder) and is_gone(folder)]

@@ -14,7 +14,7 @@ from typing import Any
 from faceorg.errors import FaceorgError
 from faceorg.library.store import backups, schema
 from faceorg.library.store.check import APPLICATION_ID, PATIENCE, refuse_newer
-from faceorg.library.store.lock import Presence
+from faceorg.library.store.lock import LibraryLock
 from faceorg.library.store.paths import writable
 
 FILE_NAME = "library.db"
@@ -37,7 +37,7 @@ class Catalogue:
         self.file = folder / FILE_NAME
         with self.explained():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._presence = Presence(folder)
+            self._presence = LibraryLock(folder)
             try:
                 self._db = self._connect()
             except BaseException:

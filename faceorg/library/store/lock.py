@@ -12,7 +12,7 @@ from pathlib import Path
 from faceorg.errors import FaceorgError
 
 
-class Presence:
+class LibraryLock:
     def __init__(self, folder: Path, *, alone: bool = False) -> None:
         """A connection waits for a restore to end. A restore does not wait."""
         self._release = None

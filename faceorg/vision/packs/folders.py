@@ -17,7 +17,7 @@ OWN = "own-"  # starts the name of a pack that is not a published one
 
 
 @dataclass(frozen=True)
-class Held:
+class PackFiles:
     """A pack's two files, as they came."""
 
     name: str
@@ -34,11 +34,11 @@ def kept_folder(name: str) -> Path:
     return platformdirs.user_data_path("faceorg", False) / "models" / Path(name).name
 
 
-def held(name: str, folder: Path) -> Held | None:
+def held(name: str, folder: Path) -> PackFiles | None:
     """That pack, if the folder has it."""
     if pack := published().get(name):
         detector, embedder = (source.find(folder) for source in pack.sources)
-        return Held(name, detector, embedder) if detector and embedder else None
+        return PackFiles(name, detector, embedder) if detector and embedder else None
     if not name.startswith(OWN):
         return None
     try:
@@ -48,7 +48,7 @@ def held(name: str, folder: Path) -> Held | None:
     return found if found.name == name else None
 
 
-def identify(folder: Path) -> Held:
+def identify(folder: Path) -> PackFiles:
     """Whichever pack the folder has, or an error that says what is wrong with it."""
     packs = published()
     for name in packs:
@@ -61,7 +61,7 @@ def identify(folder: Path) -> Held:
     raise InputError(_fault(packs[DEFAULT], folder))
 
 
-def keep(found: Held) -> Held:
+def keep(found: PackFiles) -> PackFiles:
     """Copy it to faceorg's own folder, where later scans find it by name."""
     folder = kept_folder(found.name)
     if kept := held(found.name, folder):
@@ -73,7 +73,7 @@ def keep(found: Held) -> Held:
     for source, copy in ((found.detector, detector), (found.embedder, embedder)):
         with replacing(copy) as file, source.open("rb") as original:
             shutil.copyfileobj(original, file)
-    return Held(found.name, detector, embedder)
+    return PackFiles(found.name, detector, embedder)
 
 
 def make_folder(folder: Path) -> None:
@@ -90,7 +90,7 @@ def _onnx_files(folder: Path) -> list[Path]:
         return []
 
 
-def _own(folder: Path) -> Held:
+def _own(folder: Path) -> PackFiles:
     from faceorg.vision.backends.graphs import role_of
 
     roles = {path: role_of(path) for path in _onnx_files(folder)}
@@ -102,7 +102,7 @@ def _own(folder: Path) -> Held:
             raise InputError(f"The folder {folder} must hold one {role} ({kind}) as an .onnx file. It has {seen}.")
         files += matches
     digest = hashlib.sha256("".join(hash_of(path) or "" for path in files).encode()).hexdigest()
-    return Held(OWN + digest[:12], *files)
+    return PackFiles(OWN + digest[:12], *files)
 
 
 def _fault(pack: Pack, folder: Path) -> str:

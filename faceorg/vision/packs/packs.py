@@ -16,7 +16,7 @@ from faceorg.errors import InputError
 from faceorg.files import replacing
 from faceorg.progress import Progress
 from faceorg.vision.packs.download import download
-from faceorg.vision.packs.folders import OWN, Held, chosen_folder, held, identify, keep, kept_folder, make_folder
+from faceorg.vision.packs.folders import OWN, PackFiles, chosen_folder, held, identify, keep, kept_folder, make_folder
 from faceorg.vision.packs.manifest import DEFAULT, hash_of, published
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ def obtain(choice: Choice, models: Path | None, accept_terms: bool, progress: Pr
     return _ready(keep(identify(Path(folder).absolute())), progress)
 
 
-def _for_library(name: str | None, chosen: Path | None, progress: Progress) -> Held:
+def _for_library(name: str | None, chosen: Path | None, progress: Progress) -> PackFiles:
     if name is None:
         return identify(chosen) if chosen else _downloaded(NAME, progress)
     if found := _at_hand(name, chosen):
@@ -148,23 +148,23 @@ def _for_library(name: str | None, chosen: Path | None, progress: Progress) -> H
     raise InputError(f"{problem}{other}. It is not on this computer: {advice}.")
 
 
-def _at_hand(name: str, chosen: Path | None) -> Held | None:
+def _at_hand(name: str, chosen: Path | None) -> PackFiles | None:
     return (held(name, chosen) if chosen else None) or held(name, kept_folder(name))
 
 
-def _quietly(folder: Path) -> Held | None:
+def _quietly(folder: Path) -> PackFiles | None:
     try:
         return identify(folder)
     except InputError:
         return None
 
 
-def _downloaded(name: str, progress: Progress) -> Held:
+def _downloaded(name: str, progress: Progress) -> PackFiles:
     download(published()[name], kept_folder(name), progress)
     return held(name, kept_folder(name)) or identify(kept_folder(name))
 
 
-def _ready(found: Held, progress: Progress) -> Networks:
+def _ready(found: PackFiles, progress: Progress) -> Networks:
     detector, embedder = published()[NAME].sources
     return Networks(
         _prepared(found.detector, set(detector.accepted.values()), progress, any_size=True),

@@ -11,7 +11,7 @@ from typing import Self
 
 from PySide6.QtCore import QEvent, QObject, QProcess, Signal
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.effort.wording import outcome
 from faceorg.library.learning.learn import ENOUGH
 from faceorg.library.records import Learning
@@ -28,20 +28,20 @@ class Learner(QObject):
 
     busy_changed = Signal()
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
-        self._gateway = gateway
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self._backend = backend
         self._process: QProcess | None = None
         self._untried = self._in_vain = 0  # examples; after a failure it takes `ENOUGH` more to try again
-        gateway.changed.connect(self._count)
-        gateway.reloaded.connect(self._count)
-        if window := gateway.parent():
+        backend.changed.connect(self._count)
+        backend.reloaded.connect(self._count)
+        if window := backend.parent():
             window.installEventFilter(self)
 
     @classmethod
-    def of(cls, gateway: Gateway) -> Self:
+    def of(cls, backend: Backend) -> Self:
         """A gateway has one."""
-        return gateway.findChild(cls) or cls(gateway)
+        return backend.findChild(cls) or cls(backend)
 
     @property
     def busy(self) -> bool:
@@ -50,7 +50,7 @@ class Learner(QObject):
     def learn(self) -> None:
         if self.busy:
             return
-        program, *arguments = command(self._gateway.path)
+        program, *arguments = command(self._backend.path)
         self._process = process = QProcess(self)
         process.finished.connect(self._finish)
         process.errorOccurred.connect(self._not_started)
@@ -71,7 +71,7 @@ class Learner(QObject):
 
     def _count(self) -> None:
         if not self.busy:
-            self._gateway.jobs.start("untried", lambda library, _: library.untried_examples(), self._consider)
+            self._backend.jobs.start("untried", lambda library, _: library.untried_examples(), self._consider)
 
     def _consider(self, untried: int) -> None:
         self._untried, self._in_vain = untried, min(self._in_vain, untried)
@@ -88,13 +88,13 @@ class Learner(QObject):
         self._process, self._in_vain = None, self._untried
         if code or status != QProcess.ExitStatus.NormalExit:
             reason = _last_line(process, QProcess.ProcessChannel.StandardError) or process.errorString()
-            self._gateway.failed.emit(f"Could not learn from your corrections. {reason.removeprefix('faceorg: ')}")
+            self._backend.failed.emit(f"Could not learn from your corrections. {reason.removeprefix('faceorg: ')}")
         elif attempt := json.loads(_last_line(process, QProcess.ProcessChannel.StandardOutput) or "null"):
             self._in_vain = 0
-            self._gateway.said.emit(outcome(Learning(**attempt)))
-            self._gateway.reload()
+            self._backend.said.emit(outcome(Learning(**attempt)))
+            self._backend.reload()
         else:
-            self._gateway.said.emit("There is no new correction to learn from.")
+            self._backend.said.emit("There is no new correction to learn from.")
         process.deleteLater()
         self.busy_changed.emit()
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.effort.learner import Learner
 from faceorg.gui.screens.effort.rows import Row, Rows
 from faceorg.gui.screens.effort.wording import difference, moment, trial
@@ -15,10 +15,10 @@ from faceorg.library.records import Learning
 
 
 class LearningPart(QWidget):
-    def __init__(self, gateway: Gateway, keys: QWidget) -> None:
+    def __init__(self, backend: Backend, keys: QWidget) -> None:
         """Its letter keys work anywhere in `keys`."""
         super().__init__()
-        self._gateway, self.learner = gateway, Learner.of(gateway)
+        self._backend, self.learner = backend, Learner.of(backend)
         self._usable: set[int] = set()
         self._untried = 0
         self.list, self.state = Rows("Policies"), Line("muted")
@@ -54,8 +54,8 @@ class LearningPart(QWidget):
     def _use(self) -> None:
         if chosen := self.list.chosen():
             name = f"policy {chosen.id}" if chosen.id else "the policy that faceorg came with"
-            self._gateway.write(lambda library: library.use_policy(chosen.id), f"Now using {name}.")
-            self._gateway.reload()
+            self._backend.write(lambda library: library.use_policy(chosen.id), f"Now using {name}.")
+            self._backend.reload()
 
 
 def _row(attempt: Learning) -> Row:

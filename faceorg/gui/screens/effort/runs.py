@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.effort.rows import Row, Rows
 from faceorg.gui.screens.effort.wording import moment
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
@@ -21,10 +21,10 @@ _EVERYTHING = 0
 class RunsPart(QWidget):
     changed = Signal()
 
-    def __init__(self, gateway: Gateway, keys: QWidget) -> None:
+    def __init__(self, backend: Backend, keys: QWidget) -> None:
         """Its letter keys work anywhere in `keys`."""
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self._runs: dict[int, Run] = {}
         self._corrections = 0
         self._naming: int | None = None
@@ -95,7 +95,7 @@ class RunsPart(QWidget):
         self.name.hide()
 
     def _write(self, change: Callable[[Library], Run | None], success: str = "") -> Run | None:
-        run = self._gateway.write(change, success)
+        run = self._backend.write(change, success)
         self.changed.emit()
         return run
 
@@ -104,10 +104,10 @@ class RunsPart(QWidget):
         start = str(Path.home() / "demonstration.npz")  # not the run's name, which may be someone's
         path, _ = QFileDialog.getSaveFileName(self, "Export a demonstration", start, "Demonstrations (*.npz)")
         if path:
-            self._gateway.jobs.start(
+            self._backend.jobs.start(
                 ("demonstration", path),
                 lambda library, _: library.export_demonstration(path, run.id if run else None),
-                lambda count: self._gateway.said.emit(f"Wrote {counted(count, 'correction')} to {shown(path)}."),
+                lambda count: self._backend.said.emit(f"Wrote {counted(count, 'correction')} to {shown(path)}."),
             )
 
 

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.effort.learning import LearningPart
 from faceorg.gui.screens.effort.operations import Operations
 from faceorg.gui.screens.effort.plot import Plot
@@ -24,10 +24,10 @@ class EffortScreen(Screen):
     title = "Effort"
     icon = "effort"
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
         self.summary, self.operations, self.plot = Line("muted"), Operations(), Plot()
-        self.learning, self.runs = LearningPart(gateway, self), RunsPart(gateway, self)
+        self.learning, self.runs = LearningPart(backend, self), RunsPart(backend, self)
         parts = QGridLayout()
         parts.setHorizontalSpacing(40)
         parts.setVerticalSpacing(24)
@@ -41,7 +41,7 @@ class EffortScreen(Screen):
         head = column(label(self.title, "title"), self.summary, gap=2)
         self.setLayout(column(head, parts, gap=20, margins=PAGE))
         self.setFocusProxy(self.learning.list)
-        for signal in (gateway.changed, gateway.reloaded, self.runs.changed):
+        for signal in (backend.changed, backend.reloaded, self.runs.changed):
             signal.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -49,7 +49,7 @@ class EffortScreen(Screen):
 
     def _refresh(self) -> None:
         if self.isVisible():
-            self.gateway.jobs.start("effort", _read, self._fill)
+            self.backend.jobs.start("effort", _read, self._fill)
 
     def _fill(self, figures: _Figures) -> None:
         effort, attempts, untried, runs = figures

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QProgressBar, QWidget
 
 from faceorg.errors import Cancelled, FaceorgError
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.words import counted, shown
 from faceorg.library.browsing import finding, searches
@@ -22,9 +22,9 @@ _ABOUT = "Nothing is overwritten. Photos that are in the folder already are left
 
 
 class CopyDialog(QDialog):
-    def __init__(self, parent: QWidget, gateway: Gateway, search: Search, title: str, count: int) -> None:
+    def __init__(self, parent: QWidget, backend: Backend, search: Search, title: str, count: int) -> None:
         super().__init__(parent)
-        self._gateway, self._search, self._open = gateway, search, True
+        self._backend, self._search, self._open = backend, search, True
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Export photos")
         self.target = QLineEdit(shown(Path.home() / safe(title)))
@@ -83,7 +83,7 @@ class CopyDialog(QDialog):
 
         self._set_busy(busy=True)
         self.note.setText("Starting…")
-        self._gateway.jobs.start(
+        self._backend.jobs.start(
             _JOB, export, lambda result: self._ended(result, out), progress=self._advance, stopped=self._stopped
         )
 
@@ -107,7 +107,7 @@ class CopyDialog(QDialog):
         text = f"{verb} {counted(len(result.created), 'photo')} to {shown(out)}."
         text += f" {result.unchanged:,} already there." if result.unchanged else ""
         text += f" {len(result.skipped):,} skipped." if result.skipped else ""
-        self._gateway.said.emit(text)
+        self._backend.said.emit(text)
         if not result.skipped:
             self.accept()
             return
@@ -118,10 +118,10 @@ class CopyDialog(QDialog):
 
     def _stop(self) -> None:
         self._open = False
-        self._gateway.jobs.cancel(_JOB)
+        self._backend.jobs.cancel(_JOB)
 
     def _stopped(self) -> None:
         if self._open:
             self.reject()  # the window's banner says why
         else:
-            self._gateway.said.emit("Export stopped. The photos so far are whole, and a second run adds the rest.")
+            self._backend.said.emit("Export stopped. The photos so far are whole, and a second run adds the rest.")

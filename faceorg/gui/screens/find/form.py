@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.find.people_field import PeopleField
 from faceorg.gui.widgets.controls import column, label, row, tooltip
 from faceorg.gui.widgets.words import shown
@@ -19,12 +19,12 @@ class SearchForm(QWidget):
     edited = Signal()
     left = Signal()
 
-    def __init__(self, gateway: Gateway, over: QWidget) -> None:
+    def __init__(self, backend: Backend, over: QWidget) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self._folder = ""
         self._folders: list[str] = []
-        self.people = [PeopleField(gateway, title, over) for title in ("All of", "Any of", "Without")]
+        self.people = [PeopleField(backend, title, over) for title in ("All of", "Any of", "Without")]
         self.since, self.until = self._date("From", "2019"), self._date("To", "2021-07-14")
         self.folder = QComboBox()
         self.folder.setAccessibleName("Folder")
@@ -72,7 +72,7 @@ class SearchForm(QWidget):
         return field
 
     def _list_folders(self) -> None:
-        folders = list(dict.fromkeys(["", *map(str, self._gateway.folders()), self._folder]))
+        folders = list(dict.fromkeys(["", *map(str, self._backend.folders()), self._folder]))
         if folders != self._folders:
             self._folders = folders
             self.folder.clear()
@@ -83,7 +83,7 @@ class SearchForm(QWidget):
         if index < len(self._folders):
             self._folder = self._folders[index]
         elif chosen := QFileDialog.getExistingDirectory(self, "Find in a folder", self._start()):
-            known = self._gateway.write(lambda library: finding.compose(library._catalogue, folder=chosen))
+            known = self._backend.write(lambda library: finding.compose(library._catalogue, folder=chosen))
             self._folder = known.folder if known else self._folder
         self._list_folders()
         self.edited.emit()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QToolButton, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import action, button, column, label, tooltip
 from faceorg.gui.widgets.name_field import Choices
 from faceorg.gui.widgets.words import name_of
@@ -23,10 +23,10 @@ class PeopleField(QWidget):
     left = Signal()
     """Enter was pressed with nothing typed."""
 
-    def __init__(self, gateway: Gateway, title: str, over: QWidget) -> None:
+    def __init__(self, backend: Backend, title: str, over: QWidget) -> None:
         """The list opens on top of `over`."""
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self.people: tuple[int, ...] = ()
         """As they were chosen, so that undoing a merge brings each one back."""
         self.chips: list[QToolButton] = []
@@ -34,7 +34,7 @@ class PeopleField(QWidget):
         self.field.setAccessibleName(title)
         self.field.installEventFilter(self)
         self.setFocusProxy(self.field)
-        self._popup = Choices(gateway, over)
+        self._popup = Choices(backend, over)
         self.choices = self._popup.people
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
@@ -105,12 +105,12 @@ class PeopleField(QWidget):
         self.edited.emit()
 
     def _heir(self, person: int) -> int:
-        if person in self._gateway.people:
+        if person in self._backend.people:
             return person
-        return self._gateway.peek(lambda library: searches.heir(library._catalogue, person))
+        return self._backend.peek(lambda library: searches.heir(library._catalogue, person))
 
     def _chip(self, people: list[int]) -> QToolButton:
-        everyone = self._gateway.people
+        everyone = self._backend.people
         names = ", ".join(name_of(everyone[one]) if one in everyone else f"Person {one} (no faces)" for one in people)
         room = max(_CHIP_TEXT, self.width() // _COLUMNS - 44)
         text = self.fontMetrics().elidedText(names, Qt.TextElideMode.ElideRight, room)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from PySide6.QtWidgets import QDialog, QLineEdit, QStyle, QWidget
 
 from faceorg.errors import FaceorgError
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.id_list import IdList
@@ -20,8 +20,8 @@ _COVER = 40
 class AlbumList(IdList):
     """An id is a place in `albums`."""
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__("Albums", gateway.photo_pictures)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__("Albums", backend.photo_pictures)
         self.albums: list[Preview] = []
         self.empty_text = "Save a search, and it stays here as an album that takes in new photos."
         self.setSelectionMode(IdList.SelectionMode.SingleSelection)

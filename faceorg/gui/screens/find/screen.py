@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from faceorg.errors import InputError
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.find.copy_dialog import CopyDialog
 from faceorg.gui.screens.find.form import SearchForm
 from faceorg.gui.screens.find.saved_searches import AlbumList, NameDialog
@@ -33,13 +33,13 @@ class _Place(NamedTuple):
 class FindScreen(Screen):
     title, icon = "Find", "find"
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
         self._album: str | None = None
         self._returning: _Place | None = None
         self._shown: Search | None = None
         self._stale = True
-        self.form, self.grid, self.albums = SearchForm(gateway, self), PhotoGrid(gateway), AlbumList(gateway)
+        self.form, self.grid, self.albums = SearchForm(backend, self), PhotoGrid(backend), AlbumList(backend)
         self.heading, self.count = Line("title"), Line("muted")
         self._add_actions()
         self._lay_out()
@@ -48,8 +48,8 @@ class FindScreen(Screen):
         self.form.left.connect(self._to_photos)
         self.albums.chosen.connect(self._open_album)
         self.albums.activated.connect(self._to_photos)
-        gateway.changed.connect(self._refresh)
-        gateway.reloaded.connect(self._refresh)
+        backend.changed.connect(self._refresh)
+        backend.reloaded.connect(self._refresh)
 
     def show_search(self, search: Search, album: str | None = None) -> None:
         self._album = album
@@ -112,7 +112,7 @@ class FindScreen(Screen):
                 return finding.photo_ids(library._catalogue, searches.current(library._catalogue, search))
 
         self._update_actions(usable=True)
-        self.gateway.query("find", look, partial(self._found, search))
+        self.backend.query("find", look, partial(self._found, search))
 
     def _found(self, search: Search, photos: list[PhotoId]) -> None:
         if search != self.form.search():  # a date is half typed
@@ -139,12 +139,12 @@ class FindScreen(Screen):
         return next((album for album in self.albums.albums if album.name == self._album), None)
 
     def _list_albums(self) -> None:
-        self.gateway.query("albums", lambda library: searches.previews(library._catalogue), self._listed)
+        self.backend.query("albums", lambda library: searches.previews(library._catalogue), self._listed)
 
     def _listed(self, albums: list[searches.Preview]) -> None:
         self.albums.show_albums(albums, self._album)
         self._album = self._album if self._opened() else None
-        self._update_actions(usable=self._shown == self.form.search() or self.gateway.jobs.running("find"))
+        self._update_actions(usable=self._shown == self.form.search() or self.backend.jobs.running("find"))
 
     def _open_album(self) -> None:
         if (album := self.albums.album()) and album.name != self._album:
@@ -165,7 +165,7 @@ class FindScreen(Screen):
         self.albums.setFocus()
 
     def _suggested_name(self) -> str:
-        search, people = self.form.search(), self.gateway.people
+        search, people = self.form.search(), self.backend.people
         names = ", ".join(name_of(people[person]) for person in search.wanted[:3] if person in people)
         dates = " to ".join(dict.fromkeys(filter(None, (search.since, search.until))))
         return self._album or " ".join(filter(None, (names, dates))) or "Photos"
@@ -186,19 +186,19 @@ class FindScreen(Screen):
 
     def _store(self, name: str, search: Search, instead_of: str | None) -> None:
         # Not through `write`: the dialog shows a refusal itself.
-        self._album = self.gateway.peek(
+        self._album = self.backend.peek(
             lambda library: searches.save(library._catalogue, name, search, instead_of=instead_of)
         )
-        self.gateway.said.emit(f"Saved the album “{self._album}”.")
+        self.backend.said.emit(f"Saved the album “{self._album}”.")
         self._list_albums()
 
     def _delete(self) -> None:
         """Its search stays in the form, so a slip costs one key."""
         if album := self._opened():
             said = f"Deleted the album “{album.name}”, and no photo. Its search is still here, to save again."
-            self.gateway.write(lambda library: library.delete_search(album.name), said)
+            self.backend.write(lambda library: library.delete_search(album.name), said)
             self.form.setFocus()
             self._list_albums()
 
     def _export(self) -> None:
-        CopyDialog(self, self.gateway, self.form.search(), self._suggested_name(), len(self.grid.ids)).open()
+        CopyDialog(self, self.backend, self.form.search(), self._suggested_name(), len(self.grid.ids)).open()

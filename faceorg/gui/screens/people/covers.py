@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.dragging import Dragging
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.id_list import IdList
@@ -16,14 +16,14 @@ _TOP = 12
 
 
 class CoverGrid(IdList):
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__("People", gateway.face_pictures)
-        self._gateway = gateway
+    def __init__(self, backend: Backend) -> None:
+        super().__init__("People", backend.face_pictures)
+        self._backend = backend
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setSelectionRectVisible(True)
-        self.dragging = Dragging(self, gateway)
+        self.dragging = Dragging(self, backend)
 
     def cell_size(self) -> QSize:
         """Stretched, so that the columns fill the width."""
@@ -34,14 +34,14 @@ class CoverGrid(IdList):
         return QRect(cell.x() + 8, cell.y() + _COVER + _TOP + 8, cell.width() - 16, self.fontMetrics().height())
 
     def describe(self, id: int) -> str:
-        person = self._gateway.people.get(id)
+        person = self._backend.people.get(id)
         return f"{name_of(person)}, {counted(person.count, 'face')}" if person else ""
 
     def startDrag(self, actions: Qt.DropAction) -> None:
         self.dragging.start()
 
     def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
-        if (person := self._gateway.people.get(id)) is None:
+        if (person := self._backend.people.get(id)) is None:
             return
         scheme, box, font = theme.colours(), self.name_box(cell), QFont(self.font())
         self._paint_card(painter, cell, state, aimed=id == self.dragging.target)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QLayout, QSpinBox, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.face_grid import FaceGrid
 from faceorg.gui.widgets.words import counted, name_of
@@ -16,13 +16,13 @@ from faceorg.library.records import FaceId
 class _Choice(QDialog):
     """A heading, a grid of faces, and one thing to do."""
 
-    def __init__(self, parent: QWidget, gateway: Gateway, title: str, verb: str, do: Callable[[], object]) -> None:
+    def __init__(self, parent: QWidget, backend: Backend, title: str, verb: str, do: Callable[[], object]) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.resize(680, 520)
-        self._gateway = gateway
-        self.grid = FaceGrid(gateway, side=96)
+        self._backend = backend
+        self.grid = FaceGrid(backend, side=96)
         self.do: QAction = action(self, verb, do, "Return", "Enter")
 
     def _lay_out(self, *top: QWidget | QLayout) -> None:
@@ -31,17 +31,17 @@ class _Choice(QDialog):
 
 
 class CoverDialog(_Choice):
-    def __init__(self, parent: QWidget, gateway: Gateway, person: int) -> None:
-        super().__init__(parent, gateway, "Choose a cover", "Use as cover", self._take)
-        self._cover = gateway.people[person].cover
+    def __init__(self, parent: QWidget, backend: Backend, person: int) -> None:
+        super().__init__(parent, backend, "Choose a cover", "Use as cover", self._take)
+        self._cover = backend.people[person].cover
         heading = Line("heading")
-        heading.setText(f"A cover for {name_of(gateway.people[person])}")
+        heading.setText(f"A cover for {name_of(backend.people[person])}")
         self._lay_out(heading)
         self.grid.setSelectionMode(FaceGrid.SelectionMode.SingleSelection)
         self.grid.doubleClicked.connect(self.do.trigger)
         self.grid.setFocus()
-        gateway.read(CoverDialog, lambda browser: browser.faces_of(person), self._show)
-        self.finished.connect(lambda: gateway.jobs.cancel(CoverDialog))
+        backend.read(CoverDialog, lambda browser: browser.faces_of(person), self._show)
+        self.finished.connect(lambda: backend.jobs.cancel(CoverDialog))
 
     def _show(self, faces: list[FaceId]) -> None:
         self.grid.show_ids(faces)
@@ -50,19 +50,19 @@ class CoverDialog(_Choice):
     def _take(self) -> None:
         if (face := self.grid.current()) is not None:
             self.accept()
-            self._gateway.write(lambda library: library.set_cover(face), "Changed the cover.")
+            self._backend.write(lambda library: library.set_cover(face), "Changed the cover.")
 
 
 class StrangersDialog(_Choice):
     """Shows whom a size would hide, the largest first, since they are the likeliest to be missed."""
 
-    def __init__(self, parent: QWidget, gateway: Gateway, hide: Callable[[list[int]], object]) -> None:
-        super().__init__(parent, gateway, "Hide strangers", "Hide", self._take)
+    def __init__(self, parent: QWidget, backend: Backend, hide: Callable[[list[int]], object]) -> None:
+        super().__init__(parent, backend, "Hide strangers", "Hide", self._take)
         self._hide = hide
         self.size_limit = QSpinBox()
         self.size_limit.setAccessibleName("Fewer faces than")
         self.size_limit.setRange(2, 9999)
-        sizes = (person.count for person in gateway.people.values() if not (person.name or person.hidden))
+        sizes = (person.count for person in backend.people.values() if not (person.name or person.hidden))
         self.size_limit.setValue(max(3, min(sizes, default=0) + 1))
         self._lay_out(
             label("Hide strangers", "heading"),
@@ -78,11 +78,11 @@ class StrangersDialog(_Choice):
 
     def _strangers(self) -> list[int]:
         limit = self.size_limit.value()
-        return [id for id, one in self._gateway.people.items() if not (one.name or one.hidden) and one.count < limit]
+        return [id for id, one in self._backend.people.items() if not (one.name or one.hidden) and one.count < limit]
 
     def _preview(self) -> None:
         strangers = self._strangers()
-        self.grid.show_ids([self._gateway.people[id].cover for id in strangers], keep_place=False)
+        self.grid.show_ids([self._backend.people[id].cover for id in strangers], keep_place=False)
         self.do.setEnabled(bool(strangers))
         self.do.setText(f"Hide {counted(len(strangers), 'person', 'people')}")
         self.do.setIconText(self.do.text())

@@ -5,7 +5,7 @@ import json
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QObject, QPoint, Qt
 from PySide6.QtGui import QDrag, QDropEvent
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.commands import merge
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.people_list import ALONE
@@ -21,9 +21,9 @@ _EDGE = 28  # pixels; a drag this near the top or bottom scrolls
 class Dragging(QObject):
     """Its view calls `start` from `startDrag`, and paints `target` as such."""
 
-    def __init__(self, view: IdList, gateway: Gateway) -> None:
+    def __init__(self, view: IdList, backend: Backend) -> None:
         super().__init__(view)
-        self._view, self._gateway = view, gateway
+        self._view, self._backend = view, backend
         self.target: int | None = None
         view.setDragEnabled(True)
         view.viewport().setAcceptDrops(True)
@@ -67,7 +67,7 @@ class Dragging(QObject):
             return None
         id = self._view.ids[index.row()]
         if faces:
-            return id if any((owner or ALONE) != id for owner in self._gateway.owners(faces[:1]).values()) else None
+            return id if any((owner or ALONE) != id for owner in self._backend.owners(faces[:1]).values()) else None
         return id if people and id != ALONE and id not in people else None
 
     def _aim(self, target: int | None) -> None:
@@ -82,12 +82,12 @@ class Dragging(QObject):
     def _drop(self, target: int, faces: list[int], people: list[int]) -> None:
         these = counted(len(faces), "face")
         if not faces:
-            merge(self._gateway, [target, *people], lambda keeper: self._view.select([keeper]))
+            merge(self._backend, [target, *people], lambda keeper: self._view.select([keeper]))
         elif target == ALONE:
-            self._gateway.write(lambda library: library.remove(faces), f"Removed {these}.")
+            self._backend.write(lambda library: library.remove(faces), f"Removed {these}.")
         else:
-            said = f"Moved {these} to {name_of(self._gateway.people[target])}."
-            self._gateway.write(lambda library: library.add(faces, target), said)
+            said = f"Moved {these} to {name_of(self._backend.people[target])}."
+            self._backend.write(lambda library: library.add(faces, target), said)
 
 
 def _ids(data: QMimeData, kind: str) -> list[int]:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QFrame, QTabBar
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.commands import Commands, hide
 from faceorg.gui.screens.people.covers import CoverGrid
 from faceorg.gui.screens.people.dialogs import StrangersDialog
@@ -45,16 +45,16 @@ class Gallery(QFrame):
     opened = Signal(int)
     naming_wanted = Signal()
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self._editing: int | None = None
-        self.grid, self.dismissed = CoverGrid(gateway), DismissedGrid(gateway)
+        self.grid, self.dismissed = CoverGrid(backend), DismissedGrid(backend)
         self.filter = FilterField("Find a person", self.grid)
         self.tabs = QTabBar()
         self._tally = label(role="muted")
         self._open = action(self.grid, "Open", self._open_current, "Return", "Enter")
-        self.commands = Commands(self.grid, gateway, self._edit_name)
+        self.commands = Commands(self.grid, backend, self._edit_name)
         self.name_all = action(self, "Name people", self.naming_wanted.emit, "Q")
         self.strangers = action(self, "Hide strangers…", self._ask_for_size, "Shift+H")
         self.alone = action(self, ALONE_TITLE, partial(self.opened.emit, ALONE), "O", icon="alone")
@@ -62,7 +62,7 @@ class Gallery(QFrame):
         action(self, "Next tab", lambda: self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % 3), "T")
         self.grid.addAction(action(self.filter, "Clear the search", self._stop_finding, "Esc"))
         self._lay_out()
-        self.editor = _Editor(gateway, self)
+        self.editor = _Editor(backend, self)
         self.editor.hide()
 
         self.grid.doubleClicked.connect(self._open.trigger)
@@ -73,12 +73,12 @@ class Gallery(QFrame):
         self.editor.editingFinished.connect(self._rename)
 
     def refresh(self) -> None:
-        tab, everyone = self.tabs.currentIndex(), self._gateway.people.values()
+        tab, everyone = self.tabs.currentIndex(), self._backend.people.values()
         shown = [person for person in everyone if not person.hidden]
         named, hidden = sum(person.name is not None for person in shown), len(everyone) - len(shown)
         self._tally.setText(f"{named:,} of {len(shown):,} named")
         self.tabs.setTabText(HIDDEN, f"Hidden ({hidden:,})" if hidden else "Hidden")
-        self.alone.setIconText(f"{ALONE_TITLE} ({self._gateway.alone:,})")
+        self.alone.setIconText(f"{ALONE_TITLE} ({self._backend.alone:,})")
         self.name_all.setEnabled(named < len(shown))
         self.strangers.setEnabled(named < len(shown))
         if tab == NOT_FACES:
@@ -159,7 +159,7 @@ class Gallery(QFrame):
             self.opened.emit(person)
 
     def _ask_for_size(self) -> None:
-        StrangersDialog(self.window(), self._gateway, partial(hide, self._gateway)).open()
+        StrangersDialog(self.window(), self._backend, partial(hide, self._backend)).open()
 
     def _edit_name(self) -> None:
         [person] = self.grid.selected()
@@ -167,7 +167,7 @@ class Gallery(QFrame):
         box = self.grid.name_box(self.grid.visualRect(self.grid.currentIndex()))
         corner = self.grid.viewport().mapTo(self, box.topLeft())
         self.editor.setGeometry(corner.x(), corner.y() - 2, box.width(), 2 * box.height() + 4)
-        self.editor.setText(self._gateway.people[person].name or "")
+        self.editor.setText(self._backend.people[person].name or "")
         self.editor.selectAll()
         self.editor.show()
         self.editor.setFocus()
@@ -180,5 +180,5 @@ class Gallery(QFrame):
         if self.editor.hasFocus():
             self.grid.setFocus()
         self.editor.hide()
-        if person in self._gateway.people and self.editor.isModified():
-            name_person(self.window(), self._gateway, person, self.editor.text(), self.point_at)
+        if person in self._backend.people and self.editor.isModified():
+            name_person(self.window(), self._backend, person, self.editor.text(), self.point_at)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QLineEdit, QListView, QStyle
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.commands import hide, merge
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.id_list import IdList
@@ -27,8 +27,8 @@ class QueuePlace(NamedTuple):
 class _Portraits(IdList):
     """A few faces, as large as the room allows."""
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__("Faces of this group", gateway.face_pictures)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__("Faces of this group", backend.face_pictures)
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
@@ -64,14 +64,14 @@ class NamingQueue(QFrame):
     left = Signal()
     opened = Signal(int)
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self.person: int | None = None
         self._skipped: list[int] = []
         self._settled: set[int] = set()
         """Those who left the queue while they were shown. An undo brings one back."""
-        self.faces, self.field, self.known = _Portraits(gateway), _Field(), PeopleList(gateway)
+        self.faces, self.field, self.known = _Portraits(backend), _Field(), PeopleList(backend)
         self._size, self.progress, self._outcome = label(role="muted"), label(role="muted"), label(role="muted")
         self._hint = label(role="muted", wrap=True)
         self.confirm = action(self.field, "Name", self._confirm, "Return", "Enter")
@@ -152,7 +152,7 @@ class NamingQueue(QFrame):
 
     def _waiting(self) -> list[int]:
         skipped = set(self._skipped)
-        return [id for id, one in self._gateway.people.items() if not (one.name or one.hidden or id in skipped)]
+        return [id for id, one in self._backend.people.items() if not (one.name or one.hidden or id in skipped)]
 
     def _show(self, person: int | None, *, again: bool = True) -> None:
         moved, self.person = person != self.person, person
@@ -161,7 +161,7 @@ class NamingQueue(QFrame):
         self._outcome.setText(
             "Press ← for those you skipped." if skipped else "Next, Review finds more faces of the people you named."
         )
-        self._size.setText(counted(self._gateway.people[person].count, "face") if person else "")
+        self._size.setText(counted(self._backend.people[person].count, "face") if person else "")
         for each in (self.skip, self.stranger, self._look):
             each.setEnabled(person is not None)
         self._unskip.setEnabled(bool(skipped))
@@ -169,15 +169,15 @@ class NamingQueue(QFrame):
         if moved:
             self.field.clear()
             self.faces.show_ids([], keep_place=False)
-            self._gateway.jobs.cancel(self)
+            self._backend.jobs.cancel(self)
         if person and (moved or again):
-            self._gateway.read(self, lambda browser: browser.sample(person, _SHOWN), self.faces.show_ids)
+            self._backend.read(self, lambda browser: browser.sample(person, _SHOWN), self.faces.show_ids)
         self._complete(keep=not moved)
 
     def _complete(self, _text: str = "", *, keep: bool = False) -> None:
         """Nobody is highlighted unasked: Enter after "Ann" must not merge with Anna."""
         chosen = self.known.selected() if keep else []
-        named = (person for person in self._gateway.people.values() if person.name)
+        named = (person for person in self._backend.people.values() if person.name)
         self.known.show_ids(matching(self.field.text(), named), keep_place=False)
         self.known.select(chosen)
 
@@ -193,12 +193,12 @@ class NamingQueue(QFrame):
             self._hint.setText("Enter gives the name and moves on.")
 
     def _confirm(self) -> None:
-        if self.person is None or self._gateway.running(merge):
+        if self.person is None or self._backend.running(merge):
             return
         if chosen := self.known.selected():
-            merge(self._gateway, [*chosen, self.person], lambda _: None)
+            merge(self._backend, [*chosen, self.person], lambda _: None)
         else:
-            name_person(self.window(), self._gateway, self.person, self.field.text())
+            name_person(self.window(), self._backend, self.person, self.field.text())
 
     def _skip(self) -> None:
         if self.person is not None:
@@ -211,7 +211,7 @@ class NamingQueue(QFrame):
 
     def _hide(self) -> None:
         if self.person is not None:
-            hide(self._gateway, [self.person])
+            hide(self._backend, [self.person])
 
     def _leave(self) -> None:
         if self.field.text():

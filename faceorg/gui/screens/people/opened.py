@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QFrame, QStyle
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.commands import Commands
 from faceorg.gui.screens.people.dragging import Dragging
 from faceorg.gui.screens.person.pane import PersonPane
@@ -23,9 +23,9 @@ class OpenedPlace(NamedTuple):
 
 
 class _Targets(PeopleList):
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
-        self.dragging = Dragging(self, gateway)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self.dragging = Dragging(self, backend)
 
     def startDrag(self, actions: Qt.DropAction) -> None:
         self.dragging.start()
@@ -41,15 +41,15 @@ class _Targets(PeopleList):
 class OpenedPerson(QFrame):
     left = Signal()
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self._listing = False
         self._guest: int | None = None
         """A hidden person who was opened, and so is listed."""
-        self.people, self.pane = _Targets(gateway), PersonPane(gateway)
+        self.people, self.pane = _Targets(backend), PersonPane(backend)
         self.filter = FilterField("Find a person", self.people)
-        self.commands = Commands(self.people, gateway, self.pane.edit_name)
+        self.commands = Commands(self.people, backend, self.pane.edit_name)
         action(self, "Find a person", self.filter.setFocus, "Ctrl+F")
         action(self, "Next person", lambda: self._move_on(1), "Ctrl+PgDown", "]")
         action(self, "Previous person", lambda: self._move_on(-1), "Ctrl+PgUp", "[")
@@ -74,8 +74,8 @@ class OpenedPerson(QFrame):
 
     def follow(self, change: Change) -> None:
         person = self.pane.person
-        if person and person not in self._gateway.people:  # go where its faces went
-            owners = Counter(owner for owner in self._gateway.owners(change.faces).values() if owner)
+        if person and person not in self._backend.people:  # go where its faces went
+            owners = Counter(owner for owner in self._backend.owners(change.faces).values() if owner)
             self._list(owners.most_common(1)[0][0] if owners else None)
         else:
             self._list()
@@ -110,7 +110,7 @@ class OpenedPerson(QFrame):
 
     def _list(self, prefer: int | None = None) -> None:
         """The pane hears only of the final selection, not of those on the way."""
-        everyone = self._gateway.people
+        everyone = self._backend.people
         if text := self.filter.text().strip():
             people = self.people.matching(text)
         else:

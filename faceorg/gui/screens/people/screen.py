@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.gallery import Gallery, GalleryPlace
 from faceorg.gui.screens.people.naming import NamingQueue, QueuePlace
 from faceorg.gui.screens.people.opened import OpenedPerson, OpenedPlace
@@ -15,9 +15,9 @@ class PeopleScreen(Screen):
     title = "People"
     icon = "people"
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
-        self.gallery, self.opened, self.queue = Gallery(gateway), OpenedPerson(gateway), NamingQueue(gateway)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self.gallery, self.opened, self.queue = Gallery(backend), OpenedPerson(backend), NamingQueue(backend)
         self.pane = self.opened.pane
         self.page: Gallery | OpenedPerson | NamingQueue = self.gallery
         self._came_from_queue = False
@@ -32,8 +32,8 @@ class PeopleScreen(Screen):
         self.opened.left.connect(self._leave_person)
         self.queue.opened.connect(self._look_closer)
         self.queue.left.connect(self.show_gallery)
-        gateway.changed.connect(self._follow)
-        gateway.reloaded.connect(self._refresh)
+        backend.changed.connect(self._follow)
+        backend.reloaded.connect(self._refresh)
         self._refresh()
 
     def show_gallery(self) -> None:

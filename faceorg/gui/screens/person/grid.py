@@ -6,7 +6,7 @@ import math
 from PySide6.QtCore import QMimeData, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QBrush, QColor, QDrag, QPainter, QPen, QTransform
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.dragging import FACES
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action
@@ -18,15 +18,15 @@ _SIZE_STEP = 40  # pixels; the slider must not decode every photo again at each 
 
 
 class PersonGrid(FaceGrid):
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         self.whole_photos = False
-        super().__init__(gateway)
+        super().__init__(backend)
         self.listing = Listing({}, set())
         self.setDragDropMode(FaceGrid.DragDropMode.DragOnly)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.open = action(self, "Open the photo", self._open, "Return", "Enter")
         self.doubleClicked.connect(self._open)
-        gateway.photo_pictures.ready.connect(self._repaint)
+        backend.photo_pictures.ready.connect(self._repaint)
 
     def show_as(self, side: int, *, whole_photos: bool) -> None:
         """What was in view stays in view."""
@@ -72,7 +72,7 @@ class PersonGrid(FaceGrid):
         painter.setBrush(QColor(theme.colours().hover))
         painter.drawRoundedRect(area, 10, 10)
         side = _SIZE_STEP * math.ceil(area.height() * self.devicePixelRatioF() / _SIZE_STEP)
-        if pixmap := self._gateway.photo_pictures.get(self.listing.photos[id], side):
+        if pixmap := self._backend.photo_pictures.get(self.listing.photos[id], side):
             whole = QRectF(QPointF(), QSizeF(pixmap.size()).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
             whole.moveCenter(area.center())
             scale, brush = whole.width() / pixmap.width(), QBrush(pixmap)
@@ -88,4 +88,4 @@ class PersonGrid(FaceGrid):
     def _open(self) -> None:
         if (face := self.current()) is not None:
             photos = self.listing.photos
-            self._gateway.photo_wanted.emit(photos[face], list(dict.fromkeys(map(photos.get, self.ids))))
+            self._backend.photo_wanted.emit(photos[face], list(dict.fromkeys(map(photos.get, self.ids))))

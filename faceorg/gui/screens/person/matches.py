@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QFrame, QStyle, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.id_list import IdList
@@ -20,9 +20,9 @@ _GAP = 4
 class MatchList(IdList):
     """A match is known by its clearest face. A card shows every face that accepting it would confirm."""
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__("Likely matches", gateway.face_pictures)
-        self._gateway = gateway
+    def __init__(self, backend: Backend) -> None:
+        super().__init__("Likely matches", backend.face_pictures)
+        self._backend = backend
         self.matches: dict[int, Match] = {}
         self.setSelectionMode(IdList.SelectionMode.SingleSelection)
         self.doubleClicked.connect(self._open)
@@ -63,7 +63,7 @@ class MatchList(IdList):
             line.translate(0, line.height())
 
     def _lines(self, match: Match) -> tuple[str, str]:
-        person = self._gateway.people.get(match.person or 0)
+        person = self._backend.people.get(match.person or 0)
         odds = "likely" if match.chance > 0.5 else "possible"
         if person is None:
             return "A face on its own", odds.capitalize()
@@ -73,19 +73,19 @@ class MatchList(IdList):
         if (id := self.current()) is None:
             return
         if person := self.matches[id].person:
-            self._gateway.person_wanted.emit(person)
-        elif face := self._gateway.face(id):
-            self._gateway.photo_wanted.emit(face.photo, [face.photo])
+            self._backend.person_wanted.emit(person)
+        elif face := self._backend.face(id):
+            self._backend.photo_wanted.emit(face.photo, [face.photo])
 
 
 class MatchPanel(QFrame):
     decided = Signal(object, bool)
     """A match, and whether it is the same person."""
 
-    def __init__(self, keys: QWidget, gateway: Gateway) -> None:
+    def __init__(self, keys: QWidget, backend: Backend) -> None:
         """Its keys work anywhere inside `keys`."""
         super().__init__()
-        self.list = MatchList(gateway)
+        self.list = MatchList(backend)
         self.accept = action(keys, "Accept the match", lambda: self._decide(same=True), "A")
         self.refuse = action(keys, "Refuse the match", lambda: self._decide(same=False), "R")
         for each, text in ((self.accept, "Accept  (A)"), (self.refuse, "Refuse  (R)")):

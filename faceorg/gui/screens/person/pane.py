@@ -7,10 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QToolButton
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.person.grid import PersonGrid
 from faceorg.gui.screens.person.looks import Looks
-from faceorg.gui.screens.person.suggestion_loader import Adviser
+from faceorg.gui.screens.person.suggestion_loader import SuggestionLoader
 from faceorg.gui.screens.person.tools import Tools
 from faceorg.gui.widgets.controls import Line, action, button, column, row
 from faceorg.gui.widgets.name_field import NameField
@@ -31,19 +31,19 @@ class PersonPane(QFrame):
     back = Signal()
     merge_wanted = Signal()
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self.person: int | None = None
         """A person's id, ALONE, or None for nobody."""
         self._awaited: _Place | None = None
-        self.name = NameField(gateway, self)
+        self.name = NameField(backend, self)
         self.name.setProperty("role", "title")
         self.summary = Line("muted")
-        self.grid = PersonGrid(gateway)
-        self.tools = Tools(self, gateway, self.grid)
+        self.grid = PersonGrid(backend)
+        self.tools = Tools(self, backend, self.grid)
         self.looks = Looks(self)
-        self.adviser = Adviser(self, gateway)
+        self.adviser = SuggestionLoader(self, backend)
         self.merge = action(self, "Merge with…", self.merge_wanted.emit, "M", icon="merge")
         action(self, "Name", self.edit_name, "N", "F2")
         action(self, "Select none, or go back", self._escape, "Esc")
@@ -73,7 +73,7 @@ class PersonPane(QFrame):
         """Faces that left go at once. Only an arrival needs the order read again."""
         if self.person is None:
             return
-        here = self._gateway.peek(lambda library: among(library, self.person or None, change.faces))
+        here = self._backend.peek(lambda library: among(library, self.person or None, change.faces))
         gone, shown, marked = change.faces - here.keys(), set(self.grid.ids), self.grid.listing.unconfirmed
         marked -= change.faces
         marked |= {face for face, unconfirmed in here.items() if unconfirmed}
@@ -93,11 +93,11 @@ class PersonPane(QFrame):
         return self._awaited or _Place(self.person, self.grid.selected(), self.grid.verticalScrollBar().value())
 
     def return_to(self, place: object) -> None:
-        if not isinstance(place, _Place) or place.person not in (ALONE, *self._gateway.people):
+        if not isinstance(place, _Place) or place.person not in (ALONE, *self._backend.people):
             return
         self.show_person(place.person)
         self._awaited = place
-        if not self._gateway.jobs.running(self):
+        if not self._backend.jobs.running(self):
             self._arrive()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -116,9 +116,9 @@ class PersonPane(QFrame):
     def _read(self) -> None:
         person, order = self.person, by_doubt if self.looks.doubtful_first else by_date
         if person is None:
-            self._gateway.jobs.cancel(self)
+            self._backend.jobs.cancel(self)
         else:
-            self._gateway.query(self, lambda library: order(library, person or None), self._show_faces)
+            self._backend.query(self, lambda library: order(library, person or None), self._show_faces)
 
     def _show_faces(self, listing: Listing) -> None:
         self.grid.empty_text = "Every face belongs to someone." if self.person == ALONE else ""
@@ -145,7 +145,7 @@ class PersonPane(QFrame):
         self.grid.show_ids(sorted(self.grid.ids, key=lambda face: face not in chosen), keep_place=False)
         self.grid.select(chosen)
         self.grid.setFocus()
-        self._gateway.said.emit("Press S to make the selected faces a new person, or V to move them to someone.")
+        self._backend.said.emit("Press S to make the selected faces a new person, or V to move them to someone.")
 
     def _escape(self) -> None:
         if self.grid.selected():
@@ -154,16 +154,16 @@ class PersonPane(QFrame):
             self.back.emit()
 
     def _describe(self) -> None:
-        person, selected = self._gateway.people.get(self.person or ALONE), self.grid.selected()
+        person, selected = self._backend.people.get(self.person or ALONE), self.grid.selected()
         self.name.setEnabled(person is not None)
         self.name.setPlaceholderText("Add a name" if person else "")
         title = (person.name or "") if person else ALONE_TITLE if self.person == ALONE else ""
         if not self.name.isModified() and self.name.text() != title:
             self.name.setText(title)
             self.name.setCursorPosition(0)
-        count = person.count if person else self._gateway.alone
+        count = person.count if person else self._backend.alone
         self.summary.setText("" if self.person is None else self._tally(count, len(selected)))
-        self.merge.setEnabled(person is not None and len(self._gateway.people) > 1)
+        self.merge.setEnabled(person is not None and len(self._backend.people) > 1)
         self.tools.offer(self.person or None, selected)
 
     def _tally(self, count: int, selected: int) -> str:
@@ -173,8 +173,8 @@ class PersonPane(QFrame):
         return f"{faces}  ·  {marked:,} with a dot, not yet confirmed" if marked else faces
 
     def _rename(self) -> None:
-        person, name, edited = self._gateway.people.get(self.person or ALONE), self.name.text(), self.name.isModified()
+        person, name, edited = self._backend.people.get(self.person or ALONE), self.name.text(), self.name.isModified()
         self.name.setModified(False)
         if edited and person and name.strip() != (person.name or ""):
-            name_person(self, self._gateway, person.id, name)
+            name_person(self, self._backend, person.id, name)
         self._describe()

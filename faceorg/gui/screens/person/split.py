@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.review.faces import SMOOTH, paint_face
 from faceorg.gui.widgets.controls import Line, action, button, row
 from faceorg.gui.widgets.words import counted
@@ -17,10 +17,10 @@ class SplitStrip(QFrame):
     previewed = Signal(object)
     """Carries the faces that would leave."""
 
-    def __init__(self, keys: QWidget, gateway: Gateway) -> None:
+    def __init__(self, keys: QWidget, backend: Backend) -> None:
         """Its keys work anywhere inside `keys`."""
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self.split: Split | None = None
         self._text = Line()
         self.preview = action(keys, "Select the second person", self._preview, "T")
@@ -32,7 +32,7 @@ class SplitStrip(QFrame):
         self.setFixedHeight(_FACE + 12)
         margins = 24 + 2 * _FACE + 16, 0, 16, 0
         self.setLayout(row(self._text, button(self.preview), button(self.keep), gap=8, margins=margins))
-        gateway.face_pictures.ready.connect(self._repaint)
+        backend.face_pictures.ready.connect(self._repaint)
         self.show_split(None)
 
     def show_split(self, split: Split | None) -> None:
@@ -51,7 +51,7 @@ class SplitStrip(QFrame):
                 painter.setRenderHints(SMOOTH)
                 for place, part in enumerate((self.split.staying, self.split.leaving)):
                     square = QRectF(24 + place * (_FACE + 4), 6, _FACE, _FACE)
-                    paint_face(painter, self._gateway.face_pictures, square, part[0])
+                    paint_face(painter, self._backend.face_pictures, square, part[0])
 
     def _repaint(self) -> None:
         self.update()
@@ -62,4 +62,4 @@ class SplitStrip(QFrame):
 
     def _keep(self) -> None:
         if split := self.split:
-            self._gateway.write(lambda library: keep_whole(library, split), "Kept as one person.")
+            self._backend.write(lambda library: keep_whole(library, split), "Kept as one person.")

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.person.matches import MatchPanel
 from faceorg.gui.screens.person.split import SplitStrip
 from faceorg.gui.widgets.words import counted
@@ -13,19 +13,19 @@ from faceorg.library.review.suggestions import Match, Suggestions, decide, sugge
 _PAUSE = 120  # milliseconds; someone who is only passing through the list needs no advice
 
 
-class Adviser(QObject):
-    def __init__(self, pane: QWidget, gateway: Gateway) -> None:
+class SuggestionLoader(QObject):
+    def __init__(self, pane: QWidget, backend: Backend) -> None:
         super().__init__(pane)
-        self._pane, self._gateway = pane, gateway
+        self._pane, self._backend = pane, backend
         self._person: int | None = None
-        self.matches, self.strip = MatchPanel(pane, gateway), SplitStrip(pane, gateway)
+        self.matches, self.strip = MatchPanel(pane, backend), SplitStrip(pane, backend)
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
         self._timer.timeout.connect(self._ask)
         self.matches.decided.connect(self._decide)
 
     @property
     def busy(self) -> bool:
-        return self._timer.isActive() or self._gateway.jobs.running(self)
+        return self._timer.isActive() or self._backend.jobs.running(self)
 
     def advise(self, person: int | None) -> None:
         if person != self._person:
@@ -36,7 +36,7 @@ class Adviser(QObject):
         self.refresh()
 
     def refresh(self) -> None:
-        self._gateway.jobs.cancel(self)
+        self._backend.jobs.cancel(self)
         if self._person:
             self._timer.start()
 
@@ -51,20 +51,20 @@ class Adviser(QObject):
         self.refresh()
 
     def _ask(self) -> None:
-        jobs, person = self._gateway.jobs, self._person
+        jobs, person = self._backend.jobs, self._person
         if jobs.running(self) or jobs.running("agent"):  # or both jobs would load the agent
             self._timer.start()
         elif person and self._pane.isVisible():
-            self._gateway.query(self, lambda library: suggestions(library, person), self._show)
+            self._backend.query(self, lambda library: suggestions(library, person), self._show)
 
     def _show(self, found: Suggestions) -> None:
         self.matches.show_matches(found.matches)
         self.strip.show_split(found.split)
 
     def _decide(self, match: Match, same: bool) -> None:
-        gateway, person = self._gateway, self._person
-        if person and not gateway.running(self):
+        backend, person = self._backend, self._person
+        if person and not backend.running(self):
             said = f"Added {counted(len(match.faces), 'face')}." if same else "That match will not be offered again."
-            gateway.run(
-                self, lambda library, _: decide(library, person, match, same=same), lambda _: gateway.said.emit(said)
+            backend.run(
+                self, lambda library, _: decide(library, person, match, same=same), lambda _: backend.said.emit(said)
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.person.grid import PersonGrid
 from faceorg.gui.widgets.controls import action, button, row
 from faceorg.gui.widgets.picker import PersonPicker
@@ -15,10 +15,10 @@ _MANY = 300  # faces; correcting more would hold up the window
 
 
 class Tools(QFrame):
-    def __init__(self, keys: QWidget, gateway: Gateway, grid: PersonGrid) -> None:
+    def __init__(self, keys: QWidget, backend: Backend, grid: PersonGrid) -> None:
         """Its keys work anywhere inside `keys`."""
         super().__init__()
-        self._gateway, self._grid = gateway, grid
+        self._backend, self._grid = backend, grid
         self._person: int | None = None
         self.confirm = action(keys, "Confirm", self._confirm, "C", icon="tick")
         self.move_faces = action(keys, "Move to…", self._ask_where, "V", icon="move")
@@ -42,11 +42,11 @@ class Tools(QFrame):
 
     def _correct(self, faces: list[int], correct: Callable[[Library, list[int]], object], said: str) -> None:
         """`said` has {} for the number of faces."""
-        gateway, said = self._gateway, said.replace("{}", counted(len(faces), "face"), 1)
+        backend, said = self._backend, said.replace("{}", counted(len(faces), "face"), 1)
         if len(faces) <= _MANY:
-            gateway.write(lambda library: correct(library, faces), said)
-        elif not gateway.running(self):
-            gateway.run(self, lambda library, _: correct(library, faces), lambda _: gateway.said.emit(said))
+            backend.write(lambda library: correct(library, faces), said)
+        elif not backend.running(self):
+            backend.run(self, lambda library, _: correct(library, faces), lambda _: backend.said.emit(said))
 
     def _confirm(self) -> None:
         self._correct(self._grid.selected(), Library.confirm, "Confirmed {}.")
@@ -58,7 +58,7 @@ class Tools(QFrame):
         self._correct(self._grid.selected(), Library.dismiss, "Marked {} as not a face.")
 
     def _set_cover(self) -> None:
-        self._gateway.write(lambda library: library.set_cover(self._grid.selected()[0]), "Changed the cover.")
+        self._backend.write(lambda library: library.set_cover(self._grid.selected()[0]), "Changed the cover.")
 
     def _split(self, faces: list[int], name: str | None = None) -> None:
         said = f"Moved {{}} to {name or 'a new person'}."
@@ -68,10 +68,10 @@ class Tools(QFrame):
         faces = self._grid.selected()
 
         def move(person: int) -> None:
-            said = f"Moved {{}} to {name_of(self._gateway.people[person])}."
+            said = f"Moved {{}} to {name_of(self._backend.people[person])}."
             self._correct(faces, lambda library, faces: library.add(faces, person), said)
 
         title, without = f"Move {counted(len(faces), 'face')} to…", [self._person] if self._person else []
         PersonPicker(
-            self, self._gateway, title, move, without=without, create=lambda name: self._split(faces, name)
+            self, self._backend, title, move, without=without, create=lambda name: self._split(faces, name)
         ).open()

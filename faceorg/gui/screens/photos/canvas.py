@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.photos.lens import Lens
 from faceorg.gui.screens.photos.loader import Loader
 from faceorg.gui.screens.photos.marks import Mark, corners, label_place, paint_box, paint_label
@@ -26,7 +26,7 @@ class Canvas(QWidget):
     """The mouse has finished the draft."""
     activated = Signal()
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
         self.photo: Photo | None = None
         self.marks: list[Mark] = []
@@ -35,8 +35,8 @@ class Canvas(QWidget):
         self.draft: QRectF | None = None
         """The box being edited: that of `face`, or else a new one."""
         self.lens = Lens(QSizeF(1, 1), QSizeF(self.size()))
-        self.loader = Loader(gateway, self)
-        self._thumbnails = gateway.photo_pictures
+        self.loader = Loader(backend, self)
+        self._thumbnails = backend.photo_pictures
         self._drag: Callable[[QPointF], None] | None = None
         self._pressed = self._last = QPointF()
         self._moved = self._finishes = False

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.photos.canvas import Canvas
 from faceorg.gui.widgets.controls import Line, action, button, row
 from faceorg.gui.widgets.picker import PersonPicker
@@ -18,9 +18,9 @@ _STEP = 8  # points of the view, so that zooming in gives finer steps
 class BoxEditor(QWidget):
     """Its keys belong to `owner`."""
 
-    def __init__(self, owner: QWidget, gateway: Gateway, canvas: Canvas) -> None:
+    def __init__(self, owner: QWidget, backend: Backend, canvas: Canvas) -> None:
         super().__init__()
-        self._gateway, self._canvas = gateway, canvas
+        self._backend, self._canvas = backend, canvas
         self.draw = action(owner, "Add a face", self._start_new, "D", icon="draw")
         self.fix = action(owner, "Fix box", self._start_fix, "E", icon="boxes")
         self.save = action(owner, "Save box", self._finish, "Return", "Enter")
@@ -85,13 +85,13 @@ class BoxEditor(QWidget):
     def _finish(self) -> None:
         face, box = self._canvas.face, self._box()
         if face is None:
-            PersonPicker(self._canvas, self._gateway, "Who is this?", self._draw, create=self._draw).open()
+            PersonPicker(self._canvas, self._backend, "Who is this?", self._draw, create=self._draw).open()
         else:
-            self._gateway.write(lambda library: library.move_box(face, box), "Saved the box.")
+            self._backend.write(lambda library: library.move_box(face, box), "Saved the box.")
             self._stop()
 
     def _draw(self, who: int | str | None = None) -> None:
         photo, box = self._canvas.photo, self._box()
-        if photo and (face := self._gateway.write(lambda lib: lib.draw_face(photo.id, box, who), "Added a face.")):
+        if photo and (face := self._backend.write(lambda lib: lib.draw_face(photo.id, box, who), "Added a face.")):
             self._canvas.face, self._canvas.boxes_shown = face, True
             self._stop()

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.photos.canvas import Canvas
 from faceorg.gui.screens.photos.marks import Mark
 from faceorg.gui.widgets.controls import Line, action, button, row
@@ -20,9 +20,9 @@ from faceorg.library.records import Face, PersonSummary
 class FaceBar(QWidget):
     """Its keys belong to `owner`."""
 
-    def __init__(self, owner: QWidget, gateway: Gateway, canvas: Canvas) -> None:
+    def __init__(self, owner: QWidget, backend: Backend, canvas: Canvas) -> None:
         super().__init__()
-        self._gateway, self._canvas = gateway, canvas
+        self._backend, self._canvas = backend, canvas
         self._faces: dict[int | None, Face] = {}
         self.text = Line()
         self._steps = [
@@ -41,7 +41,7 @@ class FaceBar(QWidget):
 
     def reload(self) -> None:
         canvas = self._canvas
-        faces = self._gateway.peek(partial(faces_in, photo=canvas.photo.id)) if canvas.photo else []
+        faces = self._backend.peek(partial(faces_in, photo=canvas.photo.id)) if canvas.photo else []
         self._faces = {face.id: face for face in faces}
         canvas.marks = [Mark(f.id, QRectF(*f.box), self._label(f), f.confirmed) for f in faces if f.box]
         if canvas.face is not None and canvas.face not in self._faces:
@@ -49,7 +49,7 @@ class FaceBar(QWidget):
         canvas.refresh()
 
     def _person(self, face: Face | None) -> PersonSummary | None:
-        return self._gateway.people.get(face.person) if face and face.person else None
+        return self._backend.people.get(face.person) if face and face.person else None
 
     def _label(self, face: Face) -> str:
         person = self._person(face)
@@ -98,13 +98,13 @@ class FaceBar(QWidget):
         if group and not group.name and not alone:
             title = f"Who is this? The name goes to {counted(group.count, 'face')}."
             give = partial(self._name_group, face.id)
-            PersonPicker(self._canvas, self._gateway, title, give, without=[group.id], create=give).open()
+            PersonPicker(self._canvas, self._backend, title, give, without=[group.id], create=give).open()
         else:
             give = partial(self._name_face, face.id)
-            PersonPicker(self._canvas, self._gateway, "Who is this?", give, create=give).open()
+            PersonPicker(self._canvas, self._backend, "Who is this?", give, create=give).open()
 
     def _name_group(self, face: int, who: int | str) -> None:
-        self._gateway.write(partial(name_group, face=face, who=who), "Named the group.")
+        self._backend.write(partial(name_group, face=face, who=who), "Named the group.")
 
     def _name_face(self, face: int, who: int | str) -> None:
         def correct(library: Library) -> None:
@@ -113,15 +113,15 @@ class FaceBar(QWidget):
             else:
                 library.add([face], who)
 
-        self._gateway.write(correct, "Named the face.")
+        self._backend.write(correct, "Named the face.")
 
     def _accept(self) -> None:
         face = self._faces[self._canvas.face]
-        self._gateway.write(lambda library: library.confirm([face.id]), "Confirmed the face.")
+        self._backend.write(lambda library: library.confirm([face.id]), "Confirmed the face.")
 
     def _reject(self) -> None:
         face = self._faces[self._canvas.face]
-        self._gateway.write(lambda library: library.dismiss([face.id]), "Marked as not a face.")
+        self._backend.write(lambda library: library.dismiss([face.id]), "Marked as not a face.")
 
     def _visit(self) -> None:
-        self._gateway.person_wanted.emit(self._faces[self._canvas.face].person)
+        self._backend.person_wanted.emit(self._faces[self._canvas.face].person)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QShowEvent
 from PySide6.QtWidgets import QListView, QStyle
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.photos.reveal import show_photo
 from faceorg.gui.screens.photos.viewer import Viewer
 from faceorg.gui.widgets import theme, words
@@ -20,10 +20,10 @@ _MARGIN = 4
 class PhotoGrid(IdList):
     """Enter or a double click asks for the viewer."""
 
-    def __init__(self, gateway: Gateway, name: str = "Photos", side: int = 150) -> None:
+    def __init__(self, backend: Backend, name: str = "Photos", side: int = 150) -> None:
         self._side = side
-        super().__init__(name, gateway.photo_pictures)
-        self._gateway = gateway
+        super().__init__(name, backend.photo_pictures)
+        self._backend = backend
         self._opened: int | None = None
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
@@ -48,7 +48,7 @@ class PhotoGrid(IdList):
         return QSize(side, side)
 
     def describe(self, id: int) -> str:
-        photo = self._gateway.peek(partial(timeline.photo, id=id))
+        photo = self._backend.peek(partial(timeline.photo, id=id))
         if photo is None:
             return f"Photo {id}"
         return words.shown(photo.paths[0]) + (f"\n{photo.taken:%d %B %Y}" if photo.taken else "")
@@ -74,8 +74,8 @@ class PhotoGrid(IdList):
     def _open(self) -> None:
         if (photo := self.current()) is not None:
             self._opened = photo
-            self._gateway.photo_wanted.emit(photo, self.ids)
+            self._backend.photo_wanted.emit(photo, self.ids)
 
     def _reveal(self) -> None:
         if (photo := self.current()) is not None:
-            show_photo(self._gateway, photo)
+            show_photo(self._backend, photo)

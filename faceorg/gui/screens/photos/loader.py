@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QRect, Signal
 from PySide6.QtGui import QImage
 
 from faceorg.errors import InputError
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.photos.reveal import present_file
 from faceorg.gui.widgets import words
 from faceorg.library.browsing.timeline import Photo
@@ -42,9 +42,9 @@ class Loader(QObject):
 
     ready = Signal()
 
-    def __init__(self, gateway: Gateway, parent: QObject) -> None:
+    def __init__(self, backend: Backend, parent: QObject) -> None:
         super().__init__(parent)
-        self._jobs = gateway.jobs
+        self._jobs = backend.jobs
         self._wanted: list[Photo] = []
         self._side = 0
         self._view: _View | None = None

@@ -9,7 +9,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from faceorg.errors import InputError
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import words
 from faceorg.library.browsing import timeline
 from faceorg.library.library import Library
@@ -18,18 +18,18 @@ _PATIENCE = 5  # seconds
 _SERVICE = "org.freedesktop.FileManager1"
 
 
-def show_photo(gateway: Gateway, photo: int) -> None:
+def show_photo(backend: Backend, photo: int) -> None:
     """Selects the file where the system can, and otherwise opens its folder."""
 
     def open_folder(folder: Path | None) -> None:
         if folder and not QDesktopServices.openUrl(QUrl.fromEncoded(folder.as_uri().encode())):
-            gateway.failed.emit(f"No file manager would open {words.shown(folder)}.")
+            backend.failed.emit(f"No file manager would open {words.shown(folder)}.")
 
     def select(library: Library) -> Path | None:
         path = present_file(timeline.photo(library, photo))
         return None if _selected(path) else path.parent
 
-    gateway.jobs.start("file manager", lambda library, _: select(library), open_folder)
+    backend.jobs.start("file manager", lambda library, _: select(library), open_folder)
 
 
 def present_file(photo: timeline.Photo | None) -> Path:

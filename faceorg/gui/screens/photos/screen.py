@@ -9,7 +9,7 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QFrame, QListView, QStyle
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.photos.grid import PhotoGrid
 from faceorg.gui.screens.photos.marks import paint_label
 from faceorg.gui.screens.photos.trees import CountTree, Row
@@ -24,8 +24,8 @@ _EVERYWHERE = "everywhere"
 
 
 class _Grid(PhotoGrid):
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
         self.firsts: dict[int, Month] = {}
 
     def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
@@ -40,13 +40,13 @@ class PhotosScreen(Screen):
     title = "Photos"
     icon = "photos"
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
         self._timeline = Timeline([], {}, {})
         self._folder: object = _EVERYWHERE
         self._starts: dict[Month, int] = {}
         self._stale = True
-        self.grid, self.folders, self.dates = _Grid(gateway), CountTree("Folders"), CountTree("Dates")
+        self.grid, self.folders, self.dates = _Grid(backend), CountTree("Folders"), CountTree("Dates")
         self.month, self.tally = Line("title"), label(role="muted")
         action(self, "Go to the dates", self.dates.setFocus, "D")
         action(self, "Go to the folders", self.folders.setFocus, "F")
@@ -59,7 +59,7 @@ class PhotosScreen(Screen):
         self.dates.picked.connect(self._jump)
         self.grid.verticalScrollBar().valueChanged.connect(self._name_month)
         self.grid.chosen.connect(self._name_month)
-        gateway.reloaded.connect(self._reload)
+        backend.reloaded.connect(self._reload)
 
     def place(self) -> object:
         return self._folder, self.grid.selected(), self.grid.verticalScrollBar().value()
@@ -92,7 +92,7 @@ class PhotosScreen(Screen):
     def _reload(self) -> None:
         self._stale = not self.isVisible()
         if not self._stale:
-            self.gateway.query(self, _read, self._adopt)
+            self.backend.query(self, _read, self._adopt)
 
     def _adopt(self, found: tuple[Timeline, list[Row]]) -> None:
         before, (self._timeline, rows) = self._timeline, found

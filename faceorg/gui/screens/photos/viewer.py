@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.photos.canvas import Canvas
 from faceorg.gui.screens.photos.editor import ARROWS, BoxEditor
 from faceorg.gui.screens.photos.faces import FaceBar
@@ -25,15 +25,15 @@ class Viewer(QFrame):
 
     closed = Signal()
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self.photo: int | None = None
         self._photos: list[int] = []
         self._place, self._way = 0, 1
         self.setAccessibleName("Viewer")
-        self.canvas = Canvas(gateway)
-        self.faces, self.editor = FaceBar(self, gateway, self.canvas), BoxEditor(self, gateway, self.canvas)
+        self.canvas = Canvas(backend)
+        self.faces, self.editor = FaceBar(self, backend, self.canvas), BoxEditor(self, backend, self.canvas)
         self.caption, self.problem, self._count = Line(), label(wrap=True), label(role="muted")
         self._alarm = QFrame()
         self._add_actions()
@@ -41,8 +41,8 @@ class Viewer(QFrame):
         self.canvas.changed.connect(self._enable)
         self.canvas.loader.ready.connect(self._enable)
         self.canvas.activated.connect(self._activate)
-        gateway.changed.connect(self.faces.reload)
-        gateway.reloaded.connect(self._reload)
+        backend.changed.connect(self.faces.reload)
+        backend.reloaded.connect(self._reload)
         self.canvas.refresh()
 
     def open(self, photo: int, photos: Sequence[int]) -> None:
@@ -96,7 +96,7 @@ class Viewer(QFrame):
     def _look_up(self, place: int) -> timeline.Photo | None:
         if not 0 <= place < len(self._photos):
             return None
-        return self._gateway.peek(partial(timeline.photo, id=self._photos[place]))
+        return self._backend.peek(partial(timeline.photo, id=self._photos[place]))
 
     def _show(self) -> None:
         self.photo, photo = self._photos[self._place], self._look_up(self._place)
@@ -153,7 +153,7 @@ class Viewer(QFrame):
 
     def _show_file(self) -> None:
         if self.photo is not None:
-            show_photo(self._gateway, self.photo)
+            show_photo(self._backend, self.photo)
 
 
 def _icon(does: QAction) -> QToolButton:

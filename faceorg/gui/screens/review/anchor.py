@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.review.draft import Draft
 from faceorg.gui.screens.review.faces import Portrait
 from faceorg.gui.widgets.controls import Line, column
@@ -15,14 +15,14 @@ class AnchorPane(QFrame):
     named = Signal(object, str)
     """The draft that was up when the name was typed, and the name."""
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self._draft: Draft | None = None
-        self.name = NameField(gateway, self)
+        self.name = NameField(backend, self)
         self.name.setProperty("role", "title")
         self.name.setPlaceholderText("Add a name")
-        self._summary, self._portrait = Line("muted"), Portrait(gateway.face_pictures)
+        self._summary, self._portrait = Line("muted"), Portrait(backend.face_pictures)
         self._summary.setContentsMargins(8, 0, 0, 6)
         self.setObjectName("side")
         self.setFixedWidth(264)
@@ -35,7 +35,7 @@ class AnchorPane(QFrame):
         if self._draft and self._draft.question.anchor != draft.question.anchor:
             self.name.setModified(False)  # what was being typed is not this person's name
         self._draft, question = draft, draft.question
-        person = self._gateway.people.get(question.person or 0)
+        person = self._backend.people.get(question.person or 0)
         if not self.name.isModified() and self.name.text() != self.known_as():
             self.name.setText(self.known_as())
             self.name.setCursorPosition(0)
@@ -43,7 +43,7 @@ class AnchorPane(QFrame):
         self._portrait.show_faces(question.anchor)
 
     def known_as(self) -> str:
-        person = self._gateway.people.get(self._draft.question.person or 0) if self._draft else None
+        person = self._backend.people.get(self._draft.question.person or 0) if self._draft else None
         return (person.name or "") if person else ""
 
     def edit_name(self) -> None:

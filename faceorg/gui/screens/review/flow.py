@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.review.draft import Draft
 from faceorg.gui.widgets.words import counted, deed
 from faceorg.library.library import Library
@@ -27,9 +27,9 @@ class Flow(QObject):
     """`draft` is the question to show, or None if nothing is left."""
     broke = Signal()
 
-    def __init__(self, gateway: Gateway, parent: QObject) -> None:
+    def __init__(self, backend: Backend, parent: QObject) -> None:
         super().__init__(parent)
-        self._gateway = gateway
+        self._backend = backend
         self.draft: Draft | None = None
         self.current = False
         """Whether `draft` is true of the library as it is now."""
@@ -39,8 +39,8 @@ class Flow(QObject):
         self._answered: dict[float, Draft] = {}  # by the time of the correction: its id may be used again
         self._skipped: list[Draft] = []  # since the last correction
         self._returning: Draft | None = None
-        gateway.changed.connect(self._follow)
-        gateway.reloaded.connect(self._reload)
+        backend.changed.connect(self._follow)
+        backend.reloaded.connect(self._reload)
 
     def watch(self, watched: bool) -> None:
         self._watched = watched
@@ -49,9 +49,9 @@ class Flow(QObject):
 
     def refresh(self) -> None:
         self._outdate()
-        if not self._watched or self._gateway.running(self):
+        if not self._watched or self._backend.running(self):
             return
-        undone = self._gateway.next_redo()
+        undone = self._backend.next_redo()
         returning, self._returning = self._returning or (self._answered.get(undone.made) if undone else None), None
         if returning:
             self._present(returning)
@@ -63,7 +63,7 @@ class Flow(QObject):
 
         def answer(library: Library) -> Correction | None:
             given.give(library)
-            return Gateway.latest(library)
+            return Backend.latest(library)
 
         def note(correction: Correction | None) -> str:
             if correction:
@@ -95,8 +95,8 @@ class Flow(QObject):
         self._naming = self.current
         try:
             if (person := question.person) is not None:
-                self._gateway.write(lambda library: library.rename(person, name), said)
-            elif made := self._gateway.write(
+                self._backend.write(lambda library: library.rename(person, name), said)
+            elif made := self._backend.write(
                 lambda library: library.split(question.anchor, name or None), name and said
             ):
                 draft.question = replace(question, person=made)
@@ -105,11 +105,11 @@ class Flow(QObject):
 
     def _run(self, work: Callable[[Library], T], say: Callable[[T], str]) -> None:
         def done(result: T) -> None:
-            self._gateway.said.emit(say(result))
+            self._backend.said.emit(say(result))
             self.refresh()
 
         self._outdate()
-        self._gateway.run(self, lambda library, _: work(library), done, stopped=self.refresh)
+        self._backend.run(self, lambda library, _: work(library), done, stopped=self.refresh)
 
     def _ask(self) -> None:
         """One search at a time: a second would survey the library all over again."""
@@ -121,8 +121,8 @@ class Flow(QObject):
             elif not self.current:
                 self.refresh()
 
-        if not self._gateway.jobs.running(self):
-            self._gateway.jobs.start(
+        if not self._backend.jobs.running(self):
+            self._backend.jobs.start(
                 self, lambda library, report: library.next_question(progress=report), deliver, stopped=self._fail
             )
 
@@ -149,8 +149,8 @@ class Flow(QObject):
     def _grouping_now(self) -> object:
         if self.draft is None:
             return None
-        question, people = self.draft.question, self._gateway.people
-        owners = self._gateway.owners(face for faces in (question.anchor, *question.candidates) for face in faces)
+        question, people = self.draft.question, self._backend.people
+        owners = self._backend.owners(face for faces in (question.anchor, *question.candidates) for face in faces)
         return owners, {owner: people[owner].count for owner in owners.values() if owner in people}
 
     def _follow(self) -> None:

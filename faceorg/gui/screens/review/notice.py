@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.review.flow import Flow
 from faceorg.gui.widgets.controls import action, button, column, label
 from faceorg.gui.widgets.people_list import ALONE
@@ -11,13 +11,13 @@ from faceorg.gui.widgets.words import counted
 
 
 class Notice(QFrame):
-    def __init__(self, flow: Flow, gateway: Gateway) -> None:
+    def __init__(self, flow: Flow, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self.title, self.advice = label(role="title"), label(role="muted")
         self._unskip = action(self, "Bring back skipped  (B)", flow.unskip, "B")
         self._retry = action(self, "Try again  (R)", flow.refresh, "R")
-        self._alone = action(self, "See the faces on their own  (O)", lambda: gateway.person_wanted.emit(ALONE), "O")
+        self._alone = action(self, "See the faces on their own  (O)", lambda: backend.person_wanted.emit(ALONE), "O")
         action(self, "Undo", flow.undo, "U").setAutoRepeat(False)
         self._offers = {does: button(does, "primary") for does in (self._unskip, self._retry, self._alone)}
         parts = self.title, self.advice, *self._offers.values()
@@ -38,7 +38,7 @@ class Notice(QFrame):
     def say_finished(self, skipped: int) -> None:
         if skipped:
             self._say("Nothing else to review", f"You skipped {counted(skipped, 'face')}.", self._unskip)
-        elif alone := self._gateway.alone:
+        elif alone := self._backend.alone:
             advice = f"No question is worth your time now. That leaves {counted(alone, 'face')} in no group."
             self._say("Nothing to review", advice, self._alone)
         else:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.review.faces import SMOOTH
 from faceorg.gui.widgets import theme, words
 from faceorg.library.records import Face
@@ -38,9 +38,9 @@ def read_photo(face: Face | None, side: int) -> Photo | str:
 
 
 class PhotoView(QWidget):
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self.face: int | None = None
         self.photo: Photo | str = ""
         self._caption = self._file = ""
@@ -48,10 +48,10 @@ class PhotoView(QWidget):
     def show_face(self, face: int, caption: str) -> None:
         self._caption = caption
         if face != self.face or isinstance(self.photo, str):
-            found, side = self._gateway.face(face), round(max(self.width(), 1000) * self.devicePixelRatioF())
+            found, side = self._backend.face(face), round(max(self.width(), 1000) * self.devicePixelRatioF())
             self.face, self.photo, self._file = face, "", words.shown(found.path) if found and found.path else ""
             read = partial(read_photo, found, side)
-            self._gateway.jobs.start(self, lambda *_: read(), self._show)
+            self._backend.jobs.start(self, lambda *_: read(), self._show)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

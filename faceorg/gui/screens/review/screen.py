@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QStackedWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.review.anchor import AnchorPane
 from faceorg.gui.screens.review.cards import KEYS, Cards
 from faceorg.gui.screens.review.draft import Draft, Objection
@@ -30,11 +30,11 @@ class ReviewScreen(Screen):
     title = "Review"
     icon = "review"
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
-        self.flow = Flow(gateway, self)
-        self.anchor, self.cards, self.photo = AnchorPane(gateway), Cards(gateway.face_pictures), PhotoView(gateway)
-        self.notice = Notice(self.flow, gateway)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self.flow = Flow(backend, self)
+        self.anchor, self.cards, self.photo = AnchorPane(backend), Cards(backend.face_pictures), PhotoView(backend)
+        self.notice = Notice(self.flow, backend)
         self.heading, self.left = Line("title"), Line("muted")
         self._member = 0  # which of a group's faces the photo is of
         self._stage, self._pages, self._asking = QStackedWidget(), QStackedWidget(), QFrame()
@@ -150,7 +150,7 @@ class ReviewScreen(Screen):
 
     def _arrive(self) -> None:
         self._patience.stop()
-        skipped = self.gateway.skipped()
+        skipped = self.backend.skipped()
         if self.flow.draft is None:
             self.notice.say_finished(skipped)
             self._turn_to(self.notice)
@@ -206,11 +206,11 @@ class ReviewScreen(Screen):
         self._stage.setCurrentWidget(self.cards if self._stage.currentWidget() is self.photo else self.photo)
 
     def _name(self, draft: Draft, name: str) -> None:
-        taken = called(name, self.gateway.people.values())
+        taken = called(name, self.backend.people.values())
         if taken and draft.question.person is None:
             self.flow.name(draft, "")  # a face on its own must be a person before it can merge
         if taken and draft.question.person is not None:
-            name_person(self, self.gateway, draft.question.person, name)
+            name_person(self, self.backend, draft.question.person, name)
         else:
             self.flow.name(draft, name)
         self._draw()
@@ -219,12 +219,12 @@ class ReviewScreen(Screen):
         index, question = draft.cursor, draft.question
 
         def give(to: int | str) -> None:
-            draft.unticked[index] = Objection(to, to if isinstance(to, str) else name_of(self.gateway.people[to]))
+            draft.unticked[index] = Objection(to, to if isinstance(to, str) else name_of(self.backend.people[to]))
             self._draw()
 
-        owners = self.gateway.owners(question.candidates[index][:1]).values()
+        owners = self.backend.owners(question.candidates[index][:1]).values()
         without = [person for person in (question.person, *owners) if person is not None]
-        PersonPicker(self, self.gateway, "Who is this instead?", give, without=without, create=give).open()
+        PersonPicker(self, self.backend, "Who is this instead?", give, without=without, create=give).open()
 
 
 def _hint(does: QAction) -> QBoxLayout:

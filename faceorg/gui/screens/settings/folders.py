@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.settings.forget import confirm_forget_folder, confirm_forget_missing
 from faceorg.gui.screens.settings.section import PathList, Section
 from faceorg.gui.shell.scan_strip import ScanStrip
@@ -16,9 +16,9 @@ _EXCLUSIONS = "Scans leave these out. Lift one, and its faces return."
 
 
 class Folders(Section):
-    def __init__(self, gateway: Gateway, scans: ScanStrip) -> None:
+    def __init__(self, backend: Backend, scans: ScanStrip) -> None:
         super().__init__()
-        self._gateway, self._scans = gateway, scans
+        self._backend, self._scans = backend, scans
         self.list = PathList("Folders")
         add = action(self, "Add…", self._add, "Ins")
         self.rescan = action(self, "Rescan", lambda: scans.scan([Path(self.list.chosen or "")]), "R")
@@ -26,14 +26,14 @@ class Folders(Section):
             self, "Full rescan", lambda: scans.scan([Path(self.list.chosen or "")], full=True), "Shift+R"
         )
         self.forget = action(self, "Forget…", self._forget, "Del")
-        self.missing = action(self, "Forget missing photos…", lambda: confirm_forget_missing(self, gateway))
+        self.missing = action(self, "Forget missing photos…", lambda: confirm_forget_missing(self, backend))
         buttons = row(
             *map(button, (add, self.rescan, self.full)), None, *map(button, (self.forget, self.missing)), gap=8
         )
         self.lay_out("Folders", _FOLDERS, self.list, buttons)
 
     def refresh(self) -> None:
-        self.list.fill([str(folder) for folder in self._gateway.folders()])
+        self.list.fill([str(folder) for folder in self._backend.folders()])
         for does in (self.rescan, self.full):
             does.setEnabled(bool(self.list.entries))
         self.forget.setEnabled(bool(self.list.entries) and not self._scans.busy)  # or the scan would bring it back
@@ -45,13 +45,13 @@ class Folders(Section):
 
     def _forget(self) -> None:
         if self.list.chosen:
-            confirm_forget_folder(self, self._gateway, Path(self.list.chosen))
+            confirm_forget_folder(self, self._backend, Path(self.list.chosen))
 
 
 class Exclusions(Section):
-    def __init__(self, gateway: Gateway, scans: ScanStrip) -> None:
+    def __init__(self, backend: Backend, scans: ScanStrip) -> None:
         super().__init__()
-        self._gateway, self._scans = gateway, scans
+        self._backend, self._scans = backend, scans
         self.list = PathList("Exclusions")
         self.pattern = QLineEdit(placeholderText="A name, like Screenshot*")
         self.pattern.setAccessibleName("Name to exclude")
@@ -61,7 +61,7 @@ class Exclusions(Section):
         self.lay_out("Exclusions", _EXCLUSIONS, self.list, row(self.pattern, button(folder), button(self.lift), gap=8))
 
     def refresh(self) -> None:
-        self.list.fill(self._gateway.peek(settings.exclusions))
+        self.list.fill(self._backend.peek(settings.exclusions))
         self.lift.setEnabled(bool(self.list.entries))
 
     def _add(self, rule: str) -> None:
@@ -74,9 +74,9 @@ class Exclusions(Section):
     def _save(self, rules: list[str]) -> bool:
         """Whether anything changed."""
         before = self.list.entries
-        self._gateway.write(lambda library: settings.set_exclusions(library, rules))
+        self._backend.write(lambda library: settings.set_exclusions(library, rules))
         self.refresh()
-        if self.list.entries != before and self._gateway.folders():
+        if self.list.entries != before and self._backend.folders():
             self._scans.scan()
         return self.list.entries != before
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.settings.folders import choose_folder
 from faceorg.gui.screens.settings.section import Section
 from faceorg.gui.shell.scan_strip import ScanStrip
@@ -28,21 +28,21 @@ _STEP = settings.MOST_CAUTION / _MIDDLE
 
 
 class Models(Section):
-    def __init__(self, gateway: Gateway, scans: ScanStrip) -> None:
+    def __init__(self, backend: Backend, scans: ScanStrip) -> None:
         super().__init__()
-        self._gateway, self._scans = gateway, scans
+        self._backend, self._scans = backend, scans
         self._packs: tuple[str | None, str | None] | None = None
         self.choice, self.state = PackChoice(), Line()
         self.use = action(self, "Use this pack", lambda: scans.use_pack(self.choice.chosen or ""), "Return", "Enter")
         self.own = action(self, "Use a folder…", self._use_folder)
-        self.give_up = action(self, "Give up the change", lambda: scans.use_pack(gateway.peek(Library.pack) or ""))
+        self.give_up = action(self, "Give up the change", lambda: scans.use_pack(backend.peek(Library.pack) or ""))
         self._give_up = button(self.give_up)
         buttons = row(self.state, self._give_up, button(self.own), button(self.use), gap=8)
         self.lay_out("Face models", _MODELS, self.choice, buttons)
         self.choice.changed.connect(self._enable)
 
     def refresh(self) -> None:
-        pack, coming = packs = self._gateway.peek(Library.pack), self._gateway.peek(Library.next_pack)
+        pack, coming = packs = self._backend.peek(Library.pack), self._backend.peek(Library.next_pack)
         if packs != self._packs:
             self._packs = packs
             self.choice.choose(coming or pack)
@@ -63,9 +63,9 @@ class Models(Section):
 
 
 class Caution(Section):
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._backend = backend
         self.slider, self.level = QSlider(Qt.Orientation.Horizontal), label(wrap=True)
         self.slider.setAccessibleName("Caution")
         self.slider.setRange(-_MIDDLE, _MIDDLE)
@@ -77,11 +77,11 @@ class Caution(Section):
 
     def refresh(self) -> None:
         self.slider.blockSignals(True)
-        self.slider.setValue(round(self._gateway.peek(settings.caution) / _STEP))
+        self.slider.setValue(round(self._backend.peek(settings.caution) / _STEP))
         self.slider.blockSignals(False)
         self.level.setText(_LEVELS[self.slider.value() + _MIDDLE])
 
     def _save(self, level: int) -> None:
-        self._gateway.write(lambda library: settings.set_caution(library, level * _STEP))
+        self._backend.write(lambda library: settings.set_caution(library, level * _STEP))
         self.refresh()
-        self._gateway.reload()
+        self._backend.reload()

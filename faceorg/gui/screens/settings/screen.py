@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.settings.folders import Exclusions, Folders
 from faceorg.gui.screens.settings.grouping import Caution, Models
 from faceorg.gui.shell.scan_strip import ScanStrip
@@ -15,15 +15,15 @@ from faceorg.gui.widgets.words import shown
 class SettingsScreen(Screen):
     title, icon, needs_faces = "Settings", "settings", False
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
-        window = gateway.parent()
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        window = backend.parent()
         scans = window.findChild(ScanStrip) if window else None
         assert scans
-        self.folders, self.exclusions = Folders(gateway, scans), Exclusions(gateway, scans)
-        self.models, self.caution = Models(gateway, scans), Caution(gateway)
+        self.folders, self.exclusions = Folders(backend, scans), Exclusions(backend, scans)
+        self.models, self.caution = Models(backend, scans), Caution(backend)
         where = Line("muted")
-        where.setText(f"For the library in {shown(gateway.path)}")
+        where.setText(f"For the library in {shown(backend.path)}")
         grid = QGridLayout()
         grid.setSpacing(28)
         grid.addWidget(self.folders, 0, 0)
@@ -34,7 +34,7 @@ class SettingsScreen(Screen):
         grid.setColumnStretch(1, 2)
         self.setLayout(column(column(label(self.title, "title"), where, gap=2), grid, gap=20, margins=PAGE))
         self.setFocusProxy(self.folders.list)
-        gateway.reloaded.connect(self._refresh)
+        backend.reloaded.connect(self._refresh)
         scans.busy_changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from faceorg.arrays import Ints
 from faceorg.grouping.episode.stepping import Offer, Stepper
 from faceorg.grouping.policies.default import stakes
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.jobs import Work
 from faceorg.gui.widgets import words
 from faceorg.library.library import Library
@@ -55,7 +55,7 @@ class Scene:
 class Driver(QObject):
     changed = Signal()
 
-    def __init__(self, gateway: Gateway, parent: QObject) -> None:
+    def __init__(self, backend: Backend, parent: QObject) -> None:
         super().__init__(parent)
         self.scene: Scene | None = None
         self.stale = True
@@ -65,7 +65,7 @@ class Driver(QObject):
         """A run is under way, which `pause` can stop."""
         self.replacing = False
         """The copy is being applied or made anew."""
-        self._gateway = gateway
+        self._backend = backend
         self._copy: Walkthrough | None = None
         self._waiting: deque[Callable[[], None]] = deque()
 
@@ -93,7 +93,7 @@ class Driver(QObject):
 
     def pause(self) -> None:
         if self.running:
-            self._gateway.jobs.cancel(_JOB)
+            self._backend.jobs.cancel(_JOB)
 
     def apply(self) -> None:
         if not (self._free and (copy := self._copy)):
@@ -105,10 +105,10 @@ class Driver(QObject):
         def done(applied: Applied) -> None:
             self._copy, self.busy = None, False
             self.load(copy.folder)
-            self._gateway.said.emit(_told(applied))
+            self._backend.said.emit(_told(applied))
 
         self.replacing = True
-        self._queue(partial(self._gateway.run, _JOB, work, done, stopped=self._stopped))
+        self._queue(partial(self._backend.run, _JOB, work, done, stopped=self._stopped))
         self.changed.emit()
 
     @property
@@ -131,7 +131,7 @@ class Driver(QObject):
             start()
 
     def _start(self, work: Work[Scene | None]) -> None:
-        self._gateway.jobs.start(_JOB, work, self._show, stopped=self._stopped)
+        self._backend.jobs.start(_JOB, work, self._show, stopped=self._stopped)
 
     def _stopped(self) -> None:
         self._waiting.clear()

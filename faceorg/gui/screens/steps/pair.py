@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListView, QWidget
 
 from faceorg.grouping.episode.stepping import UNSURE
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.steps.driver import Pair
 from faceorg.gui.widgets import words
 from faceorg.gui.widgets.controls import column, label, row
@@ -15,9 +15,9 @@ _MOST_SHOWN = 500  # laying out more would slow playing
 
 
 class PairPane(QWidget):
-    def __init__(self, gateway: Gateway, *buttons: QWidget) -> None:
+    def __init__(self, backend: Backend, *buttons: QWidget) -> None:
         super().__init__()
-        self.grids = [FaceGrid(gateway, name) for name in ("Left group", "Right group")]
+        self.grids = [FaceGrid(backend, name) for name in ("Left group", "Right group")]
         self._sizes = [label(role="muted") for _ in self.grids]
         self.verdict, self.confidence = label(role="title"), label(role="heading")
         self.detail = label(role="muted", wrap=True)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QComboBox, QFileDialog
 
 from faceorg.grouping.episode.stepping import Stepper
 from faceorg.grouping.recommenders import RECOMMENDERS
-from faceorg.gui.backend.backend import Gateway
+from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.steps.driver import Driver, Scene
 from faceorg.gui.screens.steps.evidence import Evidence
 from faceorg.gui.screens.steps.pair import PairPane
@@ -25,21 +25,21 @@ class StepsScreen(Screen):
     title = "Steps"
     icon = "steps"
 
-    def __init__(self, gateway: Gateway) -> None:
-        super().__init__(gateway)
-        self.driver = Driver(gateway, self)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self.driver = Driver(backend, self)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         self._make_actions()
         self._make_choices()
         self._deciding = [button(each) for each in (self.overrule, self.same, self.different)]
-        self.pair, self.evidence, self.plot = PairPane(gateway, *self._deciding), Evidence(), CountPlot()
+        self.pair, self.evidence, self.plot = PairPane(backend, *self._deciding), Evidence(), CountPlot()
         self.summary, self._count = Line("muted"), label("Groups", "heading")
         self.setLayout(self._arranged())
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.driver.changed.connect(self._refresh)
-        gateway.changed.connect(self._outdate)
-        gateway.reloaded.connect(self._outdate)
+        backend.changed.connect(self._outdate)
+        backend.reloaded.connect(self._outdate)
         self._refresh()
 
     def unsaved(self) -> str:
@@ -188,7 +188,7 @@ class StepsScreen(Screen):
 
     def _choose_folder(self) -> None:
         self._timer.stop()
-        start = next(iter(self.gateway.folders()), Path.home())
+        start = next(iter(self.backend.folders()), Path.home())
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of the library", str(start)):
             self.driver.load(Path(folder))
 
