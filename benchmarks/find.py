@@ -40,7 +40,7 @@ def best(work):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, Library(folder) as library:
-        catalogue = library._catalogue
+        catalogue = library._open.store
         with catalogue.transaction():
             fill(catalogue)
         for name, terms in SEARCHES.items():

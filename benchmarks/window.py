@@ -37,20 +37,20 @@ def build(bank_file, folder):
         Image.fromarray(noise).resize(size).save(out := io.BytesIO(), "JPEG")
         return out.getvalue()
 
-    with Library(folder / "library") as library, library._catalogue.transaction():
-        faces, run_many = library.import_album(folder / "album.npz"), library._catalogue.run_many
+    with Library(folder / "library") as library, library._open.store.transaction():
+        faces, run_many = library.import_album(folder / "album.npz"), library._open.store.run_many
         run_many("INSERT INTO people (id) VALUES (?)", [(number + 1,) for number in range(GROUPS)])
         owners = [
             (number + 1 if number < GROUPS else None, face) for number, face in zip(rank.tolist(), faces, strict=True)
         ]
         run_many("UPDATE faces SET person = ?, fresh = 0 WHERE id = ?", owners)
-        library._catalogue.run("UPDATE photos SET width = 4000, height = 3000")
+        library._open.store.run("UPDATE photos SET width = 4000, height = 3000")
         files = [(f"/photos/{n // 5000}/{n // 100}/{n}.jpg".encode(), n) for n in range(1, PHOTOS + 1)]
         run_many("INSERT INTO files (path, size, modified, photo) VALUES (?, 1, 1, ?)", files)
         face, photo = jpeg((160, 160)), jpeg((320, 240))
-        library._thumbnails.store_faces((number, face) for number in faces)
+        library._open.thumbnails.store_faces((number, face) for number in faces)
         for number in range(1, PHOTOS + 1, 5):
-            library._thumbnails.store(number, photo, [])
+            library._open.thumbnails.store(number, photo, [])
 
 
 class Watch:
@@ -144,8 +144,8 @@ def measure(library, photos, started):
 
 
 def regroup_everything(library):
-    with library._catalogue.transaction():
-        library._catalogue.run("UPDATE faces SET fresh = 1")
+    with library._open.store.transaction():
+        library._open.store.run("UPDATE faces SET fresh = 1")
     library.group()
 
 

@@ -19,8 +19,8 @@ def make_library(path):
     vectors = rng.normal(size=(25, 128))[truth] + 0.7 * rng.normal(size=(len(truth), 128))
     np.savez(path.parent / "lookalikes.npz", embedding=vectors)
     person = np.repeat([ANN, TWIN, 0, MIXED, BOB, *range(5, 25)], [12, 3, 1, 18, 14, *[6] * 20]).tolist()
-    with Library(path) as library, library._catalogue.transaction():
-        faces, run_many = library.import_album(path.parent / "lookalikes.npz"), library._catalogue.run_many
+    with Library(path) as library, library._open.store.transaction():
+        faces, run_many = library.import_album(path.parent / "lookalikes.npz"), library._open.store.run_many
         run_many(
             "INSERT INTO people (id, name) VALUES (?, ?)", [(n, "Ann" if n == ANN else None) for n in range(1, 25)]
         )

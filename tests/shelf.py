@@ -27,8 +27,8 @@ class Shelf:
         return photo
 
     def _run(self, sql, *values):
-        with self.library._catalogue.transaction():
-            return self.library._catalogue.run(sql, *values)
+        with self.library._open.store.transaction():
+            return self.library._open.store.run(sql, *values)
 
 
 def contents(folder):

@@ -83,7 +83,7 @@ def _chosen_policy(options: argparse.Namespace, album: "FaceSet") -> "Policy":
         from faceorg.library.agent.policies import current_policy
 
         with existing_library(options) as library:
-            policy = current_policy(library._catalogue, album)
+            policy = current_policy(library._open.store, album)
     else:
         policy = default_policy(album)
     if policy.model and album.model and policy.model != album.model:

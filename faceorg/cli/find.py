@@ -106,7 +106,7 @@ def _terms(options: argparse.Namespace) -> dict[str, Any]:
 def _people_of(saved: str, library: "Library") -> list[int]:
     from faceorg.library.browsing import finding, searches
 
-    return finding.present(library._catalogue, searches.named(library._catalogue, saved).wanted)
+    return finding.present(library._open.store, searches.named(library._open.store, saved).wanted)
 
 
 def _manage(options: argparse.Namespace, library: "Library") -> None:

@@ -28,7 +28,6 @@ def forget(options: argparse.Namespace) -> None:
     This cannot be undone, and it also deletes the library's backups and learned policies.
     Photos and sidecars are not touched.
     """
-    from faceorg.library.maintenance.forgetting import forget_missing
 
     with existing_library(options) as library:
         if options.person is not None:
@@ -40,7 +39,7 @@ def forget(options: argparse.Namespace) -> None:
             gone = library.forget_folder(options.folder)
         else:
             _confirm(options, "the missing photos")
-            gone = forget_missing(library)
+            gone = library.forget_missing()
     photos = f" and {counted(gone.photos, 'photo')}" if gone.photos else ""
     report(options, asdict(gone), f"Forgot {counted(gone.faces, 'face')}{photos}.")
 

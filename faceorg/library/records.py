@@ -130,9 +130,13 @@ class Change:
     people: frozenset[PersonId] = frozenset()
     boxes: frozenset[FaceId] = frozenset()
     """The faces whose thumbnails are out of date."""
+    photos: frozenset[PhotoId] = frozenset()
+    """The photos that came, went, or have other files, pixels or dates. Their thumbnails may be out of date."""
 
     def __or__(self, other: "Change") -> "Change":
-        return Change(self.faces | other.faces, self.people | other.people, self.boxes | other.boxes)
+        return Change(
+            self.faces | other.faces, self.people | other.people, self.boxes | other.boxes, self.photos | other.photos
+        )
 
 
 @dataclass(frozen=True)

@@ -3,34 +3,31 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from faceorg.errors import InputError
+from faceorg.library.open_library import OpenLibrary
 from faceorg.vision.packs.folders import chosen_folder
-
-if TYPE_CHECKING:
-    from faceorg.library.library import Library
 
 MOST_CAUTION = 2.0
 
 
-def caution(library: "Library") -> float:
+def caution(library: OpenLibrary) -> float:
     """Added to the log odds that a merge needs. At 0, the policy decides as it was trained to."""
-    return float(library._catalogue.setting("caution", 0))
+    return float(library.store.setting("caution", 0))
 
 
-def set_caution(library: "Library", value: float) -> None:
+def set_caution(library: OpenLibrary, value: float) -> None:
     if not abs(value) <= MOST_CAUTION:
         raise InputError(f"Caution must be between {-MOST_CAUTION:g} and {MOST_CAUTION:g}, not {value!r}.")
-    library._catalogue.set_setting("caution", float(value))
+    library.store.set_setting("caution", float(value))
 
 
-def exclusions(library: "Library") -> list[str]:
+def exclusions(library: OpenLibrary) -> list[str]:
     """Absolute paths, and patterns for names."""
-    return list(library._catalogue.setting("exclusions", []))
+    return list(library.store.setting("exclusions", []))
 
 
-def set_exclusions(library: "Library", rules: Iterable[str]) -> None:
+def set_exclusions(library: OpenLibrary, rules: Iterable[str]) -> None:
     """They take effect at the next scan."""
     kept = list(dict.fromkeys(filter(str.strip, rules)))
     for rule in set(kept).difference(exclusions(library)):
@@ -38,9 +35,9 @@ def set_exclusions(library: "Library", rules: Iterable[str]) -> None:
             raise InputError(f"Cannot exclude {rule!r}: no name has that character.")
         if "/" in rule.rstrip("/") and not os.path.isabs(os.path.expanduser(rule)):  # noqa: PTH111, PTH117
             raise InputError(f"Cannot exclude {rule!r}: give a whole path, or a pattern for one name, without a slash.")
-    library._catalogue.set_setting("exclusions", kept)
+    library.store.set_setting("exclusions", kept)
 
 
-def own_models(library: "Library") -> Path | None:
+def own_models(library: OpenLibrary) -> Path | None:
     """The folder of a pack that the user named when opening the library."""
-    return chosen_folder(library._models)
+    return chosen_folder(library.models)

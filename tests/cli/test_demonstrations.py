@@ -36,12 +36,12 @@ def test_nothing_private_is_exported_unless_asked_for(run, photos, models, tmp_p
         library.start_run("Wedding")
         library.rename(first.id, "Ermintrude")
         library.add(second.faces[:1], first.id)
-        vector = library._catalogue.value("SELECT vector FROM embeddings WHERE face = ?", second.faces[0])
+        vector = library._open.store.value("SELECT vector FROM embeddings WHERE face = ?", second.faces[0])
         secrets = {
             "names": ["Ermintrude", "Wedding"],
             "times": [np.float64(library.corrections()[0].made).tobytes()],
             "paths": [photos.parent.name, "photo-"],
-            "pixels": [library._thumbnails.face(second.faces[0])[-300:-200]],
+            "pixels": [library._open.thumbnails.face(second.faces[0])[-300:-200]],
             "embeddings": [vector[:16]],
         }
 

@@ -3,34 +3,34 @@
 import hashlib
 import json
 
-from faceorg.library import settings
 from faceorg.library.agent.face_sets import load_face_set
+from faceorg.library.browsing.browse import Browser
 
 
 def state(library):
     """All that undo and redo change."""
-    covers = {person.id: person.cover for person in library._browser.summaries()}
+    covers = {person.id: person.cover for person in Browser(library._open.store).summaries()}
     faces = library.faces()
     return _plain(
         people=[(one.id, one.name, one.hidden, covers[one.id], one.faces) for one in library.people()],
         alone=[face.id for face in faces if face.person is None],
         confirmed=[face.id for face in faces if face.confirmed],
-        dismissed=library._browser.dismissed(),
-        refusals=library._catalogue.rows("SELECT face, person FROM refusals ORDER BY face, person"),
+        dismissed=Browser(library._open.store).dismissed(),
+        refusals=library._open.store.rows("SELECT face, person FROM refusals ORDER BY face, person"),
         in_photos=[(face.id, face.photo, face.path.as_posix(), face.box, face.taken) for face in faces if face.path],
         corrections=[(one.id, one.kind, one.cost, one.faces, one.made) for one in library.corrections()],
     )
 
 
 def rest(library):
-    ids, album = load_face_set(library._catalogue)
-    crops = [library._thumbnails.face(face.id) or b"" for face in library.faces() if face.path]
+    ids, album = load_face_set(library._open.store)
+    crops = [library._open.thumbnails.face(face.id) or b"" for face in library.faces() if face.path]
     return _plain(
         pack=library.pack(),
         embeddings=_digest(ids.astype("<i8"), album.embedding.astype("<f4"), album.landmarks.astype("<f4")),
         thumbnails=_digest(*crops),
-        folders=[folder.as_posix() for folder in library._browser.folders()],
-        settings=(settings.caution(library), settings.exclusions(library)),
+        folders=[folder.as_posix() for folder in Browser(library._open.store).folders()],
+        settings=(library.caution(), library.exclusions()),
         searches=[(name, [photo.id for photo in library.find_saved(name)]) for name in library.saved_searches()],
         runs=[(run.id, run.name, run.started, run.ended, run.corrections, run.cost) for run in library.runs()],
         learnings=[(one.id, one.kept, one.in_use, one.examples, one.cost_after) for one in library.learnings()],

@@ -25,7 +25,6 @@ from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.policies.files import read_policy, write_policy
 from faceorg.grouping.policies.shipped import shipped
 from faceorg.learning.default import refit
-from faceorg.library import settings
 from faceorg.library.agent.examples import load_examples
 from tests import synthetic
 from tests.formats import contents
@@ -39,7 +38,7 @@ def make(out, scratch):
         _part_twins(library, {ann, bo, cy})
         library.export_demonstration(out / "demonstration.npz")
         assert library.learn().kept
-        taught = load_examples(library._catalogue, library._agent.view(library._catalogue)).examples
+        taught = load_examples(library._open.store, library._open.agent.view(library._open.store)).examples
         _correct(library, ann, bo, cy)
         expected["last"] = contents.state(library)
         library.undo()
@@ -61,7 +60,7 @@ def make(out, scratch):
 def _fill(library, scratch):
     """All that is no correction. Gives the three largest people."""
     library.scan(_photos(scratch / "photos"))
-    _move_photos(library._catalogue, os.fsencode(scratch))
+    _move_photos(library._open.store, os.fsencode(scratch))
     library.forget_person(next(person.id for person in library.people() if person.name == "Forgotten"))
     library.import_album(synthetic.save(scratch / "twins.npz", synthetic.arrays([2] * 16, noise=0.85)))
     family = synthetic.arrays([8, 6, 4], 3, seed=1)
@@ -113,8 +112,8 @@ def _correct(library, ann, bo, cy):
     library.answer(library.next_question(), rejected=[0])
     library.skip(library.next_question())
     library.save_search("Ann in 2020", "Ann", without=[bo], since="2020-06", until="2020-09-16")
-    settings.set_caution(library, 0.5)
-    settings.set_exclusions(library, ["Screenshots"])
+    library.set_caution(0.5)
+    library.set_exclusions(["Screenshots"])
     library.split(faces[bo][-2:], "Undone")
 
 

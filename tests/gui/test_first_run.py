@@ -89,7 +89,7 @@ def test_pause_holds_a_scan_and_cancel_ends_it(user, monkeypatch, tmp_path, qtbo
 
 def test_an_unfinished_change_of_pack_resumes(user, monkeypatch):
     with Library(user.path) as library:
-        library._catalogue.set_setting("next_model", "buffalo_s")
+        library._open.store.set_setting("next_model", "buffalo_s")
     monkeypatch.setattr(Library, "use_pack", lambda _, pack, **how: PackChange(f"{pack} {how['accept_terms']}", 1, 0))
     assert user.open().status.message.text() == "The library uses buffalo_s False."
 

@@ -111,7 +111,9 @@ def test_boxes_by_keyboard_and_mouse(browser):
     assert chosen(browser).box[1] < drawn.box[1]
     browser.press("Ctrl+Z")
     assert backend.face(drawn.id) == drawn
-    assert backend.peek(lambda library: library._thumbnails.face(drawn.id)) == portraits(drawn.path, [drawn.box])[0]
+    assert (
+        backend.peek(lambda library: library._open.thumbnails.face(drawn.id)) == portraits(drawn.path, [drawn.box])[0]
+    )
     browser.press("D")
     drag(browser, (100, 90), (40, 20))
     browser.press("Return")

@@ -86,7 +86,7 @@ def test_someone_else_a_new_person_and_not_a_face(reviewer):
     press(reviewer, "Return")
     assert bo in faces_of(reviewer, "Bo") and cy in faces_of(reviewer, "Cy") and junk not in faces_of(reviewer, "Ann")
     with Library(reviewer.path) as library:
-        assert library._catalogue.column("SELECT id FROM faces WHERE dismissed") == [junk]
+        assert library._open.store.column("SELECT id FROM faces WHERE dismissed") == [junk]
 
 
 def test_naming_keeps_the_question_and_its_ticks(reviewer):
@@ -142,8 +142,8 @@ def test_space_shows_the_photo_with_the_face_boxed(user, photos, models):
     with Library(user.path, models=models) as library:
         library.scan(photos)
         faces = library.people()[0].faces
-        with library._catalogue.transaction():
-            library._catalogue.run("UPDATE faces SET person = NULL WHERE id = ?", faces[0])
+        with library._open.store.transaction():
+            library._open.store.run("UPDATE faces SET person = NULL WHERE id = ?", faces[0])
     view = review(user).screen.photo
     press(user, "Space")
     face = user.window.backend.face(view.face)
@@ -182,7 +182,7 @@ def test_answers_become_examples_that_change_decisions(user, tmp_path, monkeypat
         if user.screen.flow.draft:
             press(user, "A", "Return")
     with Library(user.path) as library:
-        examples = load_examples(library._catalogue, library._agent.view(library._catalogue)).examples
+        examples = load_examples(library._open.store, library._open.agent.view(library._open.store)).examples
         assert len(examples) >= 8 and not examples.merge.any()
     learner = user.window.learner
     learner.learn()

@@ -3,7 +3,6 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from faceorg import Library
 from faceorg.gui.screens.settings.forget import confirm_forget_person
 from faceorg.gui.window import SCREENS
-from faceorg.library import settings
 from faceorg.library.records import PackChange
 
 KEY = f"Ctrl+{[screen.title for screen in SCREENS].index('Settings') + 1}"
@@ -49,7 +48,7 @@ def test_caution_is_kept(family):
     family.press(KEY)
     tab_to(family, family.screen.caution.slider)
     family.press("Right")
-    assert family.open().backend.peek(settings.caution) == 1
+    assert family.open().backend.peek(Library.caution) == 1
     family.press(KEY)
     assert family.screen.caution.level.text().startswith("More careful")
 

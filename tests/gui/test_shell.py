@@ -219,7 +219,7 @@ def test_another_library_opens_but_a_folder_of_photos_does_not(family, desks, tm
 
 
 def half_a_correction(library):
-    with library._journal.edit("remove") as step:
+    with library._open.journal.edit("remove") as step:
         step.place([1], None)
         raise RuntimeError("<b>surprise")
 

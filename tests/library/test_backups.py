@@ -138,7 +138,7 @@ def test_check_finds(folder, check, sql, said):
 
 def test_check_finds_a_lost_policy(folder, check):
     with Library(folder) as library:
-        policies.record(library._catalogue, "sface/128", None, *range(8))
+        policies.record(library._open.store, "sface/128", None, *range(8))
     edit(folder / "library.db", "UPDATE learnings SET kept = 1")
     status, text = check()
     assert status == 1
@@ -200,7 +200,7 @@ def test_no_id_is_used_twice_after_a_restore(folder, tmp_path, readable):
     with Library(folder) as library:
         [*_, lost] = library.faces(import_faces(library, 1))
         person = library.split([lost.id])
-        library._thumbnails.store(lost.photo, b"photo", [(lost.id, b"face")])
+        library._open.thumbnails.store(lost.photo, b"photo", [(lost.id, b"face")])
     (folder / "policies").mkdir()
     (folder / "policies" / "4.npz").touch()
     if not readable:
@@ -209,6 +209,6 @@ def test_no_id_is_used_twice_after_a_restore(folder, tmp_path, readable):
     with Library(folder) as library:
         [new, *_] = library.faces(import_faces(library, 2))
         assert (new.id, new.photo) == (lost.id + 1, lost.photo + 1)
-        assert policies.record(library._catalogue, "sface/128", None, time.time(), *range(7)).id == 5
+        assert policies.record(library._open.store, "sface/128", None, time.time(), *range(7)).id == 5
         assert library.split([new.id]) > person or not readable
     assert faults(folder / "library.db") == []

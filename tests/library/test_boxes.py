@@ -8,6 +8,7 @@ from PIL import Image
 from faceorg import Library
 from faceorg.errors import InputError
 from faceorg.library.browsing import timeline
+from faceorg.library.browsing.browse import Browser
 from faceorg.library.scanning.reading import portraits
 from faceorg.library.store import check
 
@@ -19,7 +20,7 @@ def scanned(tmp_path, photos, models):
     with Library(tmp_path / "library", models=models) as library:
         library.scan(photos)
         yield library
-    assert check.faults(library._catalogue.file) == []
+    assert check.faults(library._open.store.file) == []
 
 
 def grouping(library, without=None):
@@ -32,10 +33,10 @@ def test_a_drawn_face_is_one_step_and_leaves_no_trace_when_undone(scanned):
     [face] = after = scanned.faces([drawn])
     assert (face.box, face.confirmed, scanned.people()[0].name) == (CORNER, True, "Gran")
     assert [(each.kind, each.faces) for each in scanned.corrections()] == [("draw", [drawn])]
-    assert scanned._thumbnails.face(drawn) == portraits(first.path, [CORNER])[0]
+    assert scanned._open.thumbnails.face(drawn) == portraits(first.path, [CORNER])[0]
     scanned.undo()
     assert scanned.faces() == before
-    assert scanned._browser.dismissed() == []
+    assert Browser(scanned._open.store).dismissed() == []
     scanned.redo()
     assert scanned.faces([drawn]) == after
 
@@ -43,30 +44,30 @@ def test_a_drawn_face_is_one_step_and_leaves_no_trace_when_undone(scanned):
 def test_the_back_of_a_head_changes_no_group_and_teaches_nothing(scanned):
     before, first = grouping(scanned), scanned.faces()[0]
     drawn = scanned.draw_face(first.photo, CORNER, first.person)
-    with scanned._catalogue.transaction():
-        scanned._catalogue.run("UPDATE faces SET fresh = 1")
+    with scanned._open.store.transaction():
+        scanned._open.store.run("UPDATE faces SET fresh = 1")
     scanned.scan(full=True)
     assert scanned.person_of(drawn) == first.person
     assert grouping(scanned, without=drawn) == before
-    assert scanned._catalogue.column("SELECT face FROM embeddings WHERE face = ?", drawn) == []
+    assert scanned._open.store.column("SELECT face FROM embeddings WHERE face = ?", drawn) == []
     assert scanned.untried_examples() == 0
     question = scanned.next_question()
     assert question is None or all(drawn not in faces for faces in question.candidates)
 
 
 def test_a_fixed_box_keeps_its_embedding_and_outlives_a_full_scan(scanned):
-    before, vectors = scanned.faces(), scanned._catalogue.rows("SELECT * FROM embeddings")
+    before, vectors = scanned.faces(), scanned._open.store.rows("SELECT * FROM embeddings")
     face = before[0]
     scanned.move_box(face.id, face.box)
     assert scanned.corrections() == []
     scanned.move_box(face.id, CORNER)
     scanned.scan(full=True)
     assert [each.box for each in scanned.faces()] == [CORNER] + [each.box for each in before[1:]]
-    assert scanned._catalogue.rows("SELECT * FROM embeddings") == vectors
-    assert scanned._thumbnails.face(face.id) == portraits(face.path, [CORNER])[0]
+    assert scanned._open.store.rows("SELECT * FROM embeddings") == vectors
+    assert scanned._open.thumbnails.face(face.id) == portraits(face.path, [CORNER])[0]
     assert scanned.undo().kind == "box"
     assert scanned.faces() == before
-    assert scanned._thumbnails.face(face.id) == portraits(face.path, [face.box])[0]
+    assert scanned._open.thumbnails.face(face.id) == portraits(face.path, [face.box])[0]
 
 
 def test_undo_and_redo_follow_a_photo_that_was_turned(scanned):
@@ -87,15 +88,15 @@ def test_a_box_moves_while_its_file_is_away_and_the_next_scan_cuts_its_thumbnail
     face = scanned.faces()[0]
     away = face.path.rename(tmp_path / "away")
     scanned.move_box(face.id, CORNER)
-    assert scanned._thumbnails.face(face.id) is None
+    assert scanned._open.thumbnails.face(face.id) is None
     away.rename(face.path)
     scanned.scan()
-    assert scanned._thumbnails.face(face.id) == portraits(face.path, [CORNER])[0]
+    assert scanned._open.thumbnails.face(face.id) == portraits(face.path, [CORNER])[0]
 
 
 def test_bad_boxes_and_ids_change_nothing(scanned):
     face = scanned.faces()[0]
-    rows = scanned._catalogue.rows("SELECT * FROM faces")
+    rows = scanned._open.store.rows("SELECT * FROM faces")
     outside = [(-1, 0, 9, 9), (0, 272, 9, 9), (712, 0, 9, 9), (0, 0, 0, 9), (20, 20, -9, 9)]
     for box in [*outside, (0, 0, math.nan, 9), (0, 0, 10**400, 9), (1, 2, 3), "1234", None]:
         with pytest.raises(InputError, match="box"):
@@ -108,14 +109,14 @@ def test_bad_boxes_and_ids_change_nothing(scanned):
         scanned.draw_face(face.photo, CORNER, 999)
     with pytest.raises(InputError, match="no face 999"):
         scanned.move_box(999, CORNER)
-    assert scanned._catalogue.rows("SELECT * FROM faces") == rows
+    assert scanned._open.store.rows("SELECT * FROM faces") == rows
 
 
 def test_the_timeline_counts_a_copy_once_and_stops_at_the_scanned_folder(scanned, photos):
     (photos / "a" / "b").mkdir(parents=True)
     shutil.copy(photos / "photo-3.jpg", photos / "a" / "b")
     scanned.scan()
-    found = timeline.timeline(scanned)
+    found = timeline.timeline(scanned._open)
     assert [found.months[photo] for photo in found.photos] == [(2021, month) for month in range(10, 0, -1)]
     counts = {folder.relative_to(photos): len(inside) for folder, inside in found.folders.items()}
     assert counts == {Path(): 10, Path("a"): 1, Path("a/b"): 1}

@@ -8,7 +8,7 @@ from tests import synthetic
 
 
 def snapshot(library):
-    return library.people(), library.faces(), library._catalogue.rows("SELECT * FROM refusals")
+    return library.people(), library.faces(), library._open.store.rows("SELECT * FROM refusals")
 
 
 def ids(library):
@@ -17,8 +17,8 @@ def ids(library):
 
 def look_again(library):
     """Make the agent reconsider every face, as it would if photos of everyone arrived."""
-    with library._catalogue.transaction():
-        library._catalogue.run("UPDATE faces SET fresh = 1")
+    with library._open.store.transaction():
+        library._open.store.run("UPDATE faces SET fresh = 1")
     library.group()
 
 
@@ -160,7 +160,7 @@ def test_embeddings_of_two_networks_are_never_mixed(grouped, tmp_path):
 
 def test_the_library_is_private_and_a_newer_one_is_refused(grouped):
     assert grouped.path.stat().st_mode & 0o077 == 0
-    assert grouped._catalogue.value("PRAGMA journal_mode") == "wal"
+    assert grouped._open.store.value("PRAGMA journal_mode") == "wal"
     database = sqlite3.connect(grouped.path / "library.db")
     database.execute("PRAGMA user_version = 99")
     database.close()

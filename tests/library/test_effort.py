@@ -7,8 +7,8 @@ def journal(library, rows):
     """Corrections of (adds, removes, merges, seconds), on two faces each."""
     sql = """INSERT INTO corrections (kind, cost, adds, removes, merges, seconds, faces, made)
              VALUES ('answer', ?, ?, ?, ?, ?, '[1, 2]', ?)"""
-    with library._catalogue.transaction():
-        library._catalogue.run_many(sql, [(r[0] + 6 * r[1] + r[2], *r, made) for made, r in enumerate(rows)])
+    with library._open.store.transaction():
+        library._open.store.run_many(sql, [(r[0] + 6 * r[1] + r[2], *r, made) for made, r in enumerate(rows)])
     return library.effort()
 
 

@@ -47,10 +47,10 @@ def test_find_agrees_with_the_obvious_version(shelf, seed):
         faces = pick.choices([*people, None], k=pick.randrange(4))
         names = [f"{folder}/{number}.jpg" for folder in pick.sample(folders, pick.choice([0, 1, 1, 1, 2]))]
         photo = shelf.photo(names, [*faces, None], day)
-        library.dismiss([library._catalogue.value("SELECT max(id) FROM faces")])
+        library.dismiss([library._open.store.value("SELECT max(id) FROM faces")])
         photos[photo] = [shelf.root / name for name in names], day, faces
-    with library._catalogue.transaction():
-        library._catalogue.run("UPDATE people SET hidden = 1 WHERE id = ?", people[-1])
+    with library._open.store.transaction():
+        library._open.store.run("UPDATE people SET hidden = 1 WHERE id = ?", people[-1])
     periods = [None] * 20 + [day[:length] for day in days for length in (4, 7, 10)]
     sizes = set()
     for _ in range(300):
@@ -153,7 +153,7 @@ def test_a_saved_search_of_someone_without_faces_finds_nothing(shelf):
 def test_saving_keeps_the_agent_from_merging_its_people_away(shelf):
     shelf.photo(["a.jpg"], [person := shelf.person(None)])
     shelf.library.save_search("Who", person)
-    assert shelf.library._catalogue.column("SELECT id FROM people WHERE pinned") == [person]
+    assert shelf.library._open.store.column("SELECT id FROM people WHERE pinned") == [person]
 
 
 def test_saved_searches_are_never_replaced_or_deleted_by_a_part_of_their_name(shelf):

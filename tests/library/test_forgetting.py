@@ -12,9 +12,9 @@ from faceorg.cli import main
 from faceorg.errors import FaceorgError, InputError
 from faceorg.exchange.tags.regions import Box, Region
 from faceorg.exchange.tags.xmp_writing import with_names
-from faceorg.library import settings
 from faceorg.library.agent import policies
 from faceorg.library.agent.face_sets import load_face_set
+from faceorg.library.browsing.browse import Browser
 from faceorg.library.maintenance import forgetting, wiping
 from faceorg.library.store import backups, check
 
@@ -40,8 +40,8 @@ def packet(name, box=ALONE):
 
 def traces(library, faces):
     """Pieces, since a long value is split between pages."""
-    vectors = [library._catalogue.value("SELECT vector FROM embeddings WHERE face = ?", face) for face in faces]
-    jpegs = [library._thumbnails.face(face) for face in faces]
+    vectors = [library._open.store.value("SELECT vector FROM embeddings WHERE face = ?", face) for face in faces]
+    jpegs = [library._open.thumbnails.face(face) for face in faces]
     return [vector[100:132] for vector in vectors] + [jpeg[-300:-268] for jpeg in jpegs]
 
 
@@ -55,7 +55,7 @@ def state(library):
 
 
 def sound(library):
-    return not check.faults(library._catalogue.file) and not check.policy_faults(library._catalogue.file)
+    return not check.faults(library._open.store.file) and not check.policy_faults(library._open.store.file)
 
 
 def test_a_person_leaves_no_byte_and_no_scan_brings_them_back(library, photos):
@@ -67,9 +67,9 @@ def test_a_person_leaves_no_byte_and_no_scan_brings_them_back(library, photos):
     library.add(person.faces[:1], person.id)
     library.save_search("Minnie at home", [person.id])
     library.export_xmp(unconfirmed=True)
-    policies.record(library._catalogue, "sface/128", library._agent.view(library._catalogue).policy, *[1] * 8)
+    policies.record(library._open.store, "sface/128", library._open.agent.view(library._open.store).policy, *[1] * 8)
     (library.path / "errors.log").write_text(NAME)
-    backup = backups.make(library._catalogue.file)
+    backup = backups.make(library._open.store.file)
     shutil.copytree(backup.path.parent, library.path / "set-aside" / "2020-01-01-a")
     needles = [NAME.encode(), b"Minnie", *traces(library, person.faces)]
     originals = {path: path.read_bytes() for path in photos.iterdir()}
@@ -117,7 +117,7 @@ def test_a_folder_is_forgotten_but_for_its_copies(library, photos):
     library.split([next(face.id for face in inside if face.person is None)], NAME)
     before = state(library)
     library.rename(kept := library.people()[1].id, "Ann")
-    thumbnail = library._thumbnails.photo(inside[0].photo)
+    thumbnail = library._open.thumbnails.photo(inside[0].photo)
     needles = [NAME.encode(), b"party-night", thumbnail[-300:-268], *traces(library, [face.id for face in inside])]
     assert found_in(library, needles) == needles
     assert library.forget_folder(secret) == forgetting.Forgotten(6, 1)
@@ -130,9 +130,9 @@ def test_a_folder_is_forgotten_but_for_its_copies(library, photos):
 
     (photos / "photo-6.jpg").unlink()
     library.scan()
-    assert forgetting.forget_missing(library) == forgetting.Forgotten(1, 1)
+    assert library.forget_missing() == forgetting.Forgotten(1, 1)
     assert library.forget_folder(photos) == forgetting.Forgotten(16, 8)
-    assert (library.scan().photos, library.faces(), library._browser.folders()) == (0, [], [])
+    assert (library.scan().photos, library.faces(), Browser(library._open.store).folders()) == (0, [], [])
     assert sound(library)
 
 
@@ -178,7 +178,7 @@ def test_any_history_stays_sound(library, faces, seed):
 
 def test_a_stopped_wipe_is_finished_by_the_next_scan(library, faces, monkeypatch):
     person = library.split(faces[:3], NAME)
-    backups.make(library._catalogue.file)
+    backups.make(library._open.store.file)
     with monkeypatch.context() as patch:
         patch.setattr(wiping, "_rewrite", lambda _: (_ for _ in ()).throw(OSError(28, "No space left on device")))
         with pytest.raises(FaceorgError, match="Traces"):
@@ -190,7 +190,7 @@ def test_a_stopped_wipe_is_finished_by_the_next_scan(library, faces, monkeypatch
 
 def test_bad_input_forgets_nothing(library, faces, tmp_path):
     person = library.split(faces[:3], NAME)
-    backup = backups.make(library._catalogue.file)
+    backup = backups.make(library._open.store.file)
     for bad in (
         lambda: library.forget_person(99),
         lambda: library.forget_folder(tmp_path),
@@ -198,8 +198,8 @@ def test_bad_input_forgets_nothing(library, faces, tmp_path):
     ):
         with pytest.raises(InputError):
             bad()
-    with library._catalogue.transaction():
-        library._catalogue.run("UPDATE faces SET hold = 2")
+    with library._open.store.transaction():
+        library._open.store.run("UPDATE faces SET hold = 2")
     with pytest.raises(FaceorgError, match="damaged"):
         library.forget_person(person)
     assert (backups.listing(library.path), len(library.people())) == ([backup], 1)
@@ -231,13 +231,13 @@ def test_the_command_asks_first(library, faces, capsys, monkeypatch):
 def test_caution_reaches_the_agent_and_no_learned_policy(library, faces, monkeypatch):
     from faceorg.learning import corrections
 
-    catalogue = library._catalogue
-    trained = library._agent.view(catalogue).policy.caution
-    settings.set_caution(library, 1.5)
-    assert library._agent.view(catalogue).policy.caution == trained + 1.5
+    catalogue = library._open.store
+    trained = library._open.agent.view(catalogue).policy.caution
+    library.set_caution(1.5)
+    assert library._open.agent.view(catalogue).policy.caution == trained + 1.5
     library.add(faces[3:5], library.split(faces[:3]))
     monkeypatch.setattr(corrections, "learn", lambda old, *_: (replace(old, svm_share=1), 1, 1, 0, 0, 0))
     assert library.learn().in_use
     assert policies.current_policy(catalogue, load_face_set(catalogue)[1]).caution == trained + 1.5
     with pytest.raises(InputError, match="between"):
-        settings.set_caution(library, float("nan"))
+        library.set_caution(float("nan"))

@@ -3,6 +3,7 @@ import pytest
 
 from faceorg import Library
 from faceorg.errors import InputError
+from faceorg.library.browsing.browse import Browser
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def hidden(library):
 
 
 def cover(library):
-    return library._browser.summaries([1])[0].cover
+    return Browser(library._open.store).summaries([1])[0].cover
 
 
 def test_hiding_is_free_and_naming_takes_it_back(three):
@@ -49,15 +50,15 @@ def test_a_chosen_cover_counts_while_it_is_theirs_and_present(three):
     assert cover(three) in (1, 2)
     three.undo()
     assert cover(three) == 3
-    with three._catalogue.transaction():
-        three._catalogue.run("UPDATE faces SET absent = 1 WHERE id = 3")
+    with three._open.store.transaction():
+        three._open.store.run("UPDATE faces SET absent = 1 WHERE id = 3")
     assert cover(three) in (1, 2)
 
 
 def test_only_dismissed_faces_are_brought_back(three):
     three.dismiss([1, 7])
     three.undismiss([1, 2])
-    assert (three._browser.dismissed(), three.person_of(1), three.person_of(2)) == ([7], None, 1)
+    assert (Browser(three._open.store).dismissed(), three.person_of(1), three.person_of(2)) == ([7], None, 1)
 
 
 def test_bad_ids_change_nothing(three):

@@ -8,7 +8,7 @@ from tests import synthetic
 
 
 def examples(library):
-    return load_examples(library._catalogue, library._agent.view(library._catalogue)).examples
+    return load_examples(library._open.store, library._open.agent.view(library._open.store)).examples
 
 
 def lookalikes(seed, pairs=16):
@@ -40,7 +40,7 @@ def test_features_are_those_of_the_moment(grouped):
     grouped.remove([1])
     then = examples(grouped).features.copy()
     grouped.merge([person.id for person in grouped.people()])
-    names = grouped._agent.view(grouped._catalogue).policy.names
+    names = grouped._open.agent.view(grouped._open.store).policy.names
     assert np.array_equal(examples(grouped).features[:1], then)
     assert then[0, names.index("size of the larger group")] == pytest.approx(np.log(7))
 
@@ -48,8 +48,8 @@ def test_features_are_those_of_the_moment(grouped):
 def test_features_of_another_version_are_worked_out_again(grouped):
     grouped.remove([1])
     stored = examples(grouped).features.copy()
-    with grouped._catalogue.transaction():
-        grouped._catalogue.run("UPDATE examples SET basis = 'old', features = x'00'")
+    with grouped._open.store.transaction():
+        grouped._open.store.run("UPDATE examples SET basis = 'old', features = x'00'")
     assert examples(grouped).features == pytest.approx(stored, abs=1e-5)
 
 
@@ -86,7 +86,7 @@ def test_one_wrong_click_spoils_nothing(grouped):
     grouped.merge([person.id for person in grouped.people()[:2]])
     learning = grouped.learn()
     assert not learning.kept
-    assert grouped._catalogue.setting("policy", 0) == 0
+    assert grouped._open.store.setting("policy", 0) == 0
 
 
 def test_a_lost_policy_file_is_named_with_the_way_out(taught):

@@ -71,7 +71,7 @@ def test_a_migration_is_all_or_nothing_and_backs_up_first(worked, monkeypatch, m
     for folder in left:
         assert contents(folder) == before
         with Library(folder) as library:
-            assert library._catalogue.column("SELECT note FROM people WHERE note NOT NULL") == ["Ada"]
+            assert library._open.store.column("SELECT note FROM people WHERE note NOT NULL") == ["Ada"]
         assert backups.listing(folder)[0].path.name.endswith(f"-format-{format_left}.db")
     restore(left[-1])
     assert contents(left[-1]) == before
@@ -103,7 +103,7 @@ def test_a_stopped_scan_keeps_its_work_and_ends_the_same(tmp_path, photos, model
     for folder in left:
         with Library(folder, models=models) as library:
             library.scan(few)
-            assert all(library._thumbnails.face(face.id) for face in library.faces())
+            assert all(library._open.thumbnails.face(face.id) for face in library.faces())
         assert contents(folder) == whole
 
 
@@ -116,7 +116,7 @@ def test_an_export_to_a_full_disk_leaves_the_old_file(worked):
 
 
 def test_a_library_goes_on_once_there_is_space_again(grouped):
-    before, catalogue = grouped.people(), grouped._catalogue
+    before, catalogue = grouped.people(), grouped._open.store
     catalogue.rows("PRAGMA max_page_count = 1")
     with pytest.raises(FaceorgError, match="Free some space"):
         grouped.split([1, 2], "Ada" * 10_000)

@@ -69,7 +69,7 @@ def test_a_name_seeds_the_grouping(library, photos, scanned_first):
     assert (ann.name, len(ann.faces), unseen.name, len(unseen.faces)) == ("Ann", 6, "Unseen", 1)
     assert (len(library.faces()), sum(face.confirmed for face in library.faces())) == (24, 2)
     assert library.faces(unseen.faces)[0].box == pytest.approx((0, 0, 24, 28))
-    assert library._thumbnails.face(unseen.faces[0])
+    assert library._open.thumbnails.face(unseen.faces[0])
     assert library.corrections() == []
     library.merge([ann.id, unseen.id])
     library.next_question()
@@ -150,7 +150,7 @@ def test_a_short_sidecar_goes_to_the_raw_file_among_photos_of_one_name(library, 
     few[1].rename(few[0].with_suffix(".png"))
     library.scan(few[0].parent)
     assert "Ann" not in names(library).values()
-    assert Sidecars(library._catalogue).of(few[0].with_suffix(".NEF"), 99) == [few[0].with_suffix(".xmp")]
+    assert Sidecars(library._open.store).of(few[0].with_suffix(".NEF"), 99) == [few[0].with_suffix(".xmp")]
 
 
 def test_a_photo_that_is_turned_keeps_the_users_names(library, few):

@@ -79,7 +79,7 @@ def scanned(photos, later, models, tmp_path):
 
 
 def vectors(library):
-    return load_face_set(library._catalogue)[1].embedding
+    return load_face_set(library._open.store)[1].embedding
 
 
 def cosines(new, old):
@@ -151,9 +151,9 @@ def test_thumbnails_stand_in_for_absent_and_replaced_photos(scanned, own, photos
 def test_a_drawn_box_gets_the_face_that_the_new_pack_finds_in_it(scanned, own, photos, absent):
     old = vectors(scanned)
     scanned.use_pack(own)
-    with scanned._catalogue.transaction():
-        scanned._catalogue.run("UPDATE faces SET drawn = 1, x = x + 9")
-        scanned._catalogue.run("DELETE FROM embeddings WHERE face = 2")
+    with scanned._open.store.transaction():
+        scanned._open.store.run("UPDATE faces SET drawn = 1, x = x + 9")
+        scanned._open.store.run("DELETE FROM embeddings WHERE face = 2")
     if absent:
         shutil.rmtree(photos)
     assert scanned.use_pack("sface").left_out == 0
@@ -162,7 +162,7 @@ def test_a_drawn_box_gets_the_face_that_the_new_pack_finds_in_it(scanned, own, p
 
 def test_a_face_without_pixels_keeps_its_name(scanned, own, photos, monkeypatch):
     before = said(scanned)
-    monkeypatch.setattr(scanned._thumbnails, "face", lambda _: None)
+    monkeypatch.setattr(scanned._open.thumbnails, "face", lambda _: None)
     away = photos.rename(photos.with_name("away"))
     with pytest.raises(FaceorgError, match="unchanged"):
         scanned.use_pack(own)

@@ -65,8 +65,8 @@ def test_a_wrong_face_inside_a_named_person_is_found(tmp_path, family):
     with Library(tmp_path / "library") as library:
         library.import_album(synthetic.save(tmp_path / "family.npz", family))
         library.group()
-        with library._catalogue.transaction():  # as the agent might have done
-            library._catalogue.run("UPDATE faces SET person = ? WHERE id = 19", library.person_of(1))
+        with library._open.store.transaction():  # as the agent might have done
+            library._open.store.run("UPDATE faces SET person = ? WHERE id = 19", library.person_of(1))
         library.rename(library.person_of(1), "Ann")
         question = library.next_question()
         assert (question.candidates, question.inside, sorted(question.anchor)) == ([[19]], [True], list(range(1, 9)))
@@ -129,7 +129,7 @@ def test_a_stale_question_or_a_wrong_index_changes_nothing(scattered):
 
 
 def test_the_agent_catches_up_with_other_writers_and_with_a_failed_write(grouped):
-    catalogue, agent = grouped._catalogue, grouped._agent
+    catalogue, agent = grouped._open.store, grouped._open.agent
     view = agent.view(catalogue)
     with pytest.raises(KeyError), catalogue.transaction():
         catalogue.run("UPDATE faces SET person = NULL")

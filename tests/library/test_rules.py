@@ -74,11 +74,11 @@ class Rules(RuleBasedStateMachine):
 
     def teardown(self):
         if hasattr(self, "library"):
-            self.library._catalogue.close()
+            self.library._open.store.close()
             self.scratch.cleanup()
 
     def owners(self):
-        return dict(self.library._catalogue.rows("SELECT id, person FROM faces"))
+        return dict(self.library._open.store.rows("SELECT id, person FROM faces"))
 
     def people(self):
         return set(self.owners().values()) - {None}
@@ -113,15 +113,15 @@ class Rules(RuleBasedStateMachine):
     @rule(everything=st.booleans())
     def regroup(self, everything):
         if everything:  # as after a change of model
-            with self.library._catalogue.transaction():
-                self.library._catalogue.run("UPDATE faces SET fresh = 1")
+            with self.library._open.store.transaction():
+                self.library._open.store.run("UPDATE faces SET fresh = 1")
         self.library.group()
         self.epoch += 1
 
     @rule()
     def reopen(self):
         state = self.state()
-        self.library._backs_up = False
+        self.library._open.backs_up = False
         self.library.close()
         assert faults(self.folder / "library" / "library.db") == []
         self.library = Library(self.folder / "library")

@@ -9,6 +9,7 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 
 from faceorg import Library
+from faceorg.library.browsing.browse import Browser
 from faceorg.library.scanning.scan import scan
 from faceorg.library.store.database import Catalogue
 from faceorg.library.store.thumbnails import Thumbnails
@@ -120,10 +121,10 @@ def test_a_drive_unplugged_and_mounted_elsewhere(library, folder, tmp_path, cata
 
 def test_a_person_outlives_the_cover_photo(library, folder):
     ann = library.people()[0]
-    (cover,) = library.faces([library._browser.summaries([ann.id])[0].cover])
+    (cover,) = library.faces([Browser(library._open.store).summaries([ann.id])[0].cover])
     cover.path.unlink()
     library.scan()
-    (now,) = library._browser.summaries([ann.id])
+    (now,) = Browser(library._open.store).summaries([ann.id])
     assert (now.name, {now.cover}) == ("Ann", {1, 4} - {cover.id})
 
 
@@ -192,7 +193,7 @@ def spoil_rows(file):
     ],
 )
 def test_thumbnails_are_made_again(library, spoil):
-    library._thumbnails.close()
+    library._open.thumbnails.close()
     spoil(library.path / "thumbnails.db")
     library.scan()
     with closing(Thumbnails(library.path)) as thumbnails:

@@ -13,12 +13,12 @@ def people(library):
 
 
 def examples(library):
-    return load_examples(library._catalogue, library._agent.view(library._catalogue)).examples
+    return load_examples(library._open.store, library._open.agent.view(library._open.store)).examples
 
 
 def regroup_everything(library):
-    with library._catalogue.transaction():
-        library._catalogue.run("UPDATE faces SET fresh = 1")
+    with library._open.store.transaction():
+        library._open.store.run("UPDATE faces SET fresh = 1")
     library.group()
 
 
@@ -31,20 +31,20 @@ def overrule_first(copy):
 def test_the_copy_takes_apart_what_the_user_has_not_settled(grouped):
     grouped.rename(grouped.person_of(1), "Ann")
     grouped.dismiss([21])
-    assert walkthrough.begin(grouped).stepper.counts().tolist() == [1 + 6 + 4 + 2]
+    assert walkthrough.begin(grouped._open).stepper.counts().tolist() == [1 + 6 + 4 + 2]
 
 
 def test_applying_the_same_groups_keeps_ids_and_leaves_no_step(grouped):
     before = people(grouped)
-    assert walkthrough.apply(grouped, walkthrough.begin(grouped)) == (0, 0, 0)
+    assert walkthrough.apply(grouped._open, walkthrough.begin(grouped._open)) == (0, 0, 0)
     assert people(grouped) == before and grouped.corrections() == []
 
 
 def test_an_overruled_merge_is_one_undo_step_and_outlasts_regroups(grouped):
-    before, copy = people(grouped), walkthrough.begin(grouped)
+    before, copy = people(grouped), walkthrough.begin(grouped._open)
     offer, guest, host = overrule_first(copy)
     assert people(grouped) == before
-    assert walkthrough.apply(grouped, copy).moved
+    assert walkthrough.apply(grouped._open, copy).moved
     assert set(before) <= set(people(grouped))
     assert examples(grouped).merge.tolist() == [False]
     assert np.array_equal(examples(grouped).features[0], offer.features)
@@ -52,57 +52,57 @@ def test_an_overruled_merge_is_one_undo_step_and_outlasts_regroups(grouped):
     assert people(grouped) == before and not len(examples(grouped))
     grouped.redo()
     regroup_everything(grouped)
-    walkthrough.apply(grouped, walkthrough.begin(grouped))
+    walkthrough.apply(grouped._open, walkthrough.begin(grouped._open))
     assert grouped.person_of(guest) != grouped.person_of(host)
 
 
 def test_an_overruled_refusal_outlasts_regroups(tmp_path):
     with Library(tmp_path / "library") as library:
         library.import_album(synthetic.save(tmp_path / "hard.npz", synthetic.arrays([20, 12, 8], 10, noise=1.2)))
-        copy = walkthrough.begin(library)
+        copy = walkthrough.begin(library._open)
         while copy.stepper.offer.merge:
             copy.stepper.step()
         _, guest, host = overrule_first(copy)
-        walkthrough.apply(library, copy)
+        walkthrough.apply(library._open, copy)
         regroup_everything(library)
-        walkthrough.apply(library, walkthrough.begin(library))
+        walkthrough.apply(library._open, walkthrough.begin(library._open))
         assert library.person_of(guest) == library.person_of(host) is not None
 
 
 def test_a_demonstration_that_moves_nothing_is_still_recorded(grouped):
-    before, copy = people(grouped), walkthrough.begin(grouped)
+    before, copy = people(grouped), walkthrough.begin(grouped._open)
     while offer := copy.stepper.offer:
         copy.stepper.decide(offer.merge)
-    assert walkthrough.apply(grouped, copy) == (0, copy.stepper.steps, 0)
+    assert walkthrough.apply(grouped._open, copy) == (0, copy.stepper.steps, 0)
     assert people(grouped) == before
     assert [step.kind for step in grouped.corrections()] == ["steps"]
     assert len(examples(grouped)) == copy.stepper.steps >= 15
 
 
 def test_corrections_made_meanwhile_stay(grouped):
-    copy = walkthrough.begin(grouped)
+    copy = walkthrough.begin(grouped._open)
     _, guest, host = overrule_first(copy)
     stranger = 19
     grouped.add([guest, stranger], grouped.person_of(host))
     before = people(grouped)
-    assert walkthrough.apply(grouped, copy).outdated == len(before[grouped.person_of(host)])
+    assert walkthrough.apply(grouped._open, copy).outdated == len(before[grouped.person_of(host)])
     assert people(grouped) == before
 
 
 def test_an_empty_library_has_no_copy(tmp_path):
     with Library(tmp_path / "library") as library:
-        assert walkthrough.begin(library) is None
+        assert walkthrough.begin(library._open) is None
 
 
 def test_a_folder_limits_the_copy(grouped, tmp_path):
-    with grouped._catalogue.transaction():
+    with grouped._open.store.transaction():
         for face in grouped.faces():
             path = tmp_path / ("trip/day" if face.id <= 5 else "trip 2") / f"{face.id}.jpg"
             sql = "INSERT INTO files (path, size, modified, photo) VALUES (?, 0, 0, ?)"
-            grouped._catalogue.run(sql, bytes(path), face.photo)
-    before, copy = people(grouped), walkthrough.begin(grouped, tmp_path / "trip")
+            grouped._open.store.run(sql, bytes(path), face.photo)
+    before, copy = people(grouped), walkthrough.begin(grouped._open, tmp_path / "trip")
     assert copy.ids(np.arange(len(copy.rows))) == [1, 2, 3, 4, 5]
-    walkthrough.apply(grouped, copy)
+    walkthrough.apply(grouped._open, copy)
     assert people(grouped) == before
     with pytest.raises(InputError, match=r"no faces from .*elsewhere"):
-        walkthrough.begin(grouped, tmp_path / "elsewhere")
+        walkthrough.begin(grouped._open, tmp_path / "elsewhere")

@@ -18,6 +18,7 @@ from faceorg.gui.backend.jobs import Jobs, Work
 from faceorg.gui.backend.pictures import Pictures
 from faceorg.library.agent.agent import Agent
 from faceorg.library.browsing.browse import Browser, gallery_order
+from faceorg.library.corrections.boxes import recut
 from faceorg.library.library import Library
 from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary
 from faceorg.library.review import questions as review
@@ -45,7 +46,7 @@ class Backend(QObject):
         self._agent = Agent(waits=False)
         open_library = partial(self._open, path, models)
         self._library = open_library()
-        self._library._journal.listeners.append(self._follow)
+        self._library._open.journal.listeners.append(self._follow)
         self._corrected.connect(self._follow, Qt.ConnectionType.QueuedConnection)
         self._revision = 0
         self._closed = False
@@ -53,8 +54,8 @@ class Backend(QObject):
         self.path = self._library.path
         self.jobs = Jobs(open_library, self)
         self.jobs.failed.connect(self.failed)
-        self.face_pictures = Pictures(self._library._thumbnails.face, self)
-        self.photo_pictures = Pictures(self._library._thumbnails.photo, self)
+        self.face_pictures = Pictures(self._library._open.thumbnails.face, self)
+        self.photo_pictures = Pictures(self._library._open.thumbnails.photo, self)
         self.people: dict[int, PersonSummary] = {}
         """Everyone, in gallery order."""
         self.alone = 0
@@ -118,8 +119,8 @@ class Backend(QObject):
         """Run a query as a job. If a correction overtakes it, it runs again: `done` never sees the past."""
 
         def consistently(library: Library) -> T:
-            with library._catalogue.transaction(write=False):
-                return query(library._browser)
+            with library._open.store.transaction(write=False):
+                return query(Browser(library._open.store))
 
         self.query(key, consistently, done)
 
@@ -147,40 +148,40 @@ class Backend(QObject):
         return next(iter(self._library.faces([face])), None)
 
     def owners(self, faces: Iterable[int]) -> dict[FaceId, int | None]:
-        return self._library._browser.owners(faces)
+        return Browser(self._library._open.store).owners(faces)
 
     def folders(self) -> list[Path]:
-        return self._library._browser.folders()
+        return Browser(self._library._open.store).folders()
 
     def next_undo(self) -> Correction | None:
-        return self._library._journal.next_undo()
+        return self._library._open.journal.next_undo()
 
     def next_redo(self) -> Correction | None:
-        return self._library._journal.next_redo()
+        return self._library._open.journal.next_redo()
 
     def cost(self) -> int:
-        return self._library._journal.cost()
+        return self._library._open.journal.cost()
 
     def skipped(self) -> int:
         """How many faces the review leaves out until they are brought back."""
-        return review.skipped(self._library._catalogue)
+        return review.skipped(self._library._open.store)
 
     @staticmethod
     def latest(library: Library) -> Correction | None:
         """`next_undo`, for a job."""
-        return library._journal.next_undo()
+        return library._open.journal.next_undo()
 
     def _open(self, path: Path, models: Path | None) -> Library:
         """All share one agent, so what a job loads is there for the main thread."""
         library = Library(path, models=models)
-        library._agent = self._agent
-        library._journal.listeners.remove(library._recut)  # it decodes a photo, so `_follow` makes it a job
-        library._backs_up = False  # the window does that on a thread of its own, so that no job waits for it
+        library._open.agent = self._agent
+        library._open.listeners.clear()  # remaking a thumbnail decodes a photo, so `_follow` makes it a job
+        library._open.backs_up = False  # the window does that on a thread of its own, so that no job waits for it
         return library
 
     def _enlist(self, library: Library) -> None:
         """A job's corrections reach the views, and are timed on the same clock as those of the main thread."""
-        ours, theirs = self._library._journal, library._journal
+        ours, theirs = self._library._open.journal, library._open.journal
         theirs._last_action = ours._last_action
 
         def announce(change: Change) -> None:
@@ -196,13 +197,13 @@ class Backend(QObject):
         self.photo_pictures.retry_missing()
         self.reloaded.emit()
         if not self.jobs.running("agent"):
-            self.jobs.start("agent", lambda library, _: self._agent.view(library._catalogue), lambda _: None)
+            self.jobs.start("agent", lambda library, _: self._agent.view(library._open.store), lambda _: None)
 
     def _follow(self, change: Change) -> None:
         if self._closed:
             return
         self._revision += 1
-        browser = self._library._browser
+        browser = Browser(self._library._open.store)
         people = [person for person in self.people.values() if person.id not in change.people]
         people += browser.summaries(change.people)
         self.people = {person.id: person for person in sorted(people, key=gallery_order)}
@@ -212,10 +213,12 @@ class Backend(QObject):
             self.run("chores", partial(_do, chore), lambda _: None)
         if change.boxes:
             self.run(
-                "recut", lambda library, _: library._recut(change), lambda _: self.face_pictures.drop(change.boxes)
+                "recut",
+                lambda library, _: recut(library._open, change.boxes),
+                lambda _: self.face_pictures.drop(change.boxes),
             )
         self.changed.emit(change)
 
 
 def _do(chore: Callable[[Catalogue], None], library: Library, _progress: Progress) -> None:
-    chore(library._catalogue)
+    chore(library._open.store)

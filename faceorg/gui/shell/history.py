@@ -82,7 +82,7 @@ class HistoryDialog(QDialog):
         self.finished.connect(self._stop)
         self._open = True
         self._foretell()
-        backend.query(_JOB, history, self._list)
+        backend.query(_JOB, lambda library: history(library._open), self._list)
 
     def _now(self) -> int:
         latest = self._backend.next_undo()

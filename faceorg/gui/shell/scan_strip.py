@@ -84,7 +84,7 @@ class ScanStrip(QFrame):
     @property
     def own_models(self) -> Path | None:
         """The folder of a pack that faceorg was started with."""
-        return self._backend.peek(settings.own_models)
+        return self._backend.peek(lambda library: settings.own_models(library._open))
 
     def scan(self, folders: Sequence[Path] = (), *, full: bool = False) -> None:
         """Add folders, or with none refresh the known ones. During a scan, they wait their turn."""

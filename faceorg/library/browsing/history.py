@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from faceorg.library.library import Library
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Correction, FaceId
 
 _PEOPLE = """
@@ -20,9 +20,9 @@ class Entry:
     face: FaceId | None
 
 
-def history(library: Library) -> list[Entry]:
+def history(library: OpenLibrary) -> list[Entry]:
     """Oldest first."""
-    catalogue = library._catalogue
+    catalogue = library.store
     with catalogue.transaction(write=False):
         names = dict(catalogue.rows("SELECT id, name FROM people WHERE name IS NOT NULL"))
         faces = dict(catalogue.rows("SELECT person, min(id) FROM faces WHERE person IS NOT NULL GROUP BY 1"))
@@ -38,5 +38,5 @@ def history(library: Library) -> list[Entry]:
                 given.get(c.id) or names.get(people.get(c.id)),
                 c.faces[0] if c.faces else faces.get(people.get(c.id)),
             )
-            for c in library._journal._read("TRUE ORDER BY id")
+            for c in library.journal._read("TRUE ORDER BY id")
         ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from faceorg.grouping.review.suggestions import fits
-from faceorg.library.library import Library
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Certainty, FaceId, PhotoId
 from faceorg.library.store.database import AMONG, listed
 
@@ -18,31 +18,31 @@ class Listing(NamedTuple):
     unconfirmed: set[int]
 
 
-def by_date(library: Library, person: int | None) -> Listing:
+def by_date(library: OpenLibrary, person: int | None) -> Listing:
     """Oldest first."""
     return _listing(library, person, "taken")
 
 
-def by_doubt(library: Library, person: int | None) -> Listing:
+def by_doubt(library: OpenLibrary, person: int | None) -> Listing:
     """The worst fit first, and confirmed faces last. Of faces on their own, the least like a face first."""
     photos, unconfirmed = found = _listing(library, person, "coalesce(score, 1)")
-    if person is None or (view := library._agent.view(library._catalogue)) is None:
+    if person is None or (view := library.agent.view(library.store)) is None:
         return found
-    rows = library._agent.snapshot(library._catalogue, view).rows(list(photos))
+    rows = library.agent.snapshot(library.store, view).rows(list(photos))
     fit = dict(zip(view.ids[rows].tolist(), fits(view.faces, rows).tolist(), strict=True))
     order = sorted(photos, key=lambda face: (face not in unconfirmed, fit.get(face, 1)))
     return Listing({face: photos[face] for face in order}, unconfirmed)
 
 
-def among(library: Library, person: int | None, faces: Iterable[int]) -> dict[FaceId, bool]:
+def among(library: OpenLibrary, person: int | None, faces: Iterable[int]) -> dict[FaceId, bool]:
     """Those of `faces` that are theirs, each with whether it is unconfirmed."""
     # The plus keeps SQLite from walking all of the person's faces.
     sql = f"SELECT id, {_UNCONFIRMED} FROM faces WHERE +{_THEIRS} AND id {AMONG}"
-    return dict(library._catalogue.rows(sql, person, listed(faces)))
+    return dict(library.store.rows(sql, person, listed(faces)))
 
 
-def _listing(library: Library, person: int | None, order: str) -> Listing:
+def _listing(library: OpenLibrary, person: int | None, order: str) -> Listing:
     sql = f"""SELECT faces.id, photo, {_UNCONFIRMED} FROM faces JOIN photos ON photos.id = photo
               WHERE {_THEIRS} ORDER BY {order}, faces.id"""
-    rows = library._catalogue.rows(sql, person)
+    rows = library.store.rows(sql, person)
     return Listing({face: photo for face, photo, _ in rows}, {face for face, _, guessed in rows if guessed})

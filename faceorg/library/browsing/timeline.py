@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from faceorg.library.library import Library
+from faceorg.library.browsing.browse import Browser
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Face, PhotoId
 from faceorg.library.store.paths import stored_path
 
@@ -42,26 +43,28 @@ class Timeline:
     """With the photos of the folders inside each. They go up to the folders that were scanned, and no further."""
 
 
-def photo(library: Library, id: int) -> Photo | None:
+def photo(library: OpenLibrary, id: int) -> Photo | None:
     sql = "SELECT path, width, height, taken FROM files JOIN photos ON id = photo WHERE id = ? ORDER BY path"
-    if not (rows := library._catalogue.rows(sql, id)):
+    if not (rows := library.store.rows(sql, id)):
         return None
     _, width, height, taken = rows[0]
     date = None if taken is None else _EPOCH + timedelta(seconds=taken)
     return Photo(PhotoId(id), [stored_path(row[0]) for row in rows], width, height, date)
 
 
-def faces_in(library: Library, photo: int) -> list[Face]:
+def faces_in(library: OpenLibrary, photo: int) -> list[Face]:
     """From left to right."""
-    faces = library.faces(library._catalogue.column("SELECT id FROM faces WHERE photo = ? AND x IS NOT NULL", photo))
+    faces = Browser(library.store).faces(
+        library.store.column("SELECT id FROM faces WHERE photo = ? AND x IS NOT NULL", photo)
+    )
     return sorted(faces, key=lambda face: face.box or ())
 
 
-def timeline(library: Library) -> Timeline:
+def timeline(library: OpenLibrary) -> Timeline:
     sql = """SELECT id, coalesce(CAST(strftime('%Y%m', taken, 'unixepoch') AS INTEGER), 0), path
              FROM files JOIN photos ON id = photo ORDER BY taken DESC, id DESC"""
-    with library._catalogue.transaction(write=False):
-        rows, roots = library._catalogue.rows(sql), set(library._browser.folders())
+    with library.store.transaction(write=False):
+        rows, roots = library.store.rows(sql), set(Browser(library.store).folders())
     folders: dict[Path, list[PhotoId]] = defaultdict(list)
     chains: dict[bytes, list[list[PhotoId]]] = {}
     separator = os.fsencode(os.sep)

@@ -12,10 +12,10 @@ from contextlib import suppress
 from faceorg.errors import FaceorgError, InputError
 from faceorg.library.corrections import people as corrections
 from faceorg.library.journal.journal import Edit, Write
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Change, FaceId
 from faceorg.library.store.database import AMONG, Catalogue, listed
 from faceorg.library.store.paths import as_scanned
-from faceorg.library.store.thumbnails import Thumbnails
 
 Box = tuple[float, float, float, float]
 
@@ -65,14 +65,14 @@ def carry_over(catalogue: Catalogue, face: int, convert: Callable[[Sequence[floa
         catalogue.run_many("UPDATE changes SET old = ?, new = ? WHERE rowid = ?", values)
 
 
-def recut(catalogue: Catalogue, thumbnails: Thumbnails, faces: Iterable[int]) -> None:
+def recut(library: OpenLibrary, faces: Iterable[int]) -> None:
     """Make their thumbnails again. One that cannot be made is left for the next scan, and is no error."""
     for face in faces:
         with suppress(FaceorgError):
-            if jpeg := _portrait(catalogue, face):
-                thumbnails.store_faces([(face, jpeg)])
+            if jpeg := _portrait(library.store, face):
+                library.thumbnails.store_faces([(face, jpeg)])
             else:
-                thumbnails.discard_faces([face])
+                library.thumbnails.discard_faces([face])
 
 
 def _portrait(catalogue: Catalogue, face: int) -> bytes | None:

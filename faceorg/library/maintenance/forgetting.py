@@ -11,21 +11,19 @@ from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from faceorg.errors import FaceorgError, InputError
 from faceorg.library.browsing.searches import outliving_merges
 from faceorg.library.corrections import people as corrections
 from faceorg.library.journal.pruning import journal_of, prune
 from faceorg.library.maintenance import wiping
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.scanning.file_index import FileIndex
 from faceorg.library.store import check
 from faceorg.library.store.database import AMONG, HAS_FACES, Catalogue, listed
 from faceorg.library.store.forgotten_boxes import UNHEARD
 from faceorg.photos.walk import prefixes
-
-if TYPE_CHECKING:
-    from faceorg.library.library import Library
 
 _PEOPLE_TERMS = ("all_of", "any_of", "without")
 
@@ -36,7 +34,7 @@ class Forgotten:
     photos: int
 
 
-def forget_person(library: "Library", person: int) -> Forgotten:
+def forget_person(library: OpenLibrary, person: int) -> Forgotten:
     """Their photos stay in the library, with a blank where each face was."""
     [person] = corrections.ids([person], "person")
     with _for_good(library) as catalogue:
@@ -54,7 +52,7 @@ def forget_person(library: "Library", person: int) -> Forgotten:
     return Forgotten(len(faces), 0)
 
 
-def forget_folder(library: "Library", folder: str | os.PathLike[str]) -> Forgotten:
+def forget_folder(library: OpenLibrary, folder: str | os.PathLike[str]) -> Forgotten:
     """It need not exist any more. A photo that has a copy in another folder stays."""
     if not os.fspath(folder):
         raise InputError("Name the folder to forget.")
@@ -76,7 +74,7 @@ def forget_folder(library: "Library", folder: str | os.PathLike[str]) -> Forgott
         return _delete_photos(catalogue, _without_files(catalogue) & {photo for _, photo in files})
 
 
-def forget_missing(library: "Library") -> Forgotten:
+def forget_missing(library: OpenLibrary) -> Forgotten:
     """The photos that were deleted or excluded. The library no longer knows which folder they were in."""
     with _for_good(library) as catalogue:
         if not (photos := _without_files(catalogue)):
@@ -85,14 +83,14 @@ def forget_missing(library: "Library") -> Forgotten:
 
 
 @contextmanager
-def _for_good(library: "Library") -> Iterator[Catalogue]:
-    catalogue = library._catalogue
+def _for_good(library: OpenLibrary) -> Iterator[Catalogue]:
+    catalogue = library.store
     catalogue.require_writable()
     if faults := check.faults(catalogue.file):
         raise FaceorgError(f"Nothing was forgotten, since the library is damaged. {faults[0]} Run `faceorg check`.")
     with catalogue.transaction():
         yield catalogue
-    wiping.finish(catalogue, library._thumbnails)
+    wiping.finish(catalogue, library.thumbnails)
 
 
 def _exclude(catalogue: Catalogue, path: bytes, roots: list[bytes]) -> None:

@@ -15,6 +15,7 @@ from faceorg.library.agent.examples import before, described
 from faceorg.library.agent.regroup import people_for, place_each
 from faceorg.library.corrections import people as corrections
 from faceorg.library.journal.journal import Edit
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import SHOWN, Certainty, FaceId, PersonId, Question
 from faceorg.library.store.database import AMONG, Catalogue, listed
 from faceorg.progress import Progress
@@ -56,6 +57,20 @@ def unskip(catalogue: Catalogue, question: Question | None) -> int:
         else:
             catalogue.run("DELETE FROM skips")
         return count - skipped(catalogue)
+
+
+def give_answer(
+    library: OpenLibrary,
+    question: Question,
+    rejected: Iterable[int],
+    instead: Mapping[int, int | str],
+    not_faces: Iterable[int],
+) -> None:
+    view = library.agent.view(library.store)
+    with library.journal.edit("answer") as edit:
+        answer(edit, question, rejected, instead, not_faces)
+        if view:
+            look_again(edit, library.agent, view)
 
 
 def answer(

@@ -9,9 +9,11 @@ from faceorg.arrays import Ints
 from faceorg.grouping.review.suggestions import LIKELY, LOOKS_LIKE_TWO, best_cut, matches
 from faceorg.library.agent.agent import View
 from faceorg.library.agent.snapshot import Snapshot
+from faceorg.library.browsing.browse import Browser
 from faceorg.library.corrections import people as corrections
-from faceorg.library.library import Library
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Certainty, FaceId, PersonId, Question
+from faceorg.library.review.questions import give_answer
 from faceorg.library.store.database import Catalogue
 
 MOST_MATCHES = 8
@@ -42,24 +44,24 @@ class Suggestions:
     split: Split | None
 
 
-def suggestions(library: Library, person: int) -> Suggestions:
-    catalogue = library._catalogue
-    if view := library._agent.view(catalogue):
-        now = library._agent.snapshot(catalogue, view)
+def suggestions(library: OpenLibrary, person: int) -> Suggestions:
+    catalogue = library.store
+    if view := library.agent.view(catalogue):
+        now = library.agent.snapshot(catalogue, view)
         if len(rows := np.flatnonzero((now.person == person) & now.usable)):
             return Suggestions(_matches(catalogue, view, now, rows), _split(catalogue, view, now, rows))
     return Suggestions([], None)
 
 
-def decide(library: Library, person: int, match: Match, *, same: bool) -> None:
-    anchor = library._browser.faces_of(person)
+def decide(library: OpenLibrary, person: int, match: Match, *, same: bool) -> None:
+    anchor = Browser(library.store).faces_of(person)
     question = Question(anchor, [match.faces], [False], PersonId(person), match.chance, match.chance)
-    library.answer(question, [] if same else [0])
+    give_answer(library, question, [] if same else [0], {}, ())
 
 
-def keep_whole(library: Library, split: Split) -> None:
+def keep_whole(library: OpenLibrary, split: Split) -> None:
     """Say that both parts are one person. That confirms the clearest face of each, which is what the user saw."""
-    with library._journal.edit("confirm") as edit:
+    with library.journal.edit("confirm") as edit:
         corrections.confirm(edit, [split.leaving[0], split.staying[0]])
         edit.teach(split.leaving, split.staying, merge=True)
 

@@ -18,7 +18,7 @@ from faceorg.library.agent.agent import View
 from faceorg.library.agent.regroup import people_for, place_each
 from faceorg.library.agent.snapshot import Snapshot
 from faceorg.library.journal.journal import Edit
-from faceorg.library.library import Library
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import SHOWN, Certainty, FaceId, Lesson
 from faceorg.library.store.database import Catalogue
 from faceorg.library.store.paths import path_range
@@ -50,10 +50,10 @@ class Applied(NamedTuple):
     """Faces left as they were, because their groups have changed in the library since the copy was made."""
 
 
-def begin(library: Library, folder: Path | None = None, recommender: str | None = None) -> Walkthrough | None:
+def begin(library: OpenLibrary, folder: Path | None = None, recommender: str | None = None) -> Walkthrough | None:
     """None if the library has no faces to group."""
-    catalogue = library._catalogue
-    if (view := library._agent.view(catalogue)) is None:
+    catalogue = library.store
+    if (view := library.agent.view(catalogue)) is None:
         return None
     before = Snapshot.read(catalogue, view.ids)
     rows = np.flatnonzero(before.usable & (folder is None or np.isin(view.ids, _faces_in(catalogue, folder))))
@@ -67,12 +67,12 @@ def begin(library: Library, folder: Path | None = None, recommender: str | None 
     return Walkthrough(view, before, rows, folder, Stepper(policy, view.faces[rows], start.constraints()))
 
 
-def apply(library: Library, copy: Walkthrough, progress: Progress = silent) -> Applied:
+def apply(library: OpenLibrary, copy: Walkthrough, progress: Progress = silent) -> Applied:
     """Let the agent finish, and make the library's groups those of the copy, as one undo step."""
-    library._catalogue.require_writable()
+    library.store.require_writable()
     copy.stepper.run(progress)
     labels, before, decisions = copy.stepper.labels(), copy.before[copy.rows], copy.stepper.decisions
-    with library._journal.edit("steps") as edit:
+    with library.journal.edit("steps") as edit:
         outdated = copy.before.outdated_by(Snapshot.read(edit.catalogue, copy.view.ids))[copy.rows]
         valid = ~np.isin(labels, labels[outdated])
         person = people_for(edit.catalogue, before, labels, valid)

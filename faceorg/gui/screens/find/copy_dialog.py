@@ -71,7 +71,7 @@ class CopyDialog(QDialog):
         out, search = Path.home() / typed.removeprefix("~/"), self._search
 
         def export(library: Library, progress: Progress) -> CopyReport | FaceorgError:
-            catalogue = library._catalogue
+            catalogue = library._open.store
             now = searches.current(catalogue, search)
             photos, people = finding.find(catalogue, now), finding.present(catalogue, now.wanted)
             try:

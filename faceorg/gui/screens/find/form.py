@@ -83,7 +83,7 @@ class SearchForm(QWidget):
         if index < len(self._folders):
             self._folder = self._folders[index]
         elif chosen := QFileDialog.getExistingDirectory(self, "Find in a folder", self._start()):
-            known = self._backend.write(lambda library: finding.compose(library._catalogue, folder=chosen))
+            known = self._backend.write(lambda library: finding.compose(library._open.store, folder=chosen))
             self._folder = known.folder if known else self._folder
         self._list_folders()
         self.edited.emit()

@@ -108,8 +108,8 @@ class FindScreen(Screen):
             return
 
         def look(library: Library) -> list[PhotoId]:
-            with library._catalogue.transaction(write=False):
-                return finding.photo_ids(library._catalogue, searches.current(library._catalogue, search))
+            with library._open.store.transaction(write=False):
+                return finding.photo_ids(library._open.store, searches.current(library._open.store, search))
 
         self._update_actions(usable=True)
         self.backend.query("find", look, partial(self._found, search))
@@ -139,7 +139,7 @@ class FindScreen(Screen):
         return next((album for album in self.albums.albums if album.name == self._album), None)
 
     def _list_albums(self) -> None:
-        self.backend.query("albums", lambda library: searches.previews(library._catalogue), self._listed)
+        self.backend.query("albums", lambda library: searches.previews(library._open.store), self._listed)
 
     def _listed(self, albums: list[searches.Preview]) -> None:
         self.albums.show_albums(albums, self._album)
@@ -187,7 +187,7 @@ class FindScreen(Screen):
     def _store(self, name: str, search: Search, instead_of: str | None) -> None:
         # Not through `write`: the dialog shows a refusal itself.
         self._album = self.backend.peek(
-            lambda library: searches.save(library._catalogue, name, search, instead_of=instead_of)
+            lambda library: searches.save(library._open.store, name, search, instead_of=instead_of)
         )
         self.backend.said.emit(f"Saved the album “{self._album}”.")
         self._list_albums()

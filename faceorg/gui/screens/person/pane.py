@@ -73,7 +73,7 @@ class PersonPane(QFrame):
         """Faces that left go at once. Only an arrival needs the order read again."""
         if self.person is None:
             return
-        here = self._backend.peek(lambda library: among(library, self.person or None, change.faces))
+        here = self._backend.peek(lambda library: among(library._open, self.person or None, change.faces))
         gone, shown, marked = change.faces - here.keys(), set(self.grid.ids), self.grid.listing.unconfirmed
         marked -= change.faces
         marked |= {face for face, unconfirmed in here.items() if unconfirmed}
@@ -118,7 +118,7 @@ class PersonPane(QFrame):
         if person is None:
             self._backend.jobs.cancel(self)
         else:
-            self._backend.query(self, lambda library: order(library, person or None), self._show_faces)
+            self._backend.query(self, lambda library: order(library._open, person or None), self._show_faces)
 
     def _show_faces(self, listing: Listing) -> None:
         self.grid.empty_text = "Every face belongs to someone." if self.person == ALONE else ""

@@ -8,7 +8,7 @@ from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.review.faces import SMOOTH, paint_face
 from faceorg.gui.widgets.controls import Line, action, button, row
 from faceorg.gui.widgets.words import counted
-from faceorg.library.review.suggestions import Split, keep_whole
+from faceorg.library.review.suggestions import Split
 
 _FACE = 52
 
@@ -62,4 +62,4 @@ class SplitStrip(QFrame):
 
     def _keep(self) -> None:
         if split := self.split:
-            self._backend.write(lambda library: keep_whole(library, split), "Kept as one person.")
+            self._backend.write(lambda library: library.keep_whole(split), "Kept as one person.")

@@ -8,7 +8,7 @@ from faceorg.gui.screens.person.matches import MatchPanel
 from faceorg.gui.screens.person.split import SplitStrip
 from faceorg.gui.widgets.words import counted
 from faceorg.library.records import Change
-from faceorg.library.review.suggestions import Match, Suggestions, decide, suggestions
+from faceorg.library.review.suggestions import Match, Suggestions
 
 _PAUSE = 120  # milliseconds; someone who is only passing through the list needs no advice
 
@@ -55,7 +55,7 @@ class SuggestionLoader(QObject):
         if jobs.running(self) or jobs.running("agent"):  # or both jobs would load the agent
             self._timer.start()
         elif person and self._pane.isVisible():
-            self._backend.query(self, lambda library: suggestions(library, person), self._show)
+            self._backend.query(self, lambda library: library.suggestions(person), self._show)
 
     def _show(self, found: Suggestions) -> None:
         self.matches.show_matches(found.matches)
@@ -66,5 +66,7 @@ class SuggestionLoader(QObject):
         if person and not backend.running(self):
             said = f"Added {counted(len(match.faces), 'face')}." if same else "That match will not be offered again."
             backend.run(
-                self, lambda library, _: decide(library, person, match, same=same), lambda _: backend.said.emit(said)
+                self,
+                lambda library, _: library.answer_match(person, match, same=same),
+                lambda _: backend.said.emit(said),
             )

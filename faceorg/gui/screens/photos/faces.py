@@ -41,7 +41,9 @@ class FaceBar(QWidget):
 
     def reload(self) -> None:
         canvas = self._canvas
-        faces = self._backend.peek(partial(faces_in, photo=canvas.photo.id)) if canvas.photo else []
+        faces = (
+            self._backend.peek(lambda library: faces_in(library._open, photo=canvas.photo.id)) if canvas.photo else []
+        )
         self._faces = {face.id: face for face in faces}
         canvas.marks = [Mark(f.id, QRectF(*f.box), self._label(f), f.confirmed) for f in faces if f.box]
         if canvas.face is not None and canvas.face not in self._faces:
@@ -104,7 +106,7 @@ class FaceBar(QWidget):
             PersonPicker(self._canvas, self._backend, "Who is this?", give, create=give).open()
 
     def _name_group(self, face: int, who: int | str) -> None:
-        self._backend.write(partial(name_group, face=face, who=who), "Named the group.")
+        self._backend.write(lambda library: name_group(library._open, face=face, who=who), "Named the group.")
 
     def _name_face(self, face: int, who: int | str) -> None:
         def correct(library: Library) -> None:

@@ -1,7 +1,5 @@
 """A grid of photos, for any screen."""
 
-from functools import partial
-
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QShowEvent
 from PySide6.QtWidgets import QListView, QStyle
@@ -48,7 +46,7 @@ class PhotoGrid(IdList):
         return QSize(side, side)
 
     def describe(self, id: int) -> str:
-        photo = self._backend.peek(partial(timeline.photo, id=id))
+        photo = self._backend.peek(lambda library: timeline.photo(library._open, id=id))
         if photo is None:
             return f"Photo {id}"
         return words.shown(photo.paths[0]) + (f"\n{photo.taken:%d %B %Y}" if photo.taken else "")

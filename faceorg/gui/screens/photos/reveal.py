@@ -26,7 +26,7 @@ def show_photo(backend: Backend, photo: int) -> None:
             backend.failed.emit(f"No file manager would open {words.shown(folder)}.")
 
     def select(library: Library) -> Path | None:
-        path = present_file(timeline.photo(library, photo))
+        path = present_file(timeline.photo(library._open, photo))
         return None if _selected(path) else path.parent
 
     backend.jobs.start("file manager", lambda library, _: select(library), open_folder)

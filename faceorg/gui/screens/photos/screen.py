@@ -149,7 +149,7 @@ class PhotosScreen(Screen):
 
 
 def _read(library: Library) -> tuple[Timeline, list[Row]]:
-    found = timeline(library)
+    found = timeline(library._open)
     rows = [Row(_EVERYWHERE, None, "All photos", len(found.photos))]
     for path in sorted(found.folders, key=lambda path: folded(path.name)):
         parent = path.parent if path.name and path.parent in found.folders else None

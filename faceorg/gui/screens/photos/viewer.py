@@ -96,7 +96,7 @@ class Viewer(QFrame):
     def _look_up(self, place: int) -> timeline.Photo | None:
         if not 0 <= place < len(self._photos):
             return None
-        return self._backend.peek(partial(timeline.photo, id=self._photos[place]))
+        return self._backend.peek(lambda library: timeline.photo(library._open, id=self._photos[place]))
 
     def _show(self) -> None:
         self.photo, photo = self._photos[self._place], self._look_up(self._place)

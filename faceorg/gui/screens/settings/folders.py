@@ -9,7 +9,7 @@ from faceorg.gui.screens.settings.forget import confirm_forget_folder, confirm_f
 from faceorg.gui.screens.settings.section import PathList, Section
 from faceorg.gui.shell.scan_strip import ScanStrip
 from faceorg.gui.widgets.controls import action, button, row
-from faceorg.library import settings
+from faceorg.library.library import Library
 
 _FOLDERS = "Add your folders here. A full rescan searches every photo again, and keeps your names."
 _EXCLUSIONS = "Scans leave these out. Lift one, and its faces return."
@@ -61,7 +61,7 @@ class Exclusions(Section):
         self.lay_out("Exclusions", _EXCLUSIONS, self.list, row(self.pattern, button(folder), button(self.lift), gap=8))
 
     def refresh(self) -> None:
-        self.list.fill(self._backend.peek(settings.exclusions))
+        self.list.fill(self._backend.peek(Library.exclusions))
         self.lift.setEnabled(bool(self.list.entries))
 
     def _add(self, rule: str) -> None:
@@ -74,7 +74,7 @@ class Exclusions(Section):
     def _save(self, rules: list[str]) -> bool:
         """Whether anything changed."""
         before = self.list.entries
-        self._backend.write(lambda library: settings.set_exclusions(library, rules))
+        self._backend.write(lambda library: library.set_exclusions(rules))
         self.refresh()
         if self.list.entries != before and self._backend.folders():
             self._scans.scan()

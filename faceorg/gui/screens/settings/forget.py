@@ -9,7 +9,6 @@ from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.asking import Question
 from faceorg.gui.widgets.words import counted, name_of, shown
 from faceorg.library.library import Library
-from faceorg.library.maintenance import forgetting
 from faceorg.library.maintenance.forgetting import Forgotten
 from faceorg.library.records import PersonSummary
 
@@ -23,17 +22,17 @@ def confirm_forget_person(parent: QWidget, backend: Backend, person: int | Perso
     """Returns at once. If the user agrees, `backend.reloaded` follows."""
     who = person if isinstance(person, PersonSummary) else backend.people[person]
     text = f"Their name, their {counted(who.count, 'face')} and your corrections to them leave the library."
-    _ask(parent, backend, name_of(who), text, lambda library: forgetting.forget_person(library, who.id))
+    _ask(parent, backend, name_of(who), text, lambda library: library.forget_person(who.id))
 
 
 def confirm_forget_folder(parent: QWidget, backend: Backend, folder: Path) -> None:
     text = f"The photos in {shown(folder)} leave the library, with their faces and your corrections to them."
-    _ask(parent, backend, shown(folder.name or folder), text, lambda library: forgetting.forget_folder(library, folder))
+    _ask(parent, backend, shown(folder.name or folder), text, lambda library: library.forget_folder(folder))
 
 
 def confirm_forget_missing(parent: QWidget, backend: Backend) -> None:
     text = "The library keeps the faces of deleted and excluded photos, in case they come back. This deletes them."
-    _ask(parent, backend, "the missing photos", text, forgetting.forget_missing)
+    _ask(parent, backend, "the missing photos", text, Library.forget_missing)
 
 
 def _ask(parent: QWidget, backend: Backend, what: str, text: str, forget: Callable[[Library], Forgotten]) -> None:

@@ -77,11 +77,11 @@ class Caution(Section):
 
     def refresh(self) -> None:
         self.slider.blockSignals(True)
-        self.slider.setValue(round(self._backend.peek(settings.caution) / _STEP))
+        self.slider.setValue(round(self._backend.peek(Library.caution) / _STEP))
         self.slider.blockSignals(False)
         self.level.setText(_LEVELS[self.slider.value() + _MIDDLE])
 
     def _save(self, level: int) -> None:
-        self._backend.write(lambda library: settings.set_caution(library, level * _STEP))
+        self._backend.write(lambda library: library.set_caution(level * _STEP))
         self.refresh()
         self._backend.reload()

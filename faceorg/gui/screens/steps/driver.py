@@ -74,7 +74,7 @@ class Driver(QObject):
         recommender = self.scene.recommender if self.scene else None
 
         def work(library: Library, _progress: Progress) -> Scene | None:
-            self._copy = walkthrough.begin(library, folder, recommender)
+            self._copy = walkthrough.begin(library._open, folder, recommender)
             return self._look()
 
         self.stale, self.replacing = False, True
@@ -100,7 +100,7 @@ class Driver(QObject):
             return
 
         def work(library: Library, progress: Progress) -> Applied:
-            return walkthrough.apply(library, copy, progress)
+            return walkthrough.apply(library._open, copy, progress)
 
         def done(applied: Applied) -> None:
             self._copy, self.busy = None, False
