@@ -16,8 +16,8 @@ def merge_gain(groups: Groups, truth: Ints, pairs: Pairs) -> Ints:
 
     `truth` numbers the people from 0, with a number of its own for each stranger.
     """
-    guest, host = (_census(groups, truth, side) for side in pairs)
-    misplaced = _commonest(guest) + _commonest(host) - _commonest(guest + host)
+    smaller, larger = (_census(groups, truth, side) for side in pairs)
+    misplaced = _commonest(smaller) + _commonest(larger) - _commonest(smaller + larger)
     gain: Ints = MERGE - (REMOVE + ADD) * misplaced
     return gain
 

@@ -15,11 +15,11 @@ from faceorg.grouping.faces import Faces
 class Pairs(NamedTuple):
     """Pairs of groups. A guest is never larger than its host, and merging moves it into the host's slot."""
 
-    guest: Ints
-    host: Ints
+    smaller: Ints
+    larger: Ints
 
     def only(self, which: Ints | Bools | slice) -> "Pairs":
-        return Pairs(self.guest[which], self.host[which])
+        return Pairs(self.smaller[which], self.larger[which])
 
 
 class Groups:

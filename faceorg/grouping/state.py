@@ -38,26 +38,34 @@ class State:
         return ~among(self._keys(pairs), self._offered) & ~self.forbidden(pairs)
 
     def forbidden(self, pairs: Pairs) -> Bools:
-        guest_owner, host_owner = self.owner[pairs.guest], self.owner[pairs.host]
+        guest_owner, host_owner = self.owner[pairs.smaller], self.owner[pairs.larger]
         face, person = self.constraints.refused.T
         refused = np.unique(_joined(self.groups.label[face], person))
-        one_way = among(_joined(pairs.guest, host_owner), refused) | among(_joined(pairs.host, guest_owner), refused)
+        one_way = among(_joined(pairs.smaller, host_owner), refused) | among(
+            _joined(pairs.larger, guest_owner), refused
+        )
         forbidden: Bools = one_way | ((guest_owner >= 0) & (host_owner >= 0))
         return forbidden
 
     def settle(self, pairs: Pairs, merge: Bools) -> None:
         """Note the pairs as offered, and merge some. No group may be both a guest and a host."""
         self._offered = np.sort(np.append(self._offered, self._keys(pairs.only(~merge))), kind="stable")
-        guests, hosts = pairs.only(merge)
-        if not len(guests):
+        smaller_groups, larger_groups = pairs.only(merge)
+        if not len(smaller_groups):
             return
-        touched = self.groups.move(self.groups.members(guests), np.repeat(hosts, self.groups.size[guests]))
+        touched = self.groups.move(
+            self.groups.members(smaller_groups), np.repeat(larger_groups, self.groups.size[smaller_groups])
+        )
         heir = np.arange(len(self.owner))
-        heir[guests] = hosts
+        heir[smaller_groups] = larger_groups
         self.neighbours.update(touched, heir)
-        np.maximum.at(self.owner, hosts, self.owner[guests])
-        self.owner[guests], self.active[guests], self.active[hosts] = -1, False, True
-        self._restamp(np.unique(hosts[self.groups.size[hosts] > self.method.growth * self._stamped_size[hosts]]))
+        np.maximum.at(self.owner, larger_groups, self.owner[smaller_groups])
+        self.owner[smaller_groups], self.active[smaller_groups], self.active[larger_groups] = -1, False, True
+        self._restamp(
+            np.unique(
+                larger_groups[self.groups.size[larger_groups] > self.method.growth * self._stamped_size[larger_groups]]
+            )
+        )
 
     def doubtful(self) -> Ints:
         """Faces that may no longer belong: those that fit their group worst, or share a photo with a better one."""
@@ -85,7 +93,7 @@ class State:
         self._stamped_size[groups] = self.groups.size[groups]
 
     def _keys(self, pairs: Pairs) -> Ints:
-        one, other = self._stamp[pairs.guest], self._stamp[pairs.host]
+        one, other = self._stamp[pairs.smaller], self._stamp[pairs.larger]
         return _joined(np.minimum(one, other), np.maximum(one, other))
 
 

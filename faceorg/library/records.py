@@ -113,8 +113,8 @@ class Learning:
 class Lesson:
     """The user's decision on two sets of faces."""
 
-    guest: Sequence[int]
-    host: Sequence[int]
+    smaller: Sequence[int]
+    larger: Sequence[int]
     merge: bool
     features: Floats | None = None
     """As the library's policy saw them. If None, they are worked out from the library as it was before the step."""

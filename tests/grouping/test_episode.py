@@ -36,7 +36,7 @@ def test_an_unchanged_pair_is_never_offered_twice(policy):
     episode, seen = Episode(policy, synthetic.album([15, 10, 10], 5, noise=1)), []
     random, groups = np.random.default_rng(0), episode.state.groups
     for offered in episode.rounds():
-        assert not {*offered.pairs.guest} & {*offered.pairs.host}
+        assert not {*offered.pairs.smaller} & {*offered.pairs.larger}
         for pair in zip(*offered.pairs, strict=True):
             seen.append(frozenset(frozenset(np.flatnonzero(groups.label == slot)) for slot in pair))
         episode.settle(offered, random.random(len(offered.features)) < 0.3)
@@ -62,7 +62,7 @@ def test_rounds_of_one_pair_merge_in_the_order_of_agglomerative_clustering():
     for offered in episode.rounds():
         centroids = groups.centroid[groups.alive()]
         nearest = (centroids @ centroids.T - 2 * np.eye(len(centroids))).max()
-        assert groups.centroid[offered.pairs.guest] @ groups.centroid[offered.pairs.host].T == pytest.approx(
+        assert groups.centroid[offered.pairs.smaller] @ groups.centroid[offered.pairs.larger].T == pytest.approx(
             nearest, abs=1e-6
         )
         episode.settle(offered, np.ones(1, bool))

@@ -50,7 +50,7 @@ def test_the_22_features_match_the_slow_obvious_version(seed):
 def test_sampling_changes_only_the_distances_of_big_groups():
     groups, pairs = some_groups(0)
     same = np.isclose(paper_features(groups, pairs, sample=16), paper_features(groups, pairs, sample=0), atol=1e-6)
-    assert same[groups.size[pairs.host] <= 16].all()
+    assert same[groups.size[pairs.larger] <= 16].all()
     assert same[:, 12:].all()
     assert not same.all()
 

@@ -27,13 +27,13 @@ def start(name, album, constraints=None, **settings):
 
 
 def rounds(recommender):
-    while len((pairs := recommender.offer()).guest):
+    while len((pairs := recommender.offer()).smaller):
         yield pairs
 
 
 def merge_all(state, recommender):
     for pairs in rounds(recommender):
-        state.settle(pairs, np.ones(len(pairs.guest), bool))
+        state.settle(pairs, np.ones(len(pairs.smaller), bool))
     return state.groups.label
 
 
@@ -42,7 +42,7 @@ def by_chance(state, recommender, seed=0):
     random = np.random.default_rng(seed)
     for pairs in rounds(recommender):
         yield pairs
-        state.settle(pairs, random.random(len(pairs.guest)) < 0.5)
+        state.settle(pairs, random.random(len(pairs.smaller)) < 0.5)
 
 
 def test_the_six_have_their_names():
@@ -69,12 +69,12 @@ def test_a_round_is_new_pairs_within_the_limit_that_can_be_decided_together(name
     state, recommender = start(name, synthetic.album([15, 10, 10], 5, noise=1.2), round_share=share, limit=0.35)
     groups, seen = state.groups, []
     for pairs in by_chance(state, recommender):
-        guest, host = pairs
+        smaller, larger = pairs
         np.testing.assert_array_equal(pairs, recommender.offer())
-        assert len({*guest}) == len(guest) and not {*guest} & {*host}
-        assert share or len(guest) == 1
-        assert (groups.size[guest] > 0).all() and (groups.size[guest] <= groups.size[host]).all()
-        assert ((groups.centroid[guest] * groups.centroid[host]).sum(1) > 0.35 - 1e-6).all()
+        assert len({*smaller}) == len(smaller) and not {*smaller} & {*larger}
+        assert share or len(smaller) == 1
+        assert (groups.size[smaller] > 0).all() and (groups.size[smaller] <= groups.size[larger]).all()
+        assert ((groups.centroid[smaller] * groups.centroid[larger]).sum(1) > 0.35 - 1e-6).all()
         seen += [frozenset(frozenset(groups.members(slot[None])) for slot in pair) for pair in zip(*pairs, strict=True)]
     assert len(seen) == len({*seen}) > 20
 

@@ -27,7 +27,7 @@ def easy():
 
 def seen(stepper):
     offer = stepper.offer
-    pair = offer and (offer.guest.tolist(), offer.host.tolist(), offer.margin)
+    pair = offer and (offer.smaller.tolist(), offer.larger.tolist(), offer.margin)
     return stepper.labels().tolist(), stepper.counts().tolist(), pair, len(stepper.decisions)
 
 
@@ -75,7 +75,7 @@ def test_the_users_decisions_hold_to_the_end(hard, seed):
     labels = stepper.labels()
     assert {decision.merge for decision in stepper.decisions} == {True, False}
     for decision in stepper.decisions:
-        assert ((labels[decision.offer.guest] == labels[decision.offer.host[0]]) == decision.merge).all()
+        assert ((labels[decision.offer.smaller] == labels[decision.offer.larger[0]]) == decision.merge).all()
 
 
 def test_an_overruled_step_ends_its_round_and_an_agreed_one_does_not(easy):

@@ -25,7 +25,7 @@ def regroup_everything(library):
 def overrule_first(copy):
     offer = copy.stepper.offer
     copy.stepper.overrule()
-    return offer, copy.ids(offer.guest)[0], copy.ids(offer.host)[0]
+    return offer, copy.ids(offer.smaller)[0], copy.ids(offer.larger)[0]
 
 
 def test_the_copy_takes_apart_what_the_user_has_not_settled(grouped):
@@ -42,7 +42,7 @@ def test_applying_the_same_groups_keeps_ids_and_leaves_no_step(grouped):
 
 def test_an_overruled_merge_is_one_undo_step_and_outlasts_regroups(grouped):
     before, copy = people(grouped), walkthrough.begin(grouped._open)
-    offer, guest, host = overrule_first(copy)
+    offer, smaller, larger = overrule_first(copy)
     assert people(grouped) == before
     assert walkthrough.apply(grouped._open, copy).moved
     assert set(before) <= set(people(grouped))
@@ -53,7 +53,7 @@ def test_an_overruled_merge_is_one_undo_step_and_outlasts_regroups(grouped):
     grouped.redo()
     regroup_everything(grouped)
     walkthrough.apply(grouped._open, walkthrough.begin(grouped._open))
-    assert grouped.person_of(guest) != grouped.person_of(host)
+    assert grouped.person_of(smaller) != grouped.person_of(larger)
 
 
 def test_an_overruled_refusal_outlasts_regroups(tmp_path):
@@ -62,11 +62,11 @@ def test_an_overruled_refusal_outlasts_regroups(tmp_path):
         copy = walkthrough.begin(library._open)
         while copy.stepper.offer.merge:
             copy.stepper.step()
-        _, guest, host = overrule_first(copy)
+        _, smaller, larger = overrule_first(copy)
         walkthrough.apply(library._open, copy)
         regroup_everything(library)
         walkthrough.apply(library._open, walkthrough.begin(library._open))
-        assert library.person_of(guest) == library.person_of(host) is not None
+        assert library.person_of(smaller) == library.person_of(larger) is not None
 
 
 def test_a_demonstration_that_moves_nothing_is_still_recorded(grouped):
@@ -81,11 +81,11 @@ def test_a_demonstration_that_moves_nothing_is_still_recorded(grouped):
 
 def test_corrections_made_meanwhile_stay(grouped):
     copy = walkthrough.begin(grouped._open)
-    _, guest, host = overrule_first(copy)
+    _, smaller, larger = overrule_first(copy)
     stranger = 19
-    grouped.add([guest, stranger], grouped.person_of(host))
+    grouped.add([smaller, stranger], grouped.person_of(larger))
     before = people(grouped)
-    assert walkthrough.apply(grouped._open, copy).outdated == len(before[grouped.person_of(host)])
+    assert walkthrough.apply(grouped._open, copy).outdated == len(before[grouped.person_of(larger)])
     assert people(grouped) == before
 
 

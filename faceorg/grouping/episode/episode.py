@@ -31,11 +31,11 @@ class Episode:
     def next_round(self) -> Round | None:
         """None when the episode is over. Answer each round with `settle` before asking for the next."""
         pairs = self.recommender.offer()
-        while not len(pairs.guest) and self._looks_left:
+        while not len(pairs.smaller) and self._looks_left:
             self._looks_left -= 1
             self.state.release(self.state.doubtful())
             pairs = self.recommender.offer()
-        return Round(pairs, self.policy.features(self.state, pairs)) if len(pairs.guest) else None
+        return Round(pairs, self.policy.features(self.state, pairs)) if len(pairs.smaller) else None
 
     def rounds(self) -> Iterator[Round]:
         return iter(self.next_round, None)

@@ -26,8 +26,8 @@ UNSURE = 1.0
 class Offer:
     """Two groups as the policy saw them when their round began. Each lists its rows, best first."""
 
-    guest: Ints
-    host: Ints
+    smaller: Ints
+    larger: Ints
     features: Floats
     margin: float
 
@@ -50,7 +50,7 @@ class Decision:
     @property
     def held(self) -> Ints:
         """The faces that must stay in their groups for it to hold. The host's best face stands for the host."""
-        return np.append(self.offer.guest, self.offer.host[0])
+        return np.append(self.offer.smaller, self.offer.larger[0])
 
 
 @dataclass(eq=False)
@@ -90,8 +90,8 @@ class Stepper:
         if self._round is None:
             return None
         place, groups = len(self._walks[-1].merge), self._episode.state.groups
-        guest, host = (groups.members(side) for side in self._round.pairs.only(slice(place, place + 1)))
-        return Offer(guest, host, self._round.features[place].copy(), float(self._margins[place]))
+        smaller, larger = (groups.members(side) for side in self._round.pairs.only(slice(place, place + 1)))
+        return Offer(smaller, larger, self._round.features[place].copy(), float(self._margins[place]))
 
     def labels(self) -> Ints:
         """Each face's group, after the steps so far."""
@@ -142,9 +142,9 @@ class Stepper:
         del walk.merge[place:]
         walk.decisions.pop(place, None)
         assert self._round
-        guests, hosts = self._round.pairs.only(np.flatnonzero(walk.merge))
+        smaller_groups, larger_groups = self._round.pairs.only(np.flatnonzero(walk.merge))
         self._heir = np.arange(len(self._faces))
-        self._heir[guests] = hosts
+        self._heir[smaller_groups] = larger_groups
         self._note_apart()
 
     def use(self, recommender: str) -> None:
@@ -163,7 +163,7 @@ class Stepper:
         walk.steps.append(place)
         walk.merge.append(merge)
         if merge:
-            self._heir[pairs.guest[place]] = pairs.host[place]
+            self._heir[pairs.smaller[place]] = pairs.larger[place]
         if ends_round:
             self._settle()
             self._begin(walk.recommender)
@@ -184,11 +184,14 @@ class Stepper:
     def _ruled_out(self, place: int) -> bool:
         if self._round is None or not len(self._apart):
             return False
-        sides, (guests, hosts) = self._heir[self._episode.state.groups.label[self._apart]], self._round.pairs
-        return bool(((sides == guests[place]).any(axis=1) & (sides == hosts[place]).any(axis=1)).any())
+        sides, (smaller_groups, larger_groups) = (
+            self._heir[self._episode.state.groups.label[self._apart]],
+            self._round.pairs,
+        )
+        return bool(((sides == smaller_groups[place]).any(axis=1) & (sides == larger_groups[place]).any(axis=1)).any())
 
     def _note_apart(self) -> None:
-        faces = [(each.offer.guest[0], each.offer.host[0]) for each in self.decisions if not each.merge]
+        faces = [(each.offer.smaller[0], each.offer.larger[0]) for each in self.decisions if not each.merge]
         self._apart = np.array(faces, np.int64).reshape(-1, 2)
 
     def _begin(self, recommender: str) -> None:

@@ -39,18 +39,18 @@ def names(traits: tuple[str, ...]) -> tuple[str, ...]:
 
 def evidence(state: State, pairs: Pairs) -> Floats:
     """pairs × `names`."""
-    groups, (guest, host) = state.groups, pairs
-    likeness = dots(groups.centroid, guest, host)
-    looks = groups.look[guest], groups.look[host]
+    groups, (smaller, larger) = state.groups, pairs
+    likeness = dots(groups.centroid, smaller, larger)
+    looks = groups.look[smaller], groups.look[larger]
     columns = [
         paper_features(groups, pairs, state.method.sample),
         likeness,
-        likeness * groups.tightness[guest] * groups.tightness[host],
+        likeness * groups.tightness[smaller] * groups.tightness[larger],
         np.einsum("nd,nd->n", *looks),
         np.linalg.norm(looks[0] - looks[1], axis=1),
         *_photos(state, pairs),
     ]
-    for own, other in ((guest, host), (host, guest)):
+    for own, other in ((smaller, larger), (larger, smaller)):
         columns += [np.log(groups.size[own]), np.log(groups.weight[own]), groups.tightness[own], groups.traits[own]]
         columns += [*_rivals(state, own, other, likeness), *_links(state, own, other)]
     return np.column_stack(columns).astype(np.float32)
@@ -96,16 +96,19 @@ def _photos(state: State, pairs: Pairs) -> list[Floats]:
     pair = np.arange(len(shared))[:, None, None] * len(groups.label)
     guest_company, host_company = (state.graph.companions[groups.sample(side, 16)[0]] for side in pairs)
     known = np.unique((pair + groups.label[host_company])[host_company >= 0])
-    row, *_ = where = np.nonzero((guest_company >= 0) & groups.sample(pairs.guest, 16)[1][..., None])
+    row, *_ = where = np.nonzero((guest_company >= 0) & groups.sample(pairs.smaller, 16)[1][..., None])
     met = among(pair[row, 0, 0] + groups.label[guest_company[where]], known)
     company, in_common = np.bincount(row, minlength=len(shared)), np.bincount(row, met, len(shared))
-    return [np.log1p(shared), shared / groups.size[pairs.guest], np.log1p(in_common), np.minimum(company, 1)]
+    return [np.log1p(shared), shared / groups.size[pairs.smaller], np.log1p(in_common), np.minimum(company, 1)]
 
 
 def shared_photos(groups: Groups, pairs: Pairs) -> Floats:
     """How many of the guest's faces are in a photo with the host."""
     photo, count = groups.faces.photo, len(groups.label)
-    hosts, guests = groups.members(np.unique(pairs.host)), groups.members(pairs.guest)
-    row = np.repeat(np.arange(len(pairs.guest)), groups.size[pairs.guest])
-    together = among(pairs.host[row] * count + photo[guests], np.sort(groups.label[hosts] * count + photo[hosts]))
-    return np.bincount(row, together, len(pairs.guest)).astype(np.float32)
+    larger_groups, smaller_groups = groups.members(np.unique(pairs.larger)), groups.members(pairs.smaller)
+    row = np.repeat(np.arange(len(pairs.smaller)), groups.size[pairs.smaller])
+    together = among(
+        pairs.larger[row] * count + photo[smaller_groups],
+        np.sort(groups.label[larger_groups] * count + photo[larger_groups]),
+    )
+    return np.bincount(row, together, len(pairs.smaller)).astype(np.float32)

@@ -24,11 +24,11 @@ _FACES_AT_ONCE = 8192
 
 def paper_features(groups: Groups, pairs: Pairs, sample: int) -> Floats:
     """pairs × `NAMES`. At most `sample` faces stand for a group; with 0, all do."""
-    features = np.empty((len(pairs.guest), len(NAMES)), np.float32)
-    for rows, widths in _batches(sample, groups.size[pairs.guest], groups.size[pairs.host]):
-        guests, guest_real = groups.sample(pairs.guest[rows], widths[0])
-        hosts, host_real = groups.sample(pairs.host[rows], widths[1])
-        distances = _angles(groups.faces.vectors[guests], groups.faces.vectors[hosts])
+    features = np.empty((len(pairs.smaller), len(NAMES)), np.float32)
+    for rows, widths in _batches(sample, groups.size[pairs.smaller], groups.size[pairs.larger]):
+        smaller_groups, guest_real = groups.sample(pairs.smaller[rows], widths[0])
+        larger_groups, host_real = groups.sample(pairs.larger[rows], widths[1])
+        distances = _angles(groups.faces.vectors[smaller_groups], groups.faces.vectors[larger_groups])
         features[rows, :ETA] = _smallest(_median(distances, host_real[:, None]), guest_real)
         features[rows, ETA : 2 * ETA] = _smallest(_median(distances.swapaxes(1, 2), guest_real[:, None]), host_real)
     distinct, which = np.unique(np.concatenate(pairs), return_inverse=True)

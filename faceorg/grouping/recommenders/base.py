@@ -38,19 +38,19 @@ class Recommender(ABC):
         pairs = pairs.only(np.argsort(-closeness, kind="stable")[: np.count_nonzero(closeness > -np.inf)])
         if not method.round_share:
             return pairs.only(slice(1))
-        pairs = pairs.only(firsts(pairs.guest))
+        pairs = pairs.only(firsts(pairs.smaller))
         # The floor keeps the last rounds from dwindling to a pair or two.
-        pairs = pairs.only(slice(1 + int(method.round_share * max(len(pairs.guest), len(self.state.owner) / 4))))
+        pairs = pairs.only(slice(1 + int(method.round_share * max(len(pairs.smaller), len(self.state.owner) / 4))))
         pairs = pairs.only(self._unchained(pairs))
         return pairs.only(self._within_capacity(pairs))
 
     def _unchained(self, pairs: Pairs) -> Bools:
         """Where a group is both a guest and a host, its closer pair goes first and the other waits."""
-        turn = np.arange(len(pairs.guest))
+        turn = np.arange(len(pairs.smaller))
         as_guest, as_host = np.full((2, len(self.state.owner)), len(turn))
-        as_guest[pairs.guest] = turn
-        np.minimum.at(as_host, pairs.host, turn)
-        first: Bools = (turn < as_guest[pairs.host]) & (turn < as_host[pairs.guest])
+        as_guest[pairs.smaller] = turn
+        np.minimum.at(as_host, pairs.larger, turn)
+        first: Bools = (turn < as_guest[pairs.larger]) & (turn < as_host[pairs.smaller])
         return first
 
     def _within_capacity(self, pairs: Pairs) -> Ints:
@@ -59,8 +59,8 @@ class Recommender(ABC):
         A host about doubles at most, takes no two guests from one photo, and takes a pinned guest only alone.
         """
         groups = self.state.groups
-        pinned, room = self.state.owner[pairs.guest] >= 0, groups.size[pairs.host]
-        taken = running_total(pairs.host, np.where(pinned, room, groups.size[pairs.guest]))
+        pinned, room = self.state.owner[pairs.smaller] >= 0, groups.size[pairs.larger]
+        taken = running_total(pairs.larger, np.where(pinned, room, groups.size[pairs.smaller]))
         fits = np.flatnonzero(taken < np.where(pinned, 1, room))
-        photo = groups.faces.photo[groups.best(pairs.guest[fits], 1)[:, 0]]
-        return fits[firsts(pairs.host[fits] * len(groups.label) + photo)]
+        photo = groups.faces.photo[groups.best(pairs.smaller[fits], 1)[:, 0]]
+        return fits[firsts(pairs.larger[fits] * len(groups.label) + photo)]

@@ -27,7 +27,7 @@ class DensityPeaks(Recommender):
         groups, active = self.state.groups, self.state.active
         child, parent, length = self._links
         pairs = groups.pairs(groups.label[child], groups.label[parent])
-        crossing = np.flatnonzero((pairs.guest != pairs.host) & (active[pairs.guest] | active[pairs.host]))
+        crossing = np.flatnonzero((pairs.smaller != pairs.larger) & (active[pairs.smaller] | active[pairs.larger]))
         self._keys, shortest = np.unique(self._key(pairs.only(crossing)), return_index=True)
         pairs, self._lengths = pairs.only(crossing[shortest]), length[crossing[shortest]]
         return pairs, dots(groups.centroid, *pairs)
@@ -36,4 +36,4 @@ class DensityPeaks(Recommender):
         return -self._lengths[np.searchsorted(self._keys, self._key(pairs))]
 
     def _key(self, pairs: Pairs) -> Ints:
-        return pairs.guest * len(self.state.groups.label) + pairs.host
+        return pairs.smaller * len(self.state.groups.label) + pairs.larger

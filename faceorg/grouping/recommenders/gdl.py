@@ -31,7 +31,7 @@ class Gdl(Recommender):
         return Pairs(*np.hstack([linked, near])), np.append(dots(groups.centroid, *linked), similarity)
 
     def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:
-        affinity = self._affinity[pairs.guest, pairs.host]
+        affinity = self._affinity[pairs.smaller, pairs.larger]
         return np.where(affinity > 0, affinity, similarity - 2)
 
 

@@ -25,7 +25,7 @@ class KMeans(Recommender):
 
     def offer(self) -> Pairs:
         pairs, groups = super().offer(), self.state.groups
-        if len(pairs.guest) or np.array_equal(groups.label, self._drawn_for):
+        if len(pairs.smaller) or np.array_equal(groups.label, self._drawn_for):
             return pairs
         self._drawn_for = groups.label.copy()
         self.cell[:] = -1

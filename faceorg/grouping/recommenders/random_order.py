@@ -18,5 +18,5 @@ class RandomOrder(Recommender):
 
     def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:
         # Seeded by the state, so that asking twice gives the same round. A pair that is listed twice draws once.
-        distinct, which = np.unique(pairs.guest * len(self.state.groups.label) + pairs.host, return_inverse=True)
+        distinct, which = np.unique(pairs.smaller * len(self.state.groups.label) + pairs.larger, return_inverse=True)
         return np.random.default_rng([len(distinct), len(self.state.groups.alive())]).random(len(distinct))[which]

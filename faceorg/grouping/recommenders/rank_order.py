@@ -11,9 +11,9 @@ class RankOrder(Recommender):
     """The pair whose neighbour lists agree best; of equals, the nearest."""
 
     def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:
-        guest, host = (np.column_stack([side, self.state.neighbours.of(side)[0]]) for side in pairs)
+        smaller, larger = (np.column_stack([side, self.state.neighbours.of(side)[0]]) for side in pairs)
         # Two distances that differ do so by 1 / k² at least, so the cosine only breaks ties.
-        closeness: Floats = similarity / (4 * guest.shape[1] ** 2) - rank_order_distance(guest, host)
+        closeness: Floats = similarity / (4 * smaller.shape[1] ** 2) - rank_order_distance(smaller, larger)
         return closeness
 
 

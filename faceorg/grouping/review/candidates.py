@@ -25,8 +25,8 @@ _CHUNK = 3000
 class Candidates:
     """A row per lead. Its two sides are known by a face each, so that it outlives changes to their groups."""
 
-    guest: Ints
-    host: Ints
+    smaller: Ints
+    larger: Ints
     inside: Bools
     """The guest is one face, inside the host's group. Otherwise they are two groups."""
     chance: Floats
@@ -38,17 +38,17 @@ class Candidates:
     def before(self, older: Self) -> Self:
         """Both in one list, these first."""
         both = replace(self, **{name: np.append(column, vars(older)[name]) for name, column in vars(self).items()})
-        return both[firsts(((both.guest << 31) + both.host) * 2 + both.inside)]
+        return both[firsts(((both.smaller << 31) + both.larger) * 2 + both.inside)]
 
     def within(self, rows: Ints) -> Self:
         """From the rows of a part to those of the whole."""
-        return replace(self, guest=rows[self.guest], host=rows[self.host])
+        return replace(self, smaller=rows[self.smaller], larger=rows[self.larger])
 
     def worth_keeping(self) -> Self:
         return self[np.where(self.inside, self.chance < 1 - _LEAST_DOUBT, self.chance > _LEAST_TO_JOIN)]
 
 
-def survey(
+def find_candidates(
     policy: DefaultPolicy, faces: Faces, person: Ints, confirmed: Bools, changed: Bools, progress: Progress
 ) -> Candidates:
     """The leads of the groups that have a `changed` face."""
@@ -63,7 +63,7 @@ def _near_groups(state: State) -> Pairs:
     near, similarity = near[:, :_REACH], similarity[:, :_REACH]
     row, column = np.nonzero((similarity >= state.method.limit) & (state.active[alive, None] | state.active[near]))
     pairs = state.groups.pairs(alive[row], near[row, column])
-    return pairs.only(firsts(pairs.guest * len(state.active) + pairs.host))
+    return pairs.only(firsts(pairs.smaller * len(state.active) + pairs.larger))
 
 
 def _doubtful_faces(state: State, confirmed: Bools) -> Pairs:
@@ -85,10 +85,10 @@ def _doubtful_faces(state: State, confirmed: Bools) -> Pairs:
 
 
 def _weighed(policy: DefaultPolicy, state: State, pairs: Pairs, progress: Progress, *, inside: bool) -> Candidates:
-    chance = np.empty(len(pairs.guest), np.float32)
+    chance = np.empty(len(pairs.smaller), np.float32)
     for start in range(0, len(chance), _CHUNK):
         progress("Looking for questions", start, len(chance))
         part = slice(start, start + _CHUNK)
         chance[part] = policy.chances(policy.features(state, pairs.only(part)))
-    guest, host = (state.groups.best(side, 1)[:, 0] for side in pairs)
-    return Candidates(guest, host, np.full(len(chance), inside), chance)
+    smaller, larger = (state.groups.best(side, 1)[:, 0] for side in pairs)
+    return Candidates(smaller, larger, np.full(len(chance), inside), chance)

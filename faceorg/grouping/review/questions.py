@@ -41,7 +41,7 @@ def choose(leads: Candidates, standing: Standing) -> Choice | None:
     label = np.where(standing.person < 0, standing.person.max() + 1 + np.arange(len(standing.person)), standing.person)
     leads = _open(leads, standing, label)
     saving = np.where(leads.inside, REMOVE * (1 - leads.chance), MERGE * leads.chance)
-    presses, anchor = 1 - leads.chance, label[leads.host]
+    presses, anchor = 1 - leads.chance, label[leads.larger]
     for price in _PRICES:
         worth = saving - price * presses
         rows = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth > 0)]
@@ -57,27 +57,29 @@ def _open(leads: Candidates, standing: Standing, label: Ints) -> Candidates:
     """The newest lead for each question that no answer implies, with the anchor as its host."""
     size, named = np.bincount(label)[label], standing.named
     swap = ~leads.inside & np.where(
-        named[leads.guest] == named[leads.host], size[leads.guest] > size[leads.host], named[leads.guest]
+        named[leads.smaller] == named[leads.larger], size[leads.smaller] > size[leads.larger], named[leads.smaller]
     )
-    guest, host = np.where(swap, leads.host, leads.guest), np.where(swap, leads.guest, leads.host)
+    smaller, larger = np.where(swap, leads.larger, leads.smaller), np.where(swap, leads.smaller, leads.larger)
     face, person = standing.refused.T
-    apart = np.isin(_key(label[guest], label[host]), _key(label[face], person)) | named[guest]
-    together = label[guest] == label[host]
-    live = np.where(leads.inside, together & ~standing.confirmed[guest], ~together & ~apart)
-    leads = Candidates(guest, host, leads.inside, leads.chance)[live & standing.askable[guest] & standing.askable[host]]
-    leads = leads[firsts(np.where(leads.inside, -1 - leads.guest, _key(label[leads.guest], label[leads.host])))]
+    apart = np.isin(_key(label[smaller], label[larger]), _key(label[face], person)) | named[smaller]
+    together = label[smaller] == label[larger]
+    live = np.where(leads.inside, together & ~standing.confirmed[smaller], ~together & ~apart)
+    leads = Candidates(smaller, larger, leads.inside, leads.chance)[
+        live & standing.askable[smaller] & standing.askable[larger]
+    ]
+    leads = leads[firsts(np.where(leads.inside, -1 - leads.smaller, _key(label[leads.smaller], label[leads.larger])))]
     # Some faces must stay in the anchor.
-    home, doubts = label[leads.host], leads.inside.astype(np.int64)
-    return leads[~leads.inside | (running_total(home, doubts) < size[leads.host] // 2)]
+    home, doubts = label[leads.larger], leads.inside.astype(np.int64)
+    return leads[~leads.inside | (running_total(home, doubts) < size[leads.larger] // 2)]
 
 
 def _choice(leads: Candidates, label: Ints, saving: float, left: float) -> Choice:
     leads = leads[np.argsort(-leads.chance, kind="stable")]
     candidates = [
         np.array([face]) if inside else np.flatnonzero(label == label[face])
-        for face, inside in zip(leads.guest, leads.inside, strict=True)
+        for face, inside in zip(leads.smaller, leads.inside, strict=True)
     ]
-    anchor = np.setdiff1d(np.flatnonzero(label == label[leads.host[0]]), leads.guest[leads.inside])
+    anchor = np.setdiff1d(np.flatnonzero(label == label[leads.larger[0]]), leads.smaller[leads.inside])
     return Choice(anchor, candidates, leads.inside.tolist(), saving, left)
 
 

@@ -17,7 +17,7 @@ from faceorg.arrays import Ints
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.neighbours.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
-from faceorg.grouping.review.candidates import Candidates, survey
+from faceorg.grouping.review.candidates import Candidates, find_candidates
 from faceorg.library.agent.face_sets import load_face_set
 from faceorg.library.agent.policies import network_of, plain_policy, with_caution
 from faceorg.library.agent.snapshot import Mirror, Snapshot
@@ -133,7 +133,9 @@ def _survey(view: View, now: Snapshot, rows: Ints, changed: Ints, progress: Prog
     if not len(rows):
         return Candidates(rows, rows, rows > 0, np.empty(0, np.float32))
     confirmed = now.hold[rows] == Certainty.CONFIRMED
-    found = survey(view.policy, view.faces[rows], now.person[rows], confirmed, np.isin(rows, changed), progress)
+    found = find_candidates(
+        view.policy, view.faces[rows], now.person[rows], confirmed, np.isin(rows, changed), progress
+    )
     return found.within(rows)
 
 

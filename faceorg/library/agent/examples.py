@@ -46,7 +46,15 @@ def store_examples(edit: Edit, correction: int, agent: Agent) -> None:
         else:
             agent.chores.append(partial(_describe_later, correction, waiting, view, then))
     rows = [
-        (correction, _some(each.guest), _some(each.host), each.merge, _cost(each), each.basis, _packed(each.features))
+        (
+            correction,
+            _some(each.smaller),
+            _some(each.larger),
+            each.merge,
+            _cost(each),
+            each.basis,
+            _packed(each.features),
+        )
         for each in waiting + ready
     ]
     catalogue.run_many("INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
@@ -54,7 +62,7 @@ def store_examples(edit: Edit, correction: int, agent: Agent) -> None:
 
 def _describe_later(correction: int, lessons: list[Lesson], view: View, then: Snapshot, catalogue: Catalogue) -> None:
     rows = [
-        (each.basis, _packed(each.features), correction, _some(each.guest), _some(each.host))
+        (each.basis, _packed(each.features), correction, _some(each.smaller), _some(each.larger))
         for each in described(lessons, view, then)
     ]
     with catalogue.transaction():
@@ -91,7 +99,7 @@ def before(edit: Edit, now: Snapshot) -> Snapshot:
 
 def described(lessons: Sequence[Lesson], view: View, then: Snapshot) -> list[Lesson]:
     """With their features, except where a side has no embedding, such as a box that the user drew."""
-    sides = [(then.rows(sorted(lesson.guest)), then.rows(sorted(lesson.host))) for lesson in lessons]
+    sides = [(then.rows(sorted(lesson.smaller)), then.rows(sorted(lesson.larger))) for lesson in lessons]
     result = list(lessons)
     for batch in _batches(sides):
         rows = features_of(view.policy, view.faces, then.person, then.usable, [sides[index] for index in batch])
@@ -118,7 +126,7 @@ def _batches(sides: Sequence[tuple[Ints, Ints]]) -> Iterator[list[int]]:
 
 
 def _cost(lesson: Lesson) -> int:
-    return MERGE if lesson.merge else (REMOVE + ADD) * min(len(lesson.guest), len(lesson.host)) - MERGE
+    return MERGE if lesson.merge else (REMOVE + ADD) * min(len(lesson.smaller), len(lesson.larger)) - MERGE
 
 
 def _some(faces: Sequence[int]) -> str:

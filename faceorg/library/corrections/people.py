@@ -108,10 +108,10 @@ def members(edit: Edit, people: Iterable[int]) -> list[FaceId]:
     return edit.catalogue.column(f"SELECT id FROM faces WHERE person {AMONG} ORDER BY id", listed(people))
 
 
-def _teach(edit: Edit, guests: Iterable[list[FaceId]], person: PersonId, *, merge: bool) -> None:
+def _teach(edit: Edit, smaller_groups: Iterable[list[FaceId]], person: PersonId, *, merge: bool) -> None:
     """A step that is made of several corrections, such as an answer, says for itself what it teaches."""
     if edit.kind in ("add", "remove", "merge", "split"):
-        parts = list(guests)
+        parts = list(smaller_groups)
         rest = sorted(set(members(edit, [person])).difference(*parts))
         for faces in parts:
             edit.teach(faces, rest, merge=merge)

@@ -59,9 +59,9 @@ class Edit:
         """Such a lesson comes from watching the agent, and is worth keeping even if no face moves."""
         return any(lesson.features is not None for lesson in self.lessons)
 
-    def teach(self, guest: Sequence[int], host: Sequence[int], *, merge: bool) -> None:
-        if guest and host:
-            self.lessons.append(Lesson(guest, host, merge))
+    def teach(self, smaller: Sequence[int], larger: Sequence[int], *, merge: bool) -> None:
+        if smaller and larger:
+            self.lessons.append(Lesson(smaller, larger, merge))
 
     def set(self, column: str, keys: Iterable[int], value: object) -> None:
         self._overwrite(column, keys, value, f"{column} IS NOT wanted")

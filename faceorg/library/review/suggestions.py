@@ -99,4 +99,4 @@ def _was_joined(catalogue: Catalogue, split: Split) -> bool:
         return sum(side.get(face, 0) for face in json.loads(faces))
 
     sql = "SELECT guest, host FROM examples JOIN corrections ON id = correction WHERE merge AND NOT undone"
-    return any((one := leaning(guest)) and one * leaning(host) < 0 for guest, host in catalogue.rows(sql))
+    return any((one := leaning(smaller)) and one * leaning(larger) < 0 for smaller, larger in catalogue.rows(sql))

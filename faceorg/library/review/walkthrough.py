@@ -78,20 +78,20 @@ def apply(library: OpenLibrary, copy: Walkthrough, progress: Progress = silent) 
         person = people_for(edit.catalogue, before, labels, valid)
         standing = [decision for decision in decisions if valid[decision.held].all()]
         for decision in standing:
-            if person[anchor := decision.offer.host[0]] < 0:  # refusals are kept by person
+            if person[anchor := decision.offer.larger[0]] < 0:  # refusals are kept by person
                 person[anchor] = edit.new_person()
         moved = valid & (person != before.person)
         place_each(edit, before.ids[moved], person[moved])
         for decision in standing:
             _uphold(edit, copy, decision, person)
         for decision in decisions:
-            guest, host, features = (
-                copy.ids(decision.offer.guest),
-                copy.ids(decision.offer.host),
+            smaller, larger, features = (
+                copy.ids(decision.offer.smaller),
+                copy.ids(decision.offer.larger),
                 decision.offer.features,
             )
-            edit.lessons.append(Lesson(guest, host, decision.merge, features, copy.view.basis))
-            edit.faces += map(FaceId, guest)
+            edit.lessons.append(Lesson(smaller, larger, decision.merge, features, copy.view.basis))
+            edit.faces += map(FaceId, smaller)
             edit.merges += decision.merge and decision.overruled
         edit.faces = list(dict.fromkeys(edit.faces))
     return Applied(int(moved.sum()), len(decisions), int((~valid).sum()))
@@ -99,13 +99,13 @@ def apply(library: OpenLibrary, copy: Walkthrough, progress: Progress = silent) 
 
 def _uphold(edit: Edit, copy: Walkthrough, decision: Decision, person: Ints) -> None:
     """See to it that no regroup undoes the decision."""
-    guest, anchor = decision.offer.guest, decision.offer.host[:1]
-    for rows in (guest, anchor):
+    smaller, anchor = decision.offer.smaller, decision.offer.larger[:1]
+    for rows in (smaller, anchor):
         if (owner := int(person[rows[0]])) >= 0:
             edit.place(copy.ids(rows), owner)
             edit.hold(copy.ids(rows), Certainty.CONFIRMED if decision.merge and len(rows) <= SHOWN else Certainty.KEPT)
     if not decision.merge:
-        edit.refuse(copy.ids(guest), int(person[anchor[0]]))
+        edit.refuse(copy.ids(smaller), int(person[anchor[0]]))
 
 
 def _faces_in(catalogue: Catalogue, folder: Path) -> list[int]:

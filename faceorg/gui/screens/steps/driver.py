@@ -27,8 +27,8 @@ _MOST_WAITING = 3  # a key that is held down must not run on after its release
 @dataclass(frozen=True, eq=False)
 class Pair:
     offer: Offer
-    guest: list[int]
-    host: list[int]
+    smaller: list[int]
+    larger: list[int]
     features: dict[str, float]
     chance: float
     """That the two are one person."""
@@ -153,7 +153,7 @@ class Driver(QObject):
             features = dict(zip(policy.names, offer.features.tolist(), strict=True))
             chance, odds = float(policy.chances(offer.features[None])[0]), float(stakes(offer.features[None])[0])
             odds *= math.exp(policy.caution)
-            pair = Pair(offer, copy.ids(offer.guest), copy.ids(offer.host), features, chance, odds / (1 + odds))
+            pair = Pair(offer, copy.ids(offer.smaller), copy.ids(offer.larger), features, chance, odds / (1 + odds))
         overruled = [decision.overruled for decision in stepper.decisions]
         return Scene(pair, stepper.counts(), len(overruled), sum(overruled), stepper.recommender, copy.folder)
 

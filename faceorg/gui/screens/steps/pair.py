@@ -42,7 +42,7 @@ class PairPane(QWidget):
         self.verdict.setText("Merge" if pair.offer.merge else "Keep apart")
         self.confidence.setText("Unsure" if margin < UNSURE else "Fairly sure" if margin < _VERY_SURE else "Very sure")
         self.detail.setText(f"Chance of one person: {_percent(pair.chance)}\nA merge needs {_percent(pair.needed)}")
-        self._show_faces(pair.guest, pair.host)
+        self._show_faces(pair.smaller, pair.larger)
 
     def show_message(self, title: str, detail: str = "") -> None:
         self.verdict.setText(title)
