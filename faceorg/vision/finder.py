@@ -4,14 +4,12 @@ A small copy of the photo proposes faces cheaply. Each proposal is then detected
 which drops most false ones and gives the landmarks that a good embedding needs.
 """
 
-from dataclasses import dataclass
-
 from PIL import Image
 
 from faceorg.photos.picture import Picture
-from faceorg.vision.backends.runtime import Floats
 from faceorg.vision.backends.sface import Embedder, aligned
-from faceorg.vision.backends.yunet import Detection, Detector, distinct
+from faceorg.vision.backends.yunet import Detector
+from faceorg.vision.detection import Detection, FoundFace, distinct
 from faceorg.vision.packs.packs import Networks
 
 # Long sides, in pixels, of the copies that are searched.
@@ -28,10 +26,7 @@ _CLOSE_SIDE = 160  # of the piece in which a proposal is checked
 _CLOSE_MARGIN = 2.0  # that piece's side, in faces
 
 
-@dataclass(frozen=True, eq=False)
-class FoundFace:
-    detection: Detection  # in pixels of the upright, full-size photo
-    embedding: Floats
+__all__ = ["Finder", "FoundFace", "overview_of"]
 
 
 class Finder:
@@ -48,13 +43,13 @@ class Finder:
             proposals += self._proposals(picture, overview.reduce(max(2, max(overview.size) // _CLOSE_UP)))
         found = self._confirmed(picture, proposals)
         full = max(picture.width, picture.height)
-        if full > _USUAL and _is_crowd([face.width * _USUAL / full for face in found]):
+        if full > _USUAL and _is_crowd([face.box.width * _USUAL / full for face in found]):
             more = self._proposals(picture, picture.whole(min(_CROWD, 2 * full)))
             # In a crowd, a face that is half hidden may be clear only among its neighbours.
             for one in distinct(one for one in more if not any(map(one.overlaps, found))):
                 if face := self._from_close(picture, one) or (one if one.score >= _ACCEPT else None):
                     found.append(face)
-        found = sorted(distinct(found), key=lambda face: face.x)
+        found = sorted(distinct(found), key=lambda face: face.box.x)
         return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in found]
 
     def _proposals(self, picture: Picture, copy: Image.Image) -> list[Detection]:
@@ -65,9 +60,9 @@ class Finder:
         return [face for proposal in distinct(proposals) if (face := self._from_close(picture, proposal))]
 
     def _from_close(self, picture: Picture, proposal: Detection) -> Detection | None:
-        span = _CLOSE_MARGIN * max(proposal.width, proposal.height, 16)
+        span = _CLOSE_MARGIN * max(proposal.box.width, proposal.box.height, 16)
         side = min(_CLOSE_SIDE, round(span))
-        left, top = (middle - span / 2 for middle in proposal.centre)
+        left, top = (middle - span / 2 for middle in proposal.box.centre)
         piece = picture.piece((left, top, left + span, top + span), (side, side))
         seen = (one.placed(span / side, left, top) for one in self._detect(piece, _ACCEPT))
         return next((one for one in seen if one.overlaps(proposal)), None)

@@ -10,12 +10,12 @@ import numpy as np
 from PIL import Image
 
 from faceorg.errors import FaceorgError, InputError
+from faceorg.geometry import Box
 from faceorg.photos.picture import Picture
 from faceorg.vision.backends.graphs import scales_its_input
 from faceorg.vision.backends.runtime import Floats, session
 from faceorg.vision.backends.sface import aligned
-from faceorg.vision.backends.yunet import Detection, distinct
-from faceorg.vision.finder import FoundFace
+from faceorg.vision.detection import Detection, FoundFace, distinct
 
 _ACCEPT = 0.5  # insightface's own threshold
 # Long sides, in pixels, of the copies that are searched.
@@ -52,9 +52,9 @@ class InsightFinder:
         found = self._search(overview, full)
         if max(overview.size) > _CLOSE_UP:
             found = _joined(found, self._search(overview.reduce(max(2, max(overview.size) // _CLOSE_UP)), full))
-        if full > _USUAL and any(face.width * _USUAL / full < _SMALL for face in found):
+        if full > _USUAL and any(face.box.width * _USUAL / full < _SMALL for face in found):
             found = distinct(found + self._search(picture.whole(min(_CROWD, full)), full))
-        found.sort(key=lambda face: face.x)
+        found.sort(key=lambda face: face.box.x)
         return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in found]
 
     def _search(self, copy: Image.Image, full: int) -> list[Detection]:
@@ -68,7 +68,7 @@ class InsightFinder:
     def _detect(self, tile: Image.Image) -> Iterator[Detection]:
         boxes, landmarks = self._model.detect(_bgr(tile), tile.size, det_thresh=_ACCEPT)
         for (left, top, right, bottom, score), points in zip(boxes.tolist(), landmarks, strict=True):
-            yield Detection(left, top, right - left, bottom - top, score, points)
+            yield Detection(Box.from_edges(left, top, right, bottom), score, points)
 
 
 def _try_out(path: Path, run: Callable[[Image.Image], object]) -> None:
@@ -82,7 +82,7 @@ def _try_out(path: Path, run: Callable[[Image.Image], object]) -> None:
 def _joined(sharp: list[Detection], coarse: list[Detection]) -> list[Detection]:
     """A face that both have keeps the sharper copy's landmarks, unless that copy saw only a part of it."""
     return distinct(
-        sharp + [one for one in coarse if not any(one.overlaps(s) and 2 * s.width > one.width for s in sharp)]
+        sharp + [one for one in coarse if not any(one.overlaps(s) and 2 * s.box.width > one.box.width for s in sharp)]
     )
 
 
