@@ -1,194 +1,262 @@
-"""The window's one door to the library. No other module of the GUI touches a private part of `Library`.
+"""The window's only way to the library.
 
-- Every correction goes through `write`, or through `run` if it is slow. They own errors.
-- Views refresh from two signals: `changed`, with the journal's record of a step, and `reloaded`.
-- A read that grows with the library goes through `read`, off the main thread. The rest are by id.
+| To | Call | It runs |
+|---|---|---|
+| make a correction, or another small write | `correct` | on the write queue: one at a time, first in, first out |
+| read what grows with the library | `read` | on a small pool of threads |
+| do a long job that can be cancelled | `start_task` | on a thread of its own |
+| read a few rows by id | `look_up` | on the main thread; SQLite's readers do not wait for a writer |
+
+Call all of them on the main thread, where their callbacks run too. Errors are shown through `failed`.
+Views refresh from two signals, `changed` and `reloaded`.
 """
 
-import threading
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from types import SimpleNamespace
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from faceorg.errors import FaceorgError
-from faceorg.gui.backend.jobs import Jobs, Work
+from faceorg.gui.backend.jobs import Job, Jobs
 from faceorg.gui.backend.pictures import Pictures
+from faceorg.gui.backend.window_library import WindowLibrary
+from faceorg.gui.backend.workers import MainThread, ThreadConnections, lower_priority, tune_process
+from faceorg.gui.backend.write_queue import Outcome, WriteQueue
 from faceorg.library.agent.agent import Agent
-from faceorg.library.browsing.browse import Browser, gallery_order
+from faceorg.library.browsing.browse import gallery_order
 from faceorg.library.corrections.boxes import recut
-from faceorg.library.library import Library
 from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary
 from faceorg.library.review import questions as review
-from faceorg.library.store.database import Catalogue
 from faceorg.progress import Progress, silent
 
 T = TypeVar("T")
 
+_READERS = 3
+_MOST_TASKS = 32  # far more than the window starts at once, so that no task waits for another
+_RELOAD_DELAY = 1000  # milliseconds over which a task's changes to people are gathered into one reload
+
 
 class Backend(QObject):
+    """With `synchronous`, which is for tests, `correct` makes its write and calls back before it returns."""
+
     changed = Signal(object)
-    """A correction, undo or redo was made. Carries its `Change`; `people` is already up to date."""
+    """A write from the queue made this `Change`. `people` is already up to date."""
     reloaded = Signal()
     """Anything may have changed, as after a scan."""
+    write_queued = Signal()
+    write_finished = Signal(object)
+    """This follows each `write_queued`, in order. It carries the `Outcome`, and comes after the write's callback."""
+    closing = Signal()
+    """The window is really closing. Whatever works in the background on its own must stop now."""
     said = Signal(str)
+    """This carries a message for the status bar."""
     failed = Signal(str)
+    """This carries a message for the error banner."""
     person_wanted = Signal(int)
-    """Asks the window to show this person."""
+    """This asks the window to show a person."""
     photo_wanted = Signal(int, object)
-    """Asks the window to open this photo in the viewer. With it comes the list of photos to step through."""
-    _corrected = Signal(object)
+    """This asks the window to open a photo in the viewer. It also carries the list of photos to step through."""
 
-    def __init__(self, path: Path, models: Path | None = None) -> None:
+    def __init__(self, path: Path, models: Path | None = None, *, synchronous: bool = False) -> None:
         super().__init__()
+        tune_process()
         self._agent = Agent(waits=False)
-        open_library = partial(self._open, path, models)
-        self._library = open_library()
-        self._library._open.journal.listeners.append(self._follow)
-        self._corrected.connect(self._follow, Qt.ConnectionType.QueuedConnection)
-        self._revision = 0
+        self._connect = partial(WindowLibrary, path, models, self._agent)
+        self._library = self._connect()
+        self._main = MainThread(self)
+        self._writes = WriteQueue(self._connect(), self._main, synchronous=synchronous)
+        self._jobs = Jobs(self._main, self._report_error)
+        self._readers = ThreadPoolExecutor(_READERS, "faceorg reads", lower_priority)
+        self._reader_connections = ThreadConnections(self._connect)
+        self._tasks = ThreadPoolExecutor(_MOST_TASKS, "faceorg tasks", lower_priority)
+        self._follow_ups = ThreadPoolExecutor(1, "faceorg follow-ups", lower_priority)
+        self._follow_ups_left = 0
+        self._reload_timer = QTimer(self, interval=_RELOAD_DELAY, singleShot=True)
+        self._reload_timer.timeout.connect(self.reload)
+        self._writes_finished = self._writes_failed = 0
         self._closed = False
-        self._last_runs: dict[Hashable, threading.Event] = {}
         self.path = self._library.path
-        self.jobs = Jobs(open_library, self)
-        self.jobs.failed.connect(self.failed)
-        self.face_pictures = Pictures(self._library._open.thumbnails.face, self)
-        self.photo_pictures = Pictures(self._library._open.thumbnails.photo, self)
+        self.face_pictures = Pictures(self._library.open.thumbnails.face, self)
+        self.photo_pictures = Pictures(self._library.open.thumbnails.photo, self)
         self.people: dict[int, PersonSummary] = {}
         """Everyone, in gallery order."""
         self.alone = 0
-        """How many faces are on their own."""
+        """The number of faces that are on their own."""
+        self._runs: Counter[Hashable] = Counter()  # TRANSITION
 
-    def close(self) -> None:
-        self._closed = True
-        self.jobs.close()
-        self.face_pictures.close()
-        self.photo_pictures.close()
-        self._library.close()
+    @property
+    def writing(self) -> bool:
+        """Whether any write has yet to call back."""
+        return bool(self._writes)
 
-    def write(self, correct: Callable[[Library], T], success: str = "") -> T | None:
-        """Make a correction. If the library refuses, the user is told why, and the result is None."""
-        try:
-            result = correct(self._library)
-        except FaceorgError as error:
-            self.failed.emit(str(error))
-            return None
-        if success:
-            self.said.emit(success)
-        return result
+    @property
+    def idle(self) -> bool:
+        """Whether every write, read and task has called back."""
+        return self._jobs.idle and not self.writing and not self._follow_ups_left
 
-    def run(
+    def correct(
+        self,
+        work: Callable[[WindowLibrary], T],
+        done: Callable[[T], object] | None = None,
+        *,
+        say: str = "",
+        failed: Callable[[], object] | None = None,
+    ) -> None:
+        """Queue a correction or another small write. `work` runs on another thread, and must touch no widget.
+
+        After it, `changed` is emitted, `say` is shown, and `done` is given the result.
+        If it raises an error, that is shown and `failed` is called instead.
+        """
+
+        def finish(outcome: Outcome) -> None:
+            self._writes_finished += 1
+            self._writes_failed += outcome.error is not None
+            try:
+                for change in outcome.changes:
+                    self._follow(change)
+                if outcome.error is None:
+                    if say:
+                        self.said.emit(say)
+                    if done:
+                        done(outcome.result)
+                else:
+                    if failed:
+                        failed()
+                    self._report_error(outcome.error)
+            finally:
+                self.write_finished.emit(outcome)
+
+        if not self._closed:
+            self.write_queued.emit()
+            self._writes.add(work, finish)
+
+    def undo(self, done: Callable[[Correction | None], object]) -> None:
+        """Queue an undo of whichever correction is the latest when its turn comes.
+
+        If a write that is still ahead of it fails, the undo was meant for that one, so it does nothing.
+        """
+        known = self._writes_failed
+        self.correct(lambda library: library.undo() if self._writes.failures == known else None, done)
+
+    def read(self, key: Hashable, query: Callable[[WindowLibrary], T], done: Callable[[T], object]) -> None:
+        """Run a query on one consistent view of the library. A newer read or task with the same key outdates it.
+
+        If a write finishes meanwhile, the query runs again, so `done` never sees what `changed` has outdated.
+        """
+        writes = self._writes_finished
+
+        def work(_progress: Progress) -> T:
+            library = self._reader_connections.current()
+            with library.open.store.transaction(write=False):
+                return query(library)
+
+        def deliver(result: T) -> None:
+            if writes == self._writes_finished:
+                done(result)
+            else:
+                self.read(key, query, done)
+
+        self._jobs.start(Job(key, work, deliver), self._readers)
+
+    def start_task(
         self,
         key: Hashable,
-        work: Work[T],
+        work: Callable[[WindowLibrary, Progress], T],
         done: Callable[[T], object],
         *,
         progress: Progress = silent,
-        stopped: Callable[[], object] = lambda: None,
+        stopped: Callable[[], object] | None = None,
     ) -> None:
-        """Call `work(library, progress)` as a job that may make corrections. `changed` tells of each before `done`.
+        """Start a long job. A newer read or task with the same key outdates it.
 
-        Runs with the same key take turns, and none outdates another. Closing waits for them all, and stops one
-        only where it reports progress. If one fails, the user is told why, and `stopped` is called.
+        If it fails or is cancelled, `stopped` is called in place of `done`.
+        If it changes the library, `reloaded` follows.
         """
-        earlier, finished = self._last_runs.get(key), threading.Event()
-        self._last_runs[key] = finished
 
-        def in_turn(library: Library, report: Progress) -> T:
-            try:
-                if earlier:
-                    earlier.wait()
-                self._enlist(library)
-                return work(library, report)
-            finally:
-                finished.set()
+        def connected(report: Progress) -> T:
+            changes: list[Change] = []
+            with self._connect() as library:
+                library.open.listeners.append(changes.append)
+                library.open.listeners.append(lambda change: self._main.post(partial(self._task_changed, change)))
+                try:
+                    return work(library, report)
+                finally:
+                    if changes:
+                        self._main.post(partial(self._task_ended, changes))
 
-        def give_up() -> None:
-            finished.set()  # the library may not even have opened
-            stopped()
+        self._jobs.start(Job(key, connected, done, progress, stopped), self._tasks)
 
-        self.jobs.start(finished, in_turn, done, progress=progress, stopped=give_up)
+    def cancel(self, key: Hashable) -> None:
+        """Cancel the read or task with this key, if there is one."""
+        self._jobs.cancel(key)
 
     def running(self, key: Hashable) -> bool:
-        """Whether the latest `run` with this key has yet to call back."""
-        return key in self._last_runs and self.jobs.running(self._last_runs[key])
+        """Return whether a read or task with this key has yet to call back."""
+        return self._jobs.running(key) or bool(self._runs[key])
 
-    def read(self, key: Hashable, query: Callable[[Browser], T], done: Callable[[T], object]) -> None:
-        """Run a query as a job. If a correction overtakes it, it runs again: `done` never sees the past."""
-
-        def consistently(library: Library) -> T:
-            with library._open.store.transaction(write=False):
-                return query(Browser(library._open.store))
-
-        self.query(key, consistently, done)
-
-    def query(self, key: Hashable, query: Callable[[Library], T], done: Callable[[T], object]) -> None:
-        """`read`, for a function of the library package that takes the whole `Library`."""
-        revision = self._revision
-
-        def deliver(result: T) -> None:
-            if revision == self._revision:
-                done(result)
-            else:
-                self.query(key, query, done)
-
-        self.jobs.start(key, lambda library, _: query(library), deliver)
-
-    def peek(self, query: Callable[[Library], T]) -> T:
-        """A read by id, on the main thread."""
+    def look_up(self, query: Callable[[WindowLibrary], T]) -> T:
+        """Read a few rows by id, at once. The answer may include a write that `changed` has yet to announce."""
         return query(self._library)
 
     def reload(self) -> None:
-        """Call at the start, and after a job has written to the library."""
-        self.read("people", lambda browser: (browser.summaries(), browser.count(alone=True)), self._adopt)
+        """Read everyone again, and then emit `reloaded`."""
+        self._reload_timer.stop()
+        self.read(
+            "people", lambda library: (library.browser.summaries(), library.browser.count(alone=True)), self._adopt
+        )
+
+    def close(self) -> None:
+        """Cancel the reads and tasks, and wait until every queued write is made. No callback runs afterwards."""
+        if self._closed:
+            return
+        self.closing.emit()
+        self._closed = True
+        self._reload_timer.stop()
+        self._main.close()
+        self._jobs.close()
+        self._writes.close()
+        self._queue_follow_ups(Change())
+        for threads in (self._tasks, self._readers, self._follow_ups):
+            threads.shutdown()
+        self._reader_connections.close()
+        self.face_pictures.close()
+        self.photo_pictures.close()
+        self._library.close()
 
     def face(self, face: int) -> Face | None:
         return next(iter(self._library.faces([face])), None)
 
     def owners(self, faces: Iterable[int]) -> dict[FaceId, int | None]:
-        return Browser(self._library._open.store).owners(faces)
+        """Return the person of each of these faces."""
+        return self._library.browser.owners(faces)
 
     def folders(self) -> list[Path]:
-        return Browser(self._library._open.store).folders()
+        return self._library.browser.folders()
 
     def next_undo(self) -> Correction | None:
-        return self._library._open.journal.next_undo()
+        return self._library.open.journal.next_undo()
 
     def next_redo(self) -> Correction | None:
-        return self._library._open.journal.next_redo()
+        return self._library.open.journal.next_redo()
 
     def cost(self) -> int:
-        return self._library._open.journal.cost()
+        return self._library.open.journal.cost()
 
     def skipped(self) -> int:
-        """How many faces the review leaves out until they are brought back."""
-        return review.skipped(self._library._open.store)
+        """Return how many faces the review leaves out until they are brought back."""
+        return review.skipped(self._library.open.store)
 
-    @staticmethod
-    def latest(library: Library) -> Correction | None:
-        """`next_undo`, for a job."""
-        return library._open.journal.next_undo()
-
-    def _open(self, path: Path, models: Path | None) -> Library:
-        """All share one agent, so what a job loads is there for the main thread."""
-        library = Library(path, models=models)
-        library._open.agent = self._agent
-        library._open.listeners.clear()  # remaking a thumbnail decodes a photo, so `_follow` makes it a job
-        library._open.backs_up = False  # the window does that on a thread of its own, so that no job waits for it
-        return library
-
-    def _enlist(self, library: Library) -> None:
-        """A job's corrections reach the views, and are timed on the same clock as those of the main thread."""
-        ours, theirs = self._library._open.journal, library._open.journal
-        theirs._last_action = ours._last_action
-
-        def announce(change: Change) -> None:
-            ours._last_action = theirs._last_action
-            self._corrected.emit(change)
-
-        theirs.listeners.append(announce)
+    def _report_error(self, error: Exception) -> None:
+        if isinstance(error, FaceorgError):
+            self.failed.emit(str(error))
+        else:
+            self.failed.emit(f"Something unexpected went wrong: {error!r}")
+            raise error  # to sys.excepthook, with its traceback
 
     def _adopt(self, found: tuple[list[PersonSummary], int]) -> None:
         people, self.alone = found
@@ -196,29 +264,93 @@ class Backend(QObject):
         self.face_pictures.retry_missing()
         self.photo_pictures.retry_missing()
         self.reloaded.emit()
-        if not self.jobs.running("agent"):
-            self.jobs.start("agent", lambda library, _: self._agent.view(library._open.store), lambda _: None)
+        if not self.running("agent"):  # loaded ahead, so that the first question does not wait for it
+            self.start_task("agent", lambda library, _: self._agent.view(library.open.store), lambda _: None)
 
     def _follow(self, change: Change) -> None:
-        if self._closed:
-            return
-        self._revision += 1
-        browser = Browser(self._library._open.store)
+        browser = self._library.browser
         people = [person for person in self.people.values() if person.id not in change.people]
         people += browser.summaries(change.people)
         self.people = {person.id: person for person in sorted(people, key=gallery_order)}
         self.alone = browser.count(alone=True)
-        while self._agent.chores:
-            chore = self._agent.chores.popleft()
-            self.run("chores", partial(_do, chore), lambda _: None)
-        if change.boxes:
-            self.run(
-                "recut",
-                lambda library, _: recut(library._open, change.boxes),
-                lambda _: self.face_pictures.drop(change.boxes),
-            )
+        self.photo_pictures.drop(change.photos)
+        self._queue_follow_ups(change)
         self.changed.emit(change)
 
+    def _queue_follow_ups(self, change: Change) -> None:
+        """Do the slow work that a correction leaves, where the next correction need not wait for it."""
+        while self._agent.chores:
+            self._follow_up(partial(lambda chore, library: chore(library.open.store), self._agent.chores.popleft()))
+        if change.boxes:
+            self._follow_up(lambda library: recut(library.open, change.boxes), change.boxes)
 
-def _do(chore: Callable[[Catalogue], None], library: Library, _progress: Progress) -> None:
-    chore(library._open.store)
+    def _follow_up(self, work: Callable[[WindowLibrary], object], new_thumbnails: frozenset[int] = frozenset()) -> None:
+        def connected() -> None:
+            with self._connect() as library:
+                work(library)
+
+        def finish(error: BaseException | None) -> None:
+            self._follow_ups_left -= 1
+            self.face_pictures.drop(new_thumbnails)
+            if isinstance(error, Exception):
+                self._report_error(error)
+
+        self._follow_ups_left += 1
+        future = self._follow_ups.submit(connected)
+        future.add_done_callback(lambda _: self._main.post(partial(finish, future.exception())))
+
+    def _task_changed(self, change: Change) -> None:
+        self._drop_thumbnails(change)
+        if change.people and not self._reload_timer.isActive():
+            self._reload_timer.start()
+
+    def _task_ended(self, changes: list[Change]) -> None:
+        self.reload()
+
+    def _drop_thumbnails(self, change: Change) -> None:
+        self.face_pictures.drop(change.boxes)
+        self.photo_pictures.drop(change.photos)
+
+    # TRANSITION: everything below goes once the screens use the four calls above.
+
+    def write(self, correct: Callable[[WindowLibrary], T], success: str = "") -> T | None:
+        results: list[T] = []
+        self.correct(correct, results.append, say=success)
+        return results[0] if results else None
+
+    def run(
+        self,
+        key: Hashable,
+        work: Callable[[WindowLibrary, Progress], T],
+        done: Callable[[T], object],
+        *,
+        progress: Progress = silent,
+        stopped: Callable[[], object] = lambda: None,
+    ) -> None:
+        def end(then: Callable[..., object], *result: object) -> None:
+            self._runs[key] -= 1
+            self._follow_ups_left -= 1
+            then(*result)
+
+        self._runs[key] += 1
+        self._follow_ups_left += 1
+        self._main.post(
+            lambda: self.correct(
+                lambda library: work(library, silent), partial(end, done), failed=partial(end, stopped)
+            )
+        )
+
+    def query(self, key: Hashable, query: Callable[[WindowLibrary], T], done: Callable[[T], object]) -> None:
+        self.read(key, query, done)
+
+    def peek(self, query: Callable[[WindowLibrary], T]) -> T:
+        return self.look_up(query)
+
+    @staticmethod
+    def latest(library: Any) -> Correction | None:
+        found: Correction | None = library.open.journal.next_undo()
+        return found
+
+    @property
+    def jobs(self) -> Any:
+        return SimpleNamespace(start=self.start_task, cancel=self.cancel, running=self.running, idle=self.idle)

@@ -1,139 +1,108 @@
-"""The one way to work off the main thread.
+"""Work that runs beside the write queue: reads and long tasks.
 
-- A job has its own thread and its own `Library`. Its callbacks run on the main thread.
-- Jobs have keys. A newer job outdates the one with the same key, whose result is dropped.
-- Cancelling takes effect at the job's next progress report.
+- Each job has a key. A newer job outdates the one with the same key, which then calls nothing back.
+- Callbacks run on the main thread.
+- Cancelling takes effect before the job starts, or at its next progress report.
 """
 
-import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
-
-from faceorg.errors import Cancelled, FaceorgError
-from faceorg.gui.backend import heap
-from faceorg.library.library import Library
+from faceorg.errors import Cancelled
+from faceorg.gui.backend.workers import MainThread, release_memory
 from faceorg.progress import Progress, silent
 
-T = TypeVar("T")
-Work = Callable[[Library, Progress], T]
-
-_REPORT_INTERVAL = 0.05  # seconds; more would only flood the event loop
+T = TypeVar("T")  # TRANSITION
+Work = Callable[[Any, Progress], T]  # TRANSITION
+_REPORT_INTERVAL = 0.05  # seconds; more reports would only flood the event loop
+_LONG = 1.0  # seconds; a job that took longer has probably freed much memory
 
 
 @dataclass(eq=False)
-class _Job:
+class Job:
     key: Hashable
-    work: Work[Any]
+    work: Callable[[Progress], Any]
     done: Callable[[Any], object]
-    progress: Progress
-    stopped: Callable[[], object]
+    progress: Progress = silent
+    stopped: Callable[[], object] | None = None
+    """This is called in place of `done` if the job failed or was cancelled."""
     cancelled: threading.Event = field(default_factory=threading.Event)
     stage: str = ""
     reported: float = 0.0
 
 
-class Jobs(QObject):
-    failed = Signal(str)
-    _posted = Signal(object)
+class Jobs:
+    """Keeps track of the jobs under way. `report_error` is given what a job raised, on the main thread."""
 
-    def __init__(self, open_library: Callable[[], Library], parent: QObject | None = None) -> None:
-        super().__init__(parent)
-        # The main thread gives way at each call into Qt or SQLite, and would wait 5 ms for its turn after each.
-        sys.setswitchinterval(0.001)
-        heap.share()
-        self._open_library = open_library
-        self._current: dict[Hashable, _Job] = {}
-        self._threads: dict[_Job, threading.Thread] = {}
+    def __init__(self, main: MainThread, report_error: Callable[[Exception], None]) -> None:
+        self._main, self._report_error = main, report_error
+        self._current: dict[Hashable, Job] = {}
+        self._unfinished: set[Job] = set()
         self._closed = False
-        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
     def idle(self) -> bool:
-        return not self._threads
+        return not self._unfinished
 
     def running(self, key: Hashable) -> bool:
         return key in self._current
 
-    def start(
-        self,
-        key: Hashable,
-        work: Work[T],
-        done: Callable[[T], object],
-        *,
-        progress: Progress = silent,
-        stopped: Callable[[], object] = lambda: None,
-    ) -> None:
-        """`done` gets the result. `stopped` is called instead if the job failed or was cancelled."""
-        if self._closed:
-            return
-        self.cancel(key)
-        job = self._current[key] = _Job(key, work, done, progress, stopped)
-        self._threads[job] = threading.Thread(target=self._run, args=(job,), name="faceorg job")
-        self._threads[job].start()
+    def start(self, job: Job, threads: Executor) -> None:
+        if not self._closed:
+            self.cancel(job.key)
+            self._current[job.key] = job
+            self._unfinished.add(job)
+            threads.submit(self._run, job)
 
     def cancel(self, key: Hashable) -> None:
         if job := self._current.get(key):
             job.cancelled.set()
 
     def close(self) -> None:
-        """Cancel every job and wait for it. No callback runs afterwards."""
+        """Cancel every job, and start no more."""
         self._closed = True
-        self._current.clear()
-        for job in self._threads:
+        for job in self._unfinished:
             job.cancelled.set()
-        for thread in self._threads.values():
-            thread.join()
-        self._threads.clear()
+        self._current.clear()
+        self._unfinished.clear()
 
-    def _run(self, job: _Job) -> None:
+    def _run(self, job: Job) -> None:
         result, error, start = None, None, time.monotonic()
-        if sys.platform == "linux":  # where this lowers only this thread and those that it starts
-            os.nice(5)
         try:
-            with self._open_library() as library:
-                result = job.work(library, partial(self._report, job))
+            if not job.cancelled.is_set():
+                result = job.work(partial(self._report, job))
         except Exception as caught:
             error = caught
-        if time.monotonic() - start > 1:
-            heap.give_back()
-        self._posted.emit(partial(self._finish, job, result, error))
+        if time.monotonic() - start > _LONG:
+            release_memory()
+        self._main.post(partial(self._finish, job, result, error))
 
-    def _report(self, job: _Job, stage: str, done: int, total: int) -> None:
+    def _report(self, job: Job, stage: str, done: int, total: int) -> None:
         if job.cancelled.is_set():
             raise Cancelled("Cancelled.")
         now = time.monotonic()
         if stage != job.stage or now - job.reported >= _REPORT_INTERVAL:
             job.stage, job.reported = stage, now
-            self._posted.emit(partial(self._show, job, stage, done, total))
+            self._main.post(partial(self._show, job, stage, done, total))
 
-    def _call(self, callback: Callable[[], None]) -> None:
-        if not self._closed:
-            callback()
-
-    def _show(self, job: _Job, stage: str, done: int, total: int) -> None:
+    def _show(self, job: Job, stage: str, done: int, total: int) -> None:
         if not job.cancelled.is_set():
             job.progress(stage, done, total)
 
-    def _finish(self, job: _Job, result: object, error: Exception | None) -> None:
-        self._threads.pop(job).join()
+    def _finish(self, job: Job, result: object, error: Exception | None) -> None:
+        self._unfinished.discard(job)
         if self._current.get(job.key) is not job:
             return
         del self._current[job.key]
         if error is None and not job.cancelled.is_set():
             job.done(result)
             return
-        job.stopped()
-        if error is None or isinstance(error, Cancelled):
-            return
-        if isinstance(error, FaceorgError):
-            self.failed.emit(str(error))
-        else:
-            self.failed.emit(f"Something unexpected went wrong: {error!r}")
-            raise error  # to sys.excepthook, with its traceback
+        if job.stopped:
+            job.stopped()
+        if error is not None and not isinstance(error, Cancelled):
+            self._report_error(error)

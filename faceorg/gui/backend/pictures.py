@@ -66,7 +66,9 @@ class Pictures(QObject):
             self._bytes -= _weight(self._cache.pop(request))
 
     def drop(self, ids: Container[int]) -> None:
-        """Their pictures have changed."""
+        """Forget the pictures of these ids, so that they are read again."""
+        if not ids:
+            return
         for request in [request for request in self._cache if request.id in ids]:
             self._bytes -= _weight(self._cache.pop(request))
         self.ready.emit()

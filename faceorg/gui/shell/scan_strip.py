@@ -11,7 +11,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.backend.jobs import Work
 from faceorg.gui.backend.pacing import TimeLeft, grouping_meanwhile
 from faceorg.gui.shell.skipped import left_out, show_skipped
 from faceorg.gui.widgets.controls import Line, action, button, row
@@ -47,7 +46,7 @@ class ScanStrip(QFrame):
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self._backend = backend
-        self._waiting: list[tuple[Work[Any], Callable[[Any], None]]] = []
+        self._waiting: list[tuple[Any, Callable[[Any], None]]] = []
         self._paused, self._time_left = threading.Event(), TimeLeft()
         self._scanning = False
         self._videos = self._placeholders = 0
@@ -120,7 +119,7 @@ class ScanStrip(QFrame):
         scan = partial(library.scan, full=True) if full else library.scan
         return scan(*folders, progress=grouping_meanwhile(progress, group))
 
-    def _queue(self, work: Work[Any], done: Callable[[Any], None]) -> None:
+    def _queue(self, work: Any, done: Callable[[Any], None]) -> None:
         self._waiting.append((work, done))
         if not self.busy:
             self.skipped, self._videos, self._placeholders = [], 0, 0
