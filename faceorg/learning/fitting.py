@@ -1,21 +1,26 @@
 """Fitting with scikit-learn, and taking the result out as plain arrays."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression, Ridge
+from scipy.optimize import minimize
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import Ridge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import SVC
 
-from faceorg.arrays import Bools, Floats
+from faceorg.arrays import Bools, Floats, sigmoid
 from faceorg.errors import InputError
 from faceorg.grouping.calibration.quality import Linear, detector_traits, network_output
 from faceorg.grouping.classifiers.perceptron import Perceptron
 from faceorg.grouping.classifiers.svm import Svm
 from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import RUINED, Bank
+
+_LOGISTIC_PENALTY = 1 / 0.003
 
 
 class Target(NamedTuple):
@@ -69,10 +74,31 @@ def _weights(inputs: Floats, wanted: NDArray[Any]) -> Floats:
     if len(np.unique(wanted)) < 2:  # nothing to tell apart
         return np.zeros(inputs.shape[1] + 1, np.float32)
     centre, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 1e-3)
-    model = LogisticRegression(C=0.003, max_iter=500) if wanted.dtype == bool else Ridge(alpha=1000)
-    model.fit((inputs - centre) / spread, wanted)
-    weights = np.ravel(model.coef_) / spread
-    return np.append(weights, model.intercept_ - weights @ centre).astype(np.float32)
+    fitted = (_logistic if wanted.dtype == bool else _ridge)((inputs - centre) / spread, wanted)
+    weights = fitted[:-1] / spread
+    return np.append(weights, fitted[-1] - weights @ centre).astype(np.float32)
+
+
+def _ridge(inputs: Floats, wanted: Floats) -> Floats:
+    model = Ridge(alpha=1000).fit(inputs, wanted)
+    return np.append(model.coef_, model.intercept_)
+
+
+def _logistic(inputs: Floats, wanted: Bools) -> Floats:
+    """Return the weights, then the bias, of a logistic regression with an L2 penalty on the weights.
+
+    scikit-learn's `LogisticRegression` has no way to set the penalty that works in every version that we support.
+    """
+    design = np.column_stack([inputs, np.ones(len(inputs))])
+    penalty = np.append(np.full(inputs.shape[1], _LOGISTIC_PENALTY), 0)
+
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        logits = design @ weights
+        loss = (np.logaddexp(0, logits) - wanted * logits).sum() + penalty @ weights**2 / 2
+        return loss, (sigmoid(logits) - wanted) @ design + penalty * weights
+
+    weights: Floats = minimize(loss_and_gradient, np.zeros(len(penalty)), jac=True, method="L-BFGS-B").x
+    return weights
 
 
 def quality_target(bank: Bank) -> Target:
@@ -94,12 +120,14 @@ def fit_perceptron(inputs: Floats, wanted: NDArray[Any], shape: Shape, weight: F
             alpha=shape.decay,
             batch_size=batch,
             random_state=np.random.RandomState(seed),
+            max_iter=1,
+            warm_start=True,
         )
-        classes = {"classes": [False, True]} if wanted.dtype == bool else {}
+        # A falling rate matters more than more epochs. scikit-learn has no schedule for Adam, so each epoch is a fit.
         for epoch in range(shape.epochs):
-            model.partial_fit(standard, wanted, sample_weight=weight, **classes)
-            # scikit-learn offers no schedule for Adam, and a falling rate matters more than more epochs.
-            model._optimizer.learning_rate_init = 3e-3 * (1 - (epoch + 1) / shape.epochs) + 1e-5
+            rate = 3e-3 * (1 - epoch / shape.epochs) + 1e-5 if epoch else 1e-3
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                model.set_params(learning_rate_init=rate).fit(standard, wanted, sample_weight=weight)
         layers = [np.vstack(layer) for layer in zip(model.coefs_, model.intercepts_, strict=True)]
         layers[0][:-1] /= spread[:, None]
         layers[0][-1] -= centre @ layers[0][:-1]
