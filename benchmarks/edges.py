@@ -17,7 +17,7 @@ from faceorg.evaluation.scores import scores
 from faceorg.exchange.datasets.face_sets import read_face_set
 from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.policies.shipped import default_policy
+from faceorg.grouping.policies.files import default_policy
 
 
 def thresholder(album, least_score):

@@ -36,6 +36,12 @@ def dense(labels: Ints) -> Ints:
     return np.unique(np.where(labels < 0, -1 - np.arange(len(labels)), labels), return_inverse=True)[1]
 
 
+def numbered(labels: Ints) -> Ints:
+    """Groups numbered from 0, largest first, and -1 for a face on its own."""
+    _, first, which, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    return np.where(sizes > 1, np.argsort(np.lexsort((first, -sizes))), -1)[which]
+
+
 def among(keys: Ints, ascending: Ints) -> Bools:
     """`np.isin` for a list that is sorted already."""
     if not len(ascending):

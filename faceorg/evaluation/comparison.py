@@ -13,11 +13,9 @@ from faceorg.evaluation.tuning import tuned_baselines
 from faceorg.grouping.calibration.quality import Linear
 from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.face_set import FaceSet
+from faceorg.grouping.policies.files import default_policy
 from faceorg.grouping.policies.paper import PaperPolicy
-from faceorg.grouping.policies.shipped import default_policy
-from faceorg.learning.imitation import Checkpoint, imitate
-from faceorg.learning.paper import untrained
-from faceorg.learning.q_learning import Reward, q_learn
+from faceorg.learning.paper import Checkpoint, Reward, imitate, q_learn, untrained
 from faceorg.learning.simulate import Simulator
 from faceorg.progress import Progress, silent
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from faceorg.arrays import Floats, Ints, dense, unit
 from faceorg.evaluation import baselines
-from faceorg.evaluation.baselines_siamese import fit_siamese
-from faceorg.evaluation.baselines_svm import fit_once, with_thresholds
+from faceorg.evaluation.learned_baselines import fit_once, fit_siamese, with_thresholds
 from faceorg.evaluation.scores import scores
 from faceorg.evaluation.split import people_to_learn_from
 from faceorg.grouping.face_set import FaceSet

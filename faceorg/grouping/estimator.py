@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import validate_data
 
-from faceorg.arrays import Ints
+from faceorg.arrays import Ints, numbered
 from faceorg.errors import InputError
-from faceorg.grouping.episode.episode import Episode, numbered
+from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.base import Policy
-from faceorg.grouping.policies.files import read_policy
-from faceorg.grouping.policies.shipped import default_policy
+from faceorg.grouping.policies.files import default_policy, read_policy
 from faceorg.grouping.recommenders import RECOMMENDERS
 
 

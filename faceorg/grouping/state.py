@@ -1,8 +1,10 @@
-"""The state of an episode: a partition, the pairs already offered, and what the user forbade.
+"""The state of an episode holds its settings, a partition, the pairs already offered, and what the user forbade.
 
 Each group carries a stamp that is renewed when it changes. A pair is known by its two stamps,
 so an unchanged pair is never offered twice.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,9 +12,28 @@ from faceorg.arrays import Bools, Ints, among, dense, firsts, running_total
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.groups import Groups, Pairs
-from faceorg.grouping.method import Method
-from faceorg.grouping.neighbours.graph import Graph
-from faceorg.grouping.neighbours.lists import Neighbours
+from faceorg.grouping.neighbours.search import Graph, Neighbours
+
+
+@dataclass(frozen=True)
+class Method:
+    recommender: str = "hierarchical"
+    limit: float = 0.3
+    """The distance limit, as the least cosine between the centroids of a pair."""
+    neighbours: int = 10
+    """The length of a group's list of neighbours."""
+    reach: int = 3
+    """How many of those a group may be offered."""
+    round_share: float = 0.3
+    """The share of the waiting groups that a round offers; 0 for rounds of one pair."""
+    growth: float = 1.2
+    """A group counts as changed, and is offered its neighbours again, once it has grown by more than this factor."""
+    sample: int = 16
+    """The most faces that stand for a group; 0 for all of them."""
+    second_looks: int = 0
+    """How many times, when no pair is left, doubtful faces are taken out of their groups and offered again."""
+    doubt: float = 0.55
+    """A face is doubtful if its cosine with the rest of its group is below this."""
 
 
 class State:

@@ -13,22 +13,20 @@ from faceorg.arrays import Floats, dense, sigmoid
 from faceorg.errors import InputError
 from faceorg.grouping.calibration.network import Levels
 from faceorg.grouping.classifiers.examples import Examples
-from faceorg.grouping.classifiers.perceptron import Perceptron
-from faceorg.grouping.classifiers.svm import Svm
+from faceorg.grouping.classifiers.predictors import Perceptron, Svm
 from faceorg.grouping.cost import merge_gain
 from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.features.evidence import evidence
 from faceorg.grouping.groups import Pairs
-from faceorg.grouping.method import Method
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.default import DefaultPolicy, opinion, stakes, svm_inputs
-from faceorg.grouping.state import State
+from faceorg.grouping.state import Method, State
 from faceorg.learning.bank import Bank
 from faceorg.learning.fitting import Shape, fit_perceptron, fit_svm
-from faceorg.learning.imitation import arbitrary_svm
 from faceorg.learning.networks import Networks, fit_gauge
+from faceorg.learning.paper import arbitrary_svm
 from faceorg.learning.projections import fit_space
 from faceorg.learning.simulate import Simulator
 from faceorg.progress import Progress, silent

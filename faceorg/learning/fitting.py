@@ -15,8 +15,7 @@ from sklearn.svm import SVC
 from faceorg.arrays import Bools, Floats, sigmoid
 from faceorg.errors import InputError
 from faceorg.grouping.calibration.quality import Linear, detector_traits, network_output
-from faceorg.grouping.classifiers.perceptron import Perceptron
-from faceorg.grouping.classifiers.svm import Svm
+from faceorg.grouping.classifiers.predictors import Perceptron, Svm
 from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import RUINED, Bank
 

@@ -3,7 +3,7 @@ import pytest
 
 from faceorg.arrays import unit
 from faceorg.evaluation import baselines
-from faceorg.evaluation.baselines_siamese import Siamese
+from faceorg.evaluation.learned_baselines import Siamese
 from faceorg.evaluation.scores import scores
 from faceorg.evaluation.tuning import tune, tuned_baselines
 from faceorg.grouping.neighbours.density import density_peaks

@@ -6,7 +6,7 @@ import pytest
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.policies.shipped import default_policy, shipped
+from faceorg.grouping.policies.files import default_policy, shipped
 from tests import synthetic
 
 

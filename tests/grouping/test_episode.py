@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from faceorg.arrays import unit
+from faceorg.arrays import numbered, unit
 from faceorg.grouping.constraints import Constraints
-from faceorg.grouping.episode.episode import Episode, numbered
+from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.neighbours import search
-from faceorg.grouping.policies.shipped import shipped
+from faceorg.grouping.policies.files import shipped
 from faceorg.grouping.recommenders import RECOMMENDERS
 from tests import synthetic
 

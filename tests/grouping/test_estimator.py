@@ -12,7 +12,7 @@ import faceorg
 from faceorg import FaceGrouper, FaceorgError
 from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.face_set import COLUMNS
-from faceorg.grouping.policies.shipped import shipped
+from faceorg.grouping.policies.files import shipped
 from faceorg.grouping.recommenders import RECOMMENDERS
 from faceorg.places import bundled
 from tests import synthetic

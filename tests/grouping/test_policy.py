@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from faceorg.errors import InputError
-from faceorg.grouping.policies.files import KEYS, read_policy, write_policy
-from faceorg.grouping.policies.shipped import shipped
+from faceorg.grouping.policies.files import KEYS, read_policy, shipped, write_policy
 from faceorg.grouping.policies.storage import flatten, restore
 
 

@@ -8,12 +8,11 @@ import pytest
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.method import Method
 from faceorg.grouping.neighbours.density import links
 from faceorg.grouping.recommenders import RECOMMENDERS
-from faceorg.grouping.recommenders.gdl import affinities, edge_weights
-from faceorg.grouping.recommenders.rank_order import rank_order_distance
-from faceorg.grouping.state import State
+from faceorg.grouping.recommenders.by_faces import affinities, edge_weights
+from faceorg.grouping.recommenders.by_groups import rank_order_distance
+from faceorg.grouping.state import Method, State
 from tests import synthetic
 
 every = pytest.mark.parametrize("name", RECOMMENDERS)

@@ -5,7 +5,7 @@ from faceorg.errors import Cancelled
 from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.episode.stepping import UNSURE, Stepper
 from faceorg.grouping.features.explain import explain
-from faceorg.grouping.policies.shipped import default_policy
+from faceorg.grouping.policies.files import default_policy
 from faceorg.grouping.recommenders import RECOMMENDERS
 from tests import synthetic
 

@@ -6,11 +6,9 @@ from sklearn.ensemble import RandomForestRegressor
 
 from faceorg.evaluation.scores import scores
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.policies.shipped import shipped
+from faceorg.grouping.policies.files import shipped
 from faceorg.learning.bank import Bank
-from faceorg.learning.imitation import imitate
-from faceorg.learning.paper import untrained
-from faceorg.learning.q_learning import Experience, Reward, as_arrays, fit_forest, q_learn
+from faceorg.learning.paper import Experience, Reward, as_arrays, fit_forest, imitate, q_learn, untrained
 from faceorg.learning.simulate import Simulator
 from tests import synthetic
 

@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike
 from faceorg.arrays import Floats, dense, sigmoid, spaced, unit
 from faceorg.grouping.calibration.projection import weight_for
 from faceorg.grouping.calibration.quality import MEASURES, detector_traits
-from faceorg.grouping.classifiers.perceptron import Perceptron
+from faceorg.grouping.classifiers.predictors import Perceptron
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.neighbours.graph import companions
+from faceorg.grouping.neighbours.search import companions
 
 TRAITS = ("likeness of one person", "spread of strangers", "doubt", "distinctness", "measured", *MEASURES)
 _HANDFUL = 12

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from faceorg.arrays import Bools, Floats, Ints
+from faceorg.arrays import numbered as numbered  # TRANSITION
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
@@ -52,9 +51,3 @@ class Episode:
             decided += len(offered.features)
             progress("Grouping", decided, 0)
         return self.state.groups.label
-
-
-def numbered(labels: Ints) -> Ints:
-    """Groups numbered from 0, largest first, and -1 for a face on its own."""
-    _, first, which, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
-    return np.where(sizes > 1, np.argsort(np.lexsort((first, -sizes))), -1)[which]

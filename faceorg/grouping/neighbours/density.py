@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from faceorg.arrays import Floats, Ints
+from faceorg.arrays import Floats, Ints, numbered
 from faceorg.errors import InputError
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
-from faceorg.grouping.neighbours.graph import Graph
+from faceorg.grouping.neighbours.search import Graph
 
 _NDDE_K, _NDDE_SIGMA = 20, 0.5
 _TPDI_K, _TPDI_SIGMA = 80, 0.05
@@ -35,8 +35,6 @@ def tpdi(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) ->
 
 def density_peaks(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA, tau: float = 0.7) -> Ints:
     """A label per row: the trees of the links shorter than `tau`, from 0 by size, and -1 for a row on its own."""
-    from faceorg.grouping.episode.episode import numbered  # the episode imports this module, by way of a recommender
-
     if not 0 <= tau <= 1:
         raise InputError(f"tau must be from 0 to 1, not {tau!r}")
     parent, length = links(_checked(vectors), k, sigma)

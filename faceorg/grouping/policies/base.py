@@ -6,12 +6,11 @@ from typing import Any, Self
 
 from faceorg.arrays import Floats
 from faceorg.errors import InputError
-from faceorg.grouping.classifiers.svm import Svm
+from faceorg.grouping.classifiers.predictors import Svm
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.groups import Pairs
-from faceorg.grouping.method import Method
-from faceorg.grouping.state import State
+from faceorg.grouping.state import Method, State
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from faceorg.grouping.calibration import projection as space
 from faceorg.grouping.calibration.network import NetworkCalibrator
 from faceorg.grouping.calibration.projection import Projection
 from faceorg.grouping.classifiers.examples import Examples
-from faceorg.grouping.classifiers.perceptron import Perceptron
+from faceorg.grouping.classifiers.predictors import Perceptron
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces

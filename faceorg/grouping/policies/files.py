@@ -1,6 +1,8 @@
-"""Policy files. docs/formats.md has the layout."""
+"""Read and write policy files, and load those that come with faceorg. docs/formats.md has the layout."""
 
+from functools import cache
 from pathlib import Path
+from typing import cast
 
 from faceorg.errors import InputError
 from faceorg.files import read_arrays, write_arrays
@@ -8,14 +10,14 @@ from faceorg.grouping.calibration.network import NetworkCalibrator
 from faceorg.grouping.calibration.projection import Projection
 from faceorg.grouping.calibration.quality import Linear
 from faceorg.grouping.classifiers.examples import Examples
-from faceorg.grouping.classifiers.forest import Forest
-from faceorg.grouping.classifiers.perceptron import Perceptron
-from faceorg.grouping.classifiers.svm import Svm
-from faceorg.grouping.method import Method
+from faceorg.grouping.classifiers.predictors import Forest, Perceptron, Svm
+from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.grouping.policies.storage import Keys, flatten, restore
+from faceorg.grouping.state import Method
+from faceorg.places import bundled
 
 FORMAT = 1
 _KINDS: dict[str, type[Policy]] = {"default": DefaultPolicy, "paper": PaperPolicy}
@@ -77,3 +79,15 @@ def read_policy(path: Path) -> Policy:
         return restore(_KINDS[str(arrays["kind"])], arrays, KEYS)
     except ValueError as error:
         raise InputError(f"Cannot read the policy {path}: {error}.") from error
+
+
+@cache
+def shipped(name: str) -> Policy:
+    """One of the files in models/."""
+    return read_policy(bundled("models") / f"{name}.npz")
+
+
+def default_policy(album: FaceSet) -> DefaultPolicy:
+    """The one that was trained on the album's network if there is one, else the one that adapts to any."""
+    known = album.model == "sface" and album.embedding.shape[1] == 128
+    return cast(DefaultPolicy, shipped("sface" if known else "any"))

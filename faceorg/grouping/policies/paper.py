@@ -7,14 +7,13 @@ import numpy as np
 
 from faceorg.arrays import Bools, Floats, sigmoid
 from faceorg.grouping.calibration.quality import Linear
-from faceorg.grouping.classifiers.forest import Forest
+from faceorg.grouping.classifiers.predictors import Forest
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import Faces
 from faceorg.grouping.features.paper import NAMES, paper_features
 from faceorg.grouping.groups import Pairs
-from faceorg.grouping.method import Method
 from faceorg.grouping.policies.base import Policy
-from faceorg.grouping.state import State
+from faceorg.grouping.state import Method, State
 
 EXACT: dict[str, Any] = {"round_share": 0.0, "sample": 0, "growth": 1.0, "reach": Method.neighbours}
 """For `Policy.using`: the method as printed, one pair at a time with every face counted. It is far slower."""

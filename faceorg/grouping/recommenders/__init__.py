@@ -1,12 +1,8 @@
 """Recommenders choose which pairs of groups the policy is asked about, and in what order."""
 
 from faceorg.grouping.recommenders.base import Recommender
-from faceorg.grouping.recommenders.density_peaks import DensityPeaks
-from faceorg.grouping.recommenders.gdl import Gdl
-from faceorg.grouping.recommenders.hierarchical import Hierarchical
-from faceorg.grouping.recommenders.k_means import KMeans
-from faceorg.grouping.recommenders.random_order import RandomOrder
-from faceorg.grouping.recommenders.rank_order import RankOrder
+from faceorg.grouping.recommenders.by_faces import DensityPeaks, Gdl
+from faceorg.grouping.recommenders.by_groups import Hierarchical, KMeans, RandomOrder, RankOrder
 
 RECOMMENDERS: dict[str, type[Recommender]] = {
     "hierarchical": Hierarchical,

@@ -1,0 +1,94 @@
+"""Fitted models as plain arrays, so that grouping needs neither pickles nor scikit-learn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faceorg.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Svm:
+    """k(x, y) = exp(-|x - y|²) on features less `centre`, times `scale`; so `scale` holds the kernel's width too."""
+
+    centre: Floats
+    scale: Floats
+    support: Floats
+    """In the features' own units."""
+    coefficients: Floats
+    bias: float
+
+    def decision(self, features: Floats) -> Floats:
+        """Positive for merge."""
+        support = ((self.support - self.centre) * self.scale).astype(np.float32)
+        lengths, values = (support**2).sum(axis=1), np.empty(len(features), np.float32)
+        for start in range(0, len(features), 256):
+            points = ((features[start : start + 256] - self.centre) * self.scale).astype(np.float32)
+            kernel = (2 * points) @ support.T
+            kernel -= lengths
+            kernel -= (points**2).sum(axis=1, keepdims=True)
+            # Below -60 the kernel is nothing, and working it out through subnormal numbers is slow.
+            values[start : start + 256] = np.exp(np.maximum(kernel, -60, out=kernel), out=kernel) @ self.coefficients
+        return values + np.float32(self.bias)
+
+
+@dataclass(frozen=True, eq=False)
+class Perceptron:
+    """The mean of several networks with two hidden ReLU layers.
+
+    Each layer is members × (inputs + 1) × outputs; the last row is the bias.
+    """
+
+    low: Floats
+    high: Floats
+    """Inputs are clipped to the range seen in training: beyond it, a network's output means nothing."""
+    first: Floats
+    second: Floats
+    last: Floats
+
+    def __call__(self, inputs: Floats) -> Floats:
+        """N × outputs."""
+        outputs = np.empty((len(inputs), self.last.shape[2]), np.float32)
+        for start in range(0, len(inputs), 4096):
+            values = np.clip(inputs[start : start + 4096], self.low, self.high).astype(np.float32)
+            for layer in (self.first, self.second):
+                values = np.maximum(values @ layer[:, :-1] + layer[:, -1:], 0)
+            outputs[start : start + 4096] = (values @ self.last[:, :-1] + self.last[:, -1:]).mean(axis=0)
+        return outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """A row per node, tree after tree. Children come after their parent, and a leaf is its own two children."""
+
+    roots: Ints
+    children: Ints
+    """nodes × 2: where to go if the input is at most the threshold, and if it is above."""
+    column: Ints
+    threshold: Floats
+    value: Floats
+
+    def __post_init__(self) -> None:
+        """A damaged file must not send `predict` out of bounds or round in circles."""
+        count = self.value.size
+        shapes = (self.children.shape, self.column.shape, self.threshold.shape, self.value.shape, self.roots.ndim)
+        indices = (self.roots, self.children, self.column)
+        if shapes != ((count, 2), (count,), (count,), (count,), 1) or not self.roots.size:
+            raise ValueError("the forest's arrays differ in shape")
+        if any(index.dtype.kind not in "iu" or (index < 0).any() for index in indices):
+            raise ValueError("the forest has an index that is negative or a fraction")
+        if max(self.roots.max(), self.children.max(initial=0)) >= count or (np.arange(count) > self.children.T).any():
+            raise ValueError("the forest's nodes do not form trees")
+
+    def predict(self, inputs: Floats) -> Floats:
+        """The mean over the trees, for each row."""
+        inputs = inputs.astype(np.float32, copy=False)
+        nodes = np.tile(self.roots, len(inputs))
+        moving = np.arange(len(nodes))
+        while len(moving):
+            here = nodes[moving]
+            above = inputs[moving // len(self.roots), self.column[here]] > self.threshold[here]
+            nodes[moving] = there = self.children[here, above.view(np.uint8)]
+            moving = moving[there != here]
+        means: Floats = self.value[nodes].reshape(len(inputs), len(self.roots)).mean(axis=1)
+        return means
