@@ -22,12 +22,12 @@ def main(path):
     vectors = bank["embedding"].astype(np.float32)
     blend = 0.8 * vectors[one] + 0.2 * vectors[other] + random.normal(0, 0.25 * vectors.std(), vectors[one].shape)
     with tempfile.TemporaryDirectory() as folder:
-        album, labels = Path(folder, "album.npz"), Path(folder, "labels.txt")
+        album_file, labels = Path(folder, "album.npz"), Path(folder, "labels.txt")
         np.savez(
-            album, embedding=blend, model=bank["model"], **{k: bank[k][one] for k in ("box", "landmarks", "score")}
+            album_file, embedding=blend, model=bank["model"], **{k: bank[k][one] for k in ("box", "landmarks", "score")}
         )
         start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "faceorg", "cluster", album, "--out", labels], check=True)
+        subprocess.run([sys.executable, "-m", "faceorg", "cluster", album_file, "--out", labels], check=True)
         seconds, megabytes = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
         print(f"{seconds:.1f} s, {megabytes:.0f} MB, {np.mean(np.loadtxt(labels) == 0):.1%} in the largest group")
 

@@ -23,7 +23,7 @@ def arrays(sizes, strangers=0, *, noise=0.5, seed=0, dimensions=128, model="sfac
     }
 
 
-def album(*arguments, **options):
+def face_set(*arguments, **options):
     return FaceSet.of(**arrays(*arguments, **options))
 
 

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from faceorg.arrays import Floats, Ints, dense
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.neighbours.density import links
 from faceorg.grouping.neighbours.search import Search
 
@@ -118,22 +118,22 @@ def _exemplars(similarity: Floats, near: Ints) -> np.ndarray:
     for _ in range(_MESSAGE_ROUNDS if near.shape[1] > 1 else 0):
         total = availability + similarity
         best = total.argmax(axis=1)
-        fresh = similarity - total[rows, best][:, None]
+        updated = similarity - total[rows, best][:, None]
         total[rows, best] = -np.inf
-        fresh[rows, best] = similarity[rows, best] - total.max(axis=1)
-        responsibility += (1 - _DAMPING) * (fresh - responsibility)
+        updated[rows, best] = similarity[rows, best] - total.max(axis=1)
+        responsibility += (1 - _DAMPING) * (updated - responsibility)
         support = np.maximum(responsibility, 0)
         support[:, 0] = responsibility[:, 0]
-        fresh = np.bincount(near.ravel(), support.ravel()).astype(np.float32)[near] - support
-        fresh[:, 1:] = np.minimum(fresh[:, 1:], 0)
-        availability += (1 - _DAMPING) * (fresh - availability)
+        updated = np.bincount(near.ravel(), support.ravel()).astype(np.float32)[near] - support
+        updated[:, 1:] = np.minimum(updated[:, 1:], 0)
+        availability += (1 - _DAMPING) * (updated - availability)
     exemplar: np.ndarray = responsibility[:, 0] + availability[:, 0] > 0
     return exemplar
 
 
 def density_peaks(vectors: Floats, taus: Floats) -> Iterator[Ints]:
     """NDDe and TPDi (Chen et al. 2022). The links are found once, and cut at each τ."""
-    parent, length = links(Faces.plain(FaceSet.of(vectors)))
+    parent, length = links(PreparedFaces.plain(FaceSet.of(vectors)))
     for tau in taus:
         child = np.flatnonzero(length < tau)
         forest = sparse.coo_array((np.ones(len(child)), (child, parent[child])), (len(parent), len(parent)))

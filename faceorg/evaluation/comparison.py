@@ -10,7 +10,7 @@ from faceorg.evaluation.results import SECTIONS, Curve, Point, Results, Row
 from faceorg.evaluation.scores import Scores, scores
 from faceorg.evaluation.split import Split
 from faceorg.evaluation.tuning import tuned_baselines
-from faceorg.grouping.calibration.quality import Linear
+from faceorg.grouping.calibration.quality import LinearModel
 from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.files import default_policy
@@ -32,26 +32,26 @@ def compare(split: Split, albums: int = ALBUMS, seed: int = 0, progress: Progres
         rows.append(row)
         progress("Comparing methods", len(rows), _METHODS)
     rows.sort(key=lambda row: list(SECTIONS).index(row.section))
-    names, faces = [name for name, _ in split.scored], sum(len(album) for _, album in split.scored)
-    return Results(names, faces, len(split.bank.album), albums, seed, rows, trial.curves)
+    names, faces = [name for name, _ in split.scored], sum(len(face_set) for _, face_set in split.scored)
+    return Results(names, faces, len(split.bank.face_set), albums, seed, rows, trial.curves)
 
 
 class _Trial:
     def __init__(self, split: Split, albums: int, seed: int) -> None:
         simulator = Simulator(split.bank, seed)
-        self._first, self._second = list(simulator.albums(albums)), list(simulator.albums(albums))
-        self._bank, self._scored, self._seed = split.bank, [album for _, album in split.scored], seed
+        self._first, self._second = list(simulator.face_sets(albums)), list(simulator.face_sets(albums))
+        self._bank, self._scored, self._seed = split.bank, [face_set for _, face_set in split.scored], seed
         self.curves: list[Curve] = []
 
     def rows(self) -> Iterator[Row]:
         start = untrained(self._bank)
-        yield self._row("default agent", "default", lambda album: Episode(default_policy(album), album).run())
+        yield self._row("default agent", "default", lambda face_set: Episode(default_policy(face_set), face_set).run())
         for tuned in tuned_baselines(self._bank, start, self._first, self._seed):
             yield replace(self._row(tuned.name, "baseline", tuned.group), setting={tuned.setting: tuned.value})
         yield self._trained("IL-k-means", "paper", start.using(recommender="k-means"))
         yield self._trained("IL-GDL", "paper", start.using(recommender="gdl"))
         yield from self._rewards(start)
-        blind = Linear(np.zeros_like(start.quality.measured), np.zeros_like(start.quality.unmeasured))
+        blind = LinearModel(np.zeros_like(start.quality.measured), np.zeros_like(start.quality.unmeasured))
         yield self._trained("no quality", "ablation", replace(start, quality=blind))
         yield self._trained("random recommender", "ablation", start.using(recommender="random"))
 
@@ -72,9 +72,9 @@ class _Trial:
             yield replace(rows[-1], name=name, section=section)
 
     def _measured(self, checkpoints: Sequence[Checkpoint], before: int) -> Iterator[tuple[Point, Row]]:
-        for albums, policy in checkpoints:
+        for played, policy in checkpoints:
             row = self._played("", "", policy)
-            yield Point(before + albums, row.mean.cost, row.mean.f), row
+            yield Point(before + played, row.mean.cost, row.mean.f), row
 
     def _trained(self, name: str, section: str, start: PaperPolicy) -> Row:
         *_, imitated = imitate(start, self._first)
@@ -82,8 +82,11 @@ class _Trial:
         return self._played(name, section, learned.policy)
 
     def _played(self, name: str, section: str, policy: PaperPolicy) -> Row:
-        return self._row(name, section, lambda album: Episode(policy, album).run())
+        return self._row(name, section, lambda face_set: Episode(policy, face_set).run())
 
     def _row(self, name: str, section: str, group: Callable[[FaceSet], Ints]) -> Row:
-        each = [scores(album.person, group(replace(album, person=np.full(len(album), -1)))) for album in self._scored]
+        each = [
+            scores(face_set.person, group(replace(face_set, person=np.full(len(face_set), -1))))
+            for face_set in self._scored
+        ]
         return Row(name, section, {}, Scores(*np.mean([astuple(one) for one in each], axis=0).tolist()), each)

@@ -23,34 +23,34 @@ _PUSH = 100  # how much more pairs of different people weigh in all; at 1, the o
 _PEOPLE, _RATE = 64, 2e-3
 
 
-def fit_once(policy: PaperPolicy, albums: Sequence[FaceSet], seed: int = 0) -> PaperPolicy:
+def fit_once(policy: PaperPolicy, face_sets: Sequence[FaceSet], seed: int = 0) -> PaperPolicy:
     random = np.random.default_rng(seed)
-    sampled = [_sampled_pairs(policy, album, random) for album in albums]
+    sampled = [_sampled_pairs(policy, face_set, random) for face_set in face_sets]
     features, merge = (np.concatenate(column) for column in zip(*sampled, strict=True))
     rows = random.permutation(len(merge))[:_PAIRS]
     return replace(policy, svm=fit_svm(features[rows], merge[rows], np.ones(len(rows))))
 
 
-def _sampled_pairs(policy: PaperPolicy, album: FaceSet, random: np.random.Generator) -> tuple[Floats, Bools]:
+def _sampled_pairs(policy: PaperPolicy, face_set: FaceSet, random: np.random.Generator) -> tuple[Floats, Bools]:
     """Cut each person into random pieces, and pair each piece with one of the three nearest.
 
     Pairs drawn from the whole album would nearly all be easy refusals, and would make the baseline a straw man.
     """
-    truth = dense(album.person)
+    truth = dense(face_set.person)
     pieces = np.ceil(np.bincount(truth) ** random.uniform(0.3, 1.5, truth.max() + 1)).astype(np.int64)
-    groups = Groups(policy.prepare(album), dense(random.integers(pieces[truth]) * len(album) + truth))
+    groups = Groups(policy.prepare(face_set), dense(random.integers(pieces[truth]) * len(face_set) + truth))
     alive = groups.alive()
     if len(alive) < 2:
         return policy.svm.support[:0], np.empty(0, bool)
     near = nearest(groups.centroid[alive], 3)[1]
     pairs = groups.pairs(alive, alive[near[np.arange(len(near)), random.integers(near.shape[1], size=len(near))]])
-    return paper_features(groups, pairs, policy.method.sample), merge_gain(groups, truth, pairs) > 0
+    return paper_features(groups, pairs, policy.settings.sample), merge_gain(groups, truth, pairs) > 0
 
 
-def with_thresholds(policy: PaperPolicy, album: FaceSet, thresholds: Floats) -> Iterator[Ints]:
+def with_thresholds(policy: PaperPolicy, face_set: FaceSet, thresholds: Floats) -> Iterator[Ints]:
     """Merge where the SVM's decision value is above each threshold."""
     for threshold in thresholds:
-        yield Episode(replace(policy, svm=replace(policy.svm, bias=policy.svm.bias - threshold)), album).run()
+        yield Episode(replace(policy, svm=replace(policy.svm, bias=policy.svm.bias - threshold)), face_set).run()
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,25 +30,25 @@ def split(scored: Sequence[Labelled], training: Sequence[Labelled]) -> Split:
             raise InputError(f"no face of the album {part.name} has a 'person'")
     bank = Bank.pooled([(part.album, part.arrays) for part in training or scored])
     if training:
-        albums = [(part.name, part.album) for part in scored]
-        bank = bank[_unseen(bank.album, _faces(*(part.album for part in scored)))]
+        face_sets = [(part.name, part.album) for part in scored]
+        bank = bank[_unseen(bank.face_set, _faces(*(part.album for part in scored)))]
     else:
         bank = bank[bank.folds(2) == 0]
-        seen = _faces(bank.album)
-        albums = [(part.name, part.album[_unseen(part.album, seen)]) for part in scored]
+        seen = _faces(bank.face_set)
+        face_sets = [(part.name, part.album[_unseen(part.album, seen)]) for part in scored]
     if (count := people_to_learn_from(bank)) < _LEAST_PEOPLE:
         raise InputError(
             f"training needs at least {_LEAST_PEOPLE} people who have several faces and are not scored, "
             f"and there are {count}"
         )
-    albums = [(name, album) for name, album in albums if (album.person >= 0).any()]
-    if not albums:
+    face_sets = [(name, face_set) for name, face_set in face_sets if (face_set.person >= 0).any()]
+    if not face_sets:
         raise InputError("nobody is left to score once the people for training are set aside")
-    return Split(bank, albums)
+    return Split(bank, face_sets)
 
 
 def people_to_learn_from(bank: Bank) -> int:
-    person = bank.album.person[(bank.album.person >= 0) & (bank.damage < RUINED)]
+    person = bank.face_set.person[(bank.face_set.person >= 0) & (bank.damage < RUINED)]
     return int((np.unique(person, return_counts=True)[1] > 1).sum())
 
 
@@ -61,12 +61,12 @@ def _require_one_network(parts: Sequence[Labelled]) -> None:
         raise InputError(f"the embeddings differ in their dimensions: {', '.join(map(str, sorted(sizes)))}")
 
 
-def _faces(*albums: FaceSet) -> set[bytes]:
-    return {face.tobytes() for album in albums for face in album.embedding}
+def _faces(*face_sets: FaceSet) -> set[bytes]:
+    return {face.tobytes() for face_set in face_sets for face in face_set.embedding}
 
 
-def _unseen(album: FaceSet, seen: set[bytes]) -> Bools:
+def _unseen(face_set: FaceSet, seen: set[bytes]) -> Bools:
     """The rows that are not among the faces `seen`, and whose person has no face there."""
-    shared = np.array([face.tobytes() in seen for face in album.embedding], bool)
-    unseen: Bools = ~shared & ~np.isin(album.person, album.person[shared & (album.person >= 0)])
+    shared = np.array([face.tobytes() in seen for face in face_set.embedding], bool)
+    unseen: Bools = ~shared & ~np.isin(face_set.person, face_set.person[shared & (face_set.person >= 0)])
     return unseen

@@ -29,38 +29,40 @@ class Tuned(NamedTuple):
     setting: str
     value: float
 
-    def group(self, album: FaceSet) -> Ints:
-        return next(self.sweep(album, np.array([self.value])))
+    def group(self, face_set: FaceSet) -> Ints:
+        return next(self.sweep(face_set, np.array([self.value])))
 
 
 def tuned_baselines(bank: Bank, start: PaperPolicy, training: Sequence[FaceSet], seed: int) -> Iterator[Tuned]:
-    albums = list(Simulator(bank, seed + 1).albums(min(len(training), _TUNING_ALBUMS)))
-    yield tune("k-means", _on_vectors(baselines.k_means), "k/N", np.linspace(0.1, 0.9, 9), albums)
-    yield tune("GDL", _on_vectors(baselines.gdl), "affinity", np.geomspace(2, 1e-4, 25), albums)
-    yield tune("hierarchical", _on_vectors(baselines.hierarchical), "cosine", _COSINES, albums)
+    face_sets = list(Simulator(bank, seed + 1).face_sets(min(len(training), _TUNING_ALBUMS)))
+    yield tune("k-means", _on_vectors(baselines.k_means), "k/N", np.linspace(0.1, 0.9, 9), face_sets)
+    yield tune("GDL", _on_vectors(baselines.gdl), "affinity", np.geomspace(2, 1e-4, 25), face_sets)
+    yield tune("hierarchical", _on_vectors(baselines.hierarchical), "cosine", _COSINES, face_sets)
     propagation = _on_vectors(baselines.affinity_propagation)
-    yield tune("affinity propagation", propagation, "preference", _COSINES[::-5], albums)
-    yield tune("density peaks", _on_vectors(baselines.density_peaks), "tau", 1 - np.geomspace(0.98, 1e-3, 60), albums)
+    yield tune("affinity propagation", propagation, "preference", _COSINES[::-5], face_sets)
+    yield tune(
+        "density peaks", _on_vectors(baselines.density_peaks), "tau", 1 - np.geomspace(0.98, 1e-3, 60), face_sets
+    )
     svm = partial(with_thresholds, fit_once(start, training, seed))
-    yield tune("SVM, fitted once", svm, "threshold", np.linspace(-0.5, 1.25, 8), albums)
-    yield _siamese(bank, len(albums), seed)
+    yield tune("SVM, fitted once", svm, "threshold", np.linspace(-0.5, 1.25, 8), face_sets)
+    yield _siamese(bank, len(face_sets), seed)
 
 
-def tune(name: str, sweep: Sweep, setting: str, values: Floats, albums: Sequence[FaceSet]) -> Tuned:
-    costs = [[scores(album.person, labels).cost for labels in sweep(album, values)] for album in albums]
+def tune(name: str, sweep: Sweep, setting: str, values: Floats, face_sets: Sequence[FaceSet]) -> Tuned:
+    costs = [[scores(face_set.person, labels).cost for labels in sweep(face_set, values)] for face_set in face_sets]
     return Tuned(name, sweep, setting, float(values[np.mean(costs, axis=0).argmin()]))
 
 
 def _on_vectors(method: Callable[[Floats, Floats], Iterator[Ints]]) -> Sweep:
-    return lambda album, values: method(unit(album.embedding), values)
+    return lambda face_set, values: method(unit(face_set.embedding), values)
 
 
-def _siamese(bank: Bank, albums: int, seed: int) -> Tuned:
+def _siamese(bank: Bank, count: int, seed: int) -> Tuned:
     """The net draws the people that it was fitted on too close, so its cut is tuned on others, if there are enough."""
     held = bank.folds(4) == 0
     parts = bank[~held], bank[held]
     fitted, others = parts if min(map(people_to_learn_from, parts)) > 1 else (bank, bank)
-    faces = fitted.album[(fitted.album.person >= 0) & (fitted.damage < RUINED)]
+    faces = fitted.face_set[(fitted.face_set.person >= 0) & (fitted.damage < RUINED)]
     net = fit_siamese(unit(faces.embedding), dense(faces.person), seed)
     sweep = _on_vectors(lambda vectors, cosines: baselines.hierarchical(net(vectors), cosines))
-    return tune("Siamese net", sweep, "cosine", _COSINES, list(Simulator(others, seed + 1).albums(albums)))
+    return tune("Siamese net", sweep, "cosine", _COSINES, list(Simulator(others, seed + 1).face_sets(count)))

@@ -16,9 +16,9 @@ class Constraints:
     """The person that the face starts in, or -1."""
     held: Bools
     """The face must stay in that person."""
-    pinned: Bools
+    user_edited: Bools
     """The user has worked on that person. Two such people are never merged."""
-    fresh: Bools
+    needs_grouping: Bools
     """The agent has not seen the face. Two groups without such a face count as offered already."""
     refused: Ints
     """Rows of (face, person) that must stay apart. Those people are pinned."""

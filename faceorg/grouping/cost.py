@@ -16,13 +16,13 @@ def merge_gain(groups: Groups, truth: Ints, pairs: Pairs) -> Ints:
 
     `truth` numbers the people from 0, with a number of its own for each stranger.
     """
-    smaller, larger = (_census(groups, truth, side) for side in pairs)
+    smaller, larger = (_people_counts(groups, truth, side) for side in pairs)
     misplaced = _commonest(smaller) + _commonest(larger) - _commonest(smaller + larger)
     gain: Ints = MERGE - (REMOVE + ADD) * misplaced
     return gain
 
 
-def _census(groups: Groups, truth: Ints, which: Ints) -> sparse.csr_matrix:
+def _people_counts(groups: Groups, truth: Ints, which: Ints) -> sparse.csr_matrix:
     distinct, rows = np.unique(which, return_inverse=True)
     people, ends = truth[groups.members(distinct)], np.append(0, np.cumsum(groups.size[distinct]))
     table = sparse.csr_matrix((np.ones(len(people), np.int64), people, ends), (len(distinct), len(truth)))

@@ -61,12 +61,12 @@ class FaceGrouper(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self._check_parameters()
         try:
             embedding = validate_data(self, X, dtype=[np.float32, np.float64])
-            album = FaceSet.of(
+            face_set = FaceSet.of(
                 embedding, self.model or "", box=box, landmarks=landmarks, score=score, photo=photo, taken=taken
             )
         except ValueError as error:
             raise InputError(str(error)) from error
-        self.labels_ = numbered(Episode(self._policy_for(album), album).run())
+        self.labels_ = numbered(Episode(self._policy_for(face_set), face_set).run())
         return self
 
     def _check_parameters(self) -> None:
@@ -77,8 +77,8 @@ class FaceGrouper(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if not isinstance(self.policy, str | PathLike | None):
             raise InputError(f"policy must be a file's path or None, not {self.policy!r}")
 
-    def _policy_for(self, album: FaceSet) -> Policy:
-        policy = default_policy(album) if self.policy is None else read_policy(Path(self.policy))
-        if policy.model and album.model and policy.model != album.model:
-            raise InputError(f"The policy is for embeddings from {policy.model}, and these are from {album.model}.")
+    def _policy_for(self, face_set: FaceSet) -> Policy:
+        policy = default_policy(face_set) if self.policy is None else read_policy(Path(self.policy))
+        if policy.model and face_set.model and policy.model != face_set.model:
+            raise InputError(f"The policy is for embeddings from {policy.model}, and these are from {face_set.model}.")
         return policy.using(recommender=self.recommender) if self.recommender else policy

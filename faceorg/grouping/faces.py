@@ -10,7 +10,7 @@ from faceorg.grouping.face_set import FaceSet
 
 
 @dataclass(frozen=True, eq=False)
-class Faces:
+class PreparedFaces:
     """A row per face."""
 
     vectors: Floats
@@ -20,9 +20,9 @@ class Faces:
     weight: Floats
     """The face's share in its group's centroid."""
     photo: Ints
-    traits: Floats
+    attributes: Floats
     """Numbers that are averaged over a group, and shown to the policy."""
-    look: Floats
+    appearance: Floats
     """What the face shares with others of its kind, whoever they are: age, pose and blur, say."""
 
     def __len__(self) -> int:
@@ -34,7 +34,10 @@ class Faces:
         return replace(self, **columns)
 
     @classmethod
-    def plain(cls, album: FaceSet) -> Self:
+    def plain(cls, face_set: FaceSet) -> Self:
         """The embeddings as they are, with every face as good as any other."""
-        ones, nothing = np.ones(len(album), np.float32), np.empty((len(album), 0), np.float32)
-        return cls(unit(album.embedding), ones, ones, dense(album.photo), nothing, nothing)
+        ones, nothing = np.ones(len(face_set), np.float32), np.empty((len(face_set), 0), np.float32)
+        return cls(unit(face_set.embedding), ones, ones, dense(face_set.photo), nothing, nothing)
+
+
+Faces = PreparedFaces  # TRANSITION

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from faceorg.arrays import Bools, Floats, Ints, runs, unit
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 
 
 class Pairs(NamedTuple):
@@ -23,14 +23,14 @@ class Pairs(NamedTuple):
 
 
 class Groups:
-    def __init__(self, faces: Faces, labels: Ints) -> None:
+    def __init__(self, faces: PreparedFaces, labels: Ints) -> None:
         """`labels` gives each face's slot."""
         self.faces = faces
         self.label = labels.astype(np.int64)
         self.centroid = np.zeros_like(faces.vectors)
         self.weight, self.tightness = np.zeros((2, len(faces)), np.float32)
         """The sum of the faces' weights, and their mean cosine with the centroid."""
-        self.traits, self.look = np.zeros_like(faces.traits), np.zeros_like(faces.look)
+        self.attributes, self.appearance = np.zeros_like(faces.attributes), np.zeros_like(faces.appearance)
         self._best_first = np.argsort(-faces.quality, kind="stable")
         self._rank = np.argsort(self._best_first)
         self._index()
@@ -88,5 +88,5 @@ class Groups:
         total = np.add.reduceat(weights.data, ends[:-1])
         self.centroid[groups], self.weight[groups] = unit(sums), total
         self.tightness[groups] = np.linalg.norm(sums, axis=1) / total
-        self.traits[groups] = weights @ self.faces.traits / total[:, None]
-        self.look[groups] = weights @ self.faces.look / total[:, None]
+        self.attributes[groups] = weights @ self.faces.attributes / total[:, None]
+        self.appearance[groups] = weights @ self.faces.appearance / total[:, None]

@@ -10,13 +10,13 @@ import numpy as np
 
 from faceorg.arrays import Bools, Ints, among, dense, firsts, running_total
 from faceorg.grouping.constraints import Constraints
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.groups import Groups, Pairs
-from faceorg.grouping.neighbours.search import Graph, Neighbours
+from faceorg.grouping.neighbours.search import FaceNeighbours, GroupNeighbours
 
 
 @dataclass(frozen=True)
-class Method:
+class EpisodeSettings:
     recommender: str = "hierarchical"
     limit: float = 0.3
     """The distance limit, as the least cosine between the centroids of a pair."""
@@ -30,26 +30,26 @@ class Method:
     """A group counts as changed, and is offered its neighbours again, once it has grown by more than this factor."""
     sample: int = 16
     """The most faces that stand for a group; 0 for all of them."""
-    second_looks: int = 0
+    rechecks: int = 0
     """How many times, when no pair is left, doubtful faces are taken out of their groups and offered again."""
-    doubt: float = 0.55
+    recheck_below: float = 0.55
     """A face is doubtful if its cosine with the rest of its group is below this."""
 
 
 class State:
-    def __init__(self, faces: Faces, method: Method, constraints: Constraints | None = None) -> None:
+    def __init__(self, faces: PreparedFaces, settings: EpisodeSettings, constraints: Constraints | None = None) -> None:
         count = len(faces)
-        self.method = method
+        self.settings = settings
         self.constraints = rules = constraints or Constraints.none(count)
         self.groups = Groups(faces, dense(rules.person))
-        self.graph = Graph(faces, method.neighbours)
-        self.neighbours = Neighbours(self.groups, self.graph, method.neighbours)
+        self.graph = FaceNeighbours(faces, settings.neighbours)
+        self.neighbours = GroupNeighbours(self.groups, self.graph, settings.neighbours)
         self.owner = np.full(count, -1)
         """For each slot, the pinned person that it holds, or -1."""
-        self.owner[self.groups.label[rules.pinned]] = rules.person[rules.pinned]
+        self.owner[self.groups.label[rules.user_edited]] = rules.person[rules.user_edited]
         self.active = np.zeros(count, bool)
         """For each slot, whether it has a fresh face or has changed."""
-        self.active[self.groups.label[rules.fresh]] = True
+        self.active[self.groups.label[rules.needs_grouping]] = True
         self._stamp, self._stamps_used = np.arange(count), count
         self._stamped_size = self.groups.size.copy()
         self._offered: Ints = np.empty(0, np.int64)
@@ -59,13 +59,13 @@ class State:
         return ~among(self._keys(pairs), self._offered) & ~self.forbidden(pairs)
 
     def forbidden(self, pairs: Pairs) -> Bools:
-        guest_owner, host_owner = self.owner[pairs.smaller], self.owner[pairs.larger]
+        smaller_owner, larger_owner = self.owner[pairs.smaller], self.owner[pairs.larger]
         face, person = self.constraints.refused.T
         refused = np.unique(_joined(self.groups.label[face], person))
-        one_way = among(_joined(pairs.smaller, host_owner), refused) | among(
-            _joined(pairs.larger, guest_owner), refused
+        one_way = among(_joined(pairs.smaller, larger_owner), refused) | among(
+            _joined(pairs.larger, smaller_owner), refused
         )
-        forbidden: Bools = one_way | ((guest_owner >= 0) & (host_owner >= 0))
+        forbidden: Bools = one_way | ((smaller_owner >= 0) & (larger_owner >= 0))
         return forbidden
 
     def settle(self, pairs: Pairs, merge: Bools) -> None:
@@ -77,14 +77,16 @@ class State:
         touched = self.groups.move(
             self.groups.members(smaller_groups), np.repeat(larger_groups, self.groups.size[smaller_groups])
         )
-        heir = np.arange(len(self.owner))
-        heir[smaller_groups] = larger_groups
-        self.neighbours.update(touched, heir)
+        merged_into = np.arange(len(self.owner))
+        merged_into[smaller_groups] = larger_groups
+        self.neighbours.update(touched, merged_into)
         np.maximum.at(self.owner, larger_groups, self.owner[smaller_groups])
         self.owner[smaller_groups], self.active[smaller_groups], self.active[larger_groups] = -1, False, True
         self._restamp(
             np.unique(
-                larger_groups[self.groups.size[larger_groups] > self.method.growth * self._stamped_size[larger_groups]]
+                larger_groups[
+                    self.groups.size[larger_groups] > self.settings.growth * self._stamped_size[larger_groups]
+                ]
             )
         )
 
@@ -96,7 +98,7 @@ class State:
         faces, fit = faces[np.argsort(-fit, kind="stable")], np.sort(fit)[::-1]
         twin = np.ones(len(faces), bool)
         twin[firsts(groups.label[faces] * len(self.owner) + groups.faces.photo[faces])] = False
-        worst_first = faces[twin | (fit < self.method.doubt)][::-1]
+        worst_first = faces[twin | (fit < self.settings.recheck_below)][::-1]
         slot = groups.label[worst_first]
         return worst_first[running_total(slot, np.ones_like(slot)) < np.maximum(groups.size[slot] // 3, 1)]
 

@@ -21,7 +21,7 @@ RUINED = 2
 class Bank:
     """A row per face. docs/formats.md has the columns."""
 
-    album: FaceSet
+    face_set: FaceSet
     image: Ints
     damage: Ints
     profile: Bools
@@ -32,14 +32,14 @@ class Bank:
         return replace(self, **{name: column[rows] for name, column in vars(self).items()})
 
     @classmethod
-    def of(cls, album: FaceSet, arrays: Arrays) -> Self:
+    def of(cls, face_set: FaceSet, arrays: Arrays) -> Self:
         """Only `person` is required. Without `damage`, the faces of nobody count as junk."""
-        count = len(album)
-        if (album.person < 0).all():
+        count = len(face_set)
+        if (face_set.person < 0).all():
             raise InputError("no face has a 'person', so there is nothing to learn from")
         defaults: dict[str, Any] = {
             "image": np.arange(count),
-            "damage": np.where(album.person < 0, RUINED, 0),
+            "damage": np.where(face_set.person < 0, RUINED, 0),
             "profile": np.zeros(count, bool),
             "source": np.zeros(count, int),
             "family": np.full(count, -1),
@@ -50,7 +50,7 @@ class Bank:
                 raise InputError(f"'{name}' must have a whole number for each of the {count} faces")
         columns["source"] = np.unique(columns["source"], return_inverse=True)[1]
         columns["profile"] = columns["profile"] > 0
-        return cls(album, **columns)
+        return cls(face_set, **columns)
 
     @classmethod
     def pooled(cls, parts: Sequence[tuple[FaceSet, Arrays]]) -> Self:
@@ -58,16 +58,18 @@ class Bank:
 
         Each album numbers its own people. Two are taken for one only if they have the very same face.
         """
-        networks = {(album.model, album.embedding.shape[1]) for album, _ in parts}
+        networks = {(face_set.model, face_set.embedding.shape[1]) for face_set, _ in parts}
         if len(networks) > 1:
             raise InputError(f"the embeddings come from different networks: {sorted(networks)}")
         banks = [cls.of(*part) for part in parts]
         if len(banks) == 1:
             return banks[0]
-        part = np.repeat(np.arange(len(banks)), [len(bank.album) for bank in banks])
-        faces = {name: np.concatenate([getattr(bank.album, name) for bank in banks]) for name in COLUMNS}
+        part = np.repeat(np.arange(len(banks)), [len(bank.face_set) for bank in banks])
+        faces = {name: np.concatenate([getattr(bank.face_set, name) for bank in banks]) for name in COLUMNS}
         extra = {
-            name: np.concatenate([getattr(bank, name) for bank in banks]) for name in vars(banks[0]) if name != "album"
+            name: np.concatenate([getattr(bank, name) for bank in banks])
+            for name in vars(banks[0])
+            if name != "face_set"
         }
         faces["photo"], extra["family"] = (_apart(ids, part) for ids in (faces["photo"], extra["family"]))
         _, copies = np.unique(faces["embedding"], axis=0, return_inverse=True)
@@ -75,11 +77,11 @@ class Bank:
             _joined_by(_apart(faces["person"], part), copies),
             _apart(extra["image"], part),
         )
-        return cls(FaceSet(model=banks[0].album.model, **faces), **extra)[firsts(copies)]
+        return cls(FaceSet(model=banks[0].face_set.model, **faces), **extra)[firsts(copies)]
 
     def folds(self, count: int) -> Ints:
         """Deal the faces into parts that share no person and no family, each with its share of every source."""
-        person = self.album.person
+        person = self.face_set.person
         kin = np.where(self.family >= 0, -1 - self.family, np.where(person < 0, person.max() + 1 + self.image, person))
         _, first, which, sizes = np.unique(kin, return_index=True, return_inverse=True, return_counts=True)
         return (np.argsort(np.lexsort((sizes, self.source[first]))) % count)[which]

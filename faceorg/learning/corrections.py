@@ -39,19 +39,21 @@ class Verdict(NamedTuple):
     fewer_merges: int
 
 
-def learn(old: DefaultPolicy, taught: Examples, correction: Ints, new: Bools, progress: Progress = silent) -> Verdict:
+def learn(
+    old: DefaultPolicy, user_examples: Examples, correction: Ints, new: Bools, progress: Progress = silent
+) -> Verdict:
     """`correction` numbers each example's correction. Only the `new` ones, which `old` has not seen, are held out."""
     rows = np.union1d(spaced(np.flatnonzero(new), _MOST_EXAMPLES), spaced(np.flatnonzero(~new), _MOST_EXAMPLES))
-    taught = replace(taught[rows], weight=np.minimum(taught.weight[rows], _MOST_COST))
+    user_examples = replace(user_examples[rows], weight=np.minimum(user_examples.weight[rows], _MOST_COST))
     fold = np.where(new[rows], np.unique(correction[rows], return_inverse=True)[1] % _FOLDS, -1)
-    tested = taught[fold >= 0]
-    before, trials = old.margins(tested.features), _held_out_margins(old, taught, fold, progress)
+    tested = user_examples[fold >= 0]
+    before, trials = old.margins(tested.features), _held_out_margins(old, user_examples, fold, progress)
     cost = _costs(tested, before).sum()
     setting = min(trials, key=lambda s: (_costs(tested, trials[s]).sum() > cost, _losses(tested, trials[s]).sum()))
     after = trials[setting]
     policy = None
-    if _better(tested, before, after, known_network=old.space is not None):
-        policy = replace(_refitted(old, taught, setting.emphasis), svm_share=setting.share)
+    if _better(tested, before, after, known_network=old.projection is not None):
+        policy = replace(_refitted(old, user_examples, setting.emphasis), svm_share=setting.share)
     flips = int(((after > 0) & (before <= 0)).sum()), int(((after <= 0) & (before > 0)).sum())
     return Verdict(policy, len(tested), float(cost), float(_costs(tested, after).sum()), *flips)
 
@@ -66,20 +68,22 @@ def _better(tested: Examples, before: Floats, after: Floats, *, known_network: b
     return bool(gain.sum() > _CLEARLY * np.linalg.norm(gain) and _costs(tested, after).sum() <= allowed)
 
 
-def _held_out_margins(old: DefaultPolicy, taught: Examples, fold: Ints, progress: Progress) -> dict[_Setting, Floats]:
+def _held_out_margins(
+    old: DefaultPolicy, user_examples: Examples, fold: Ints, progress: Progress
+) -> dict[_Setting, Floats]:
     """For each setting, the margin that a policy which had not seen an example gives it."""
-    margins = {_Setting(*setting): np.zeros(len(taught), np.float32) for setting in product(_EMPHASES, _SHARES)}
+    margins = {_Setting(*setting): np.zeros(len(user_examples), np.float32) for setting in product(_EMPHASES, _SHARES)}
     fits = list(product(np.unique(fold[fold >= 0]), _EMPHASES))
     for done, (held, emphasis) in enumerate(fits):
         progress("Learning", done, len(fits))
-        policy, features = _refitted(old, taught[fold != held], emphasis), taught.features[fold == held]
+        policy, features = _refitted(old, user_examples[fold != held], emphasis), user_examples.features[fold == held]
         for share in _SHARES:
             margins[_Setting(emphasis, share)][fold == held] = replace(policy, svm_share=share).margins(features)
     return {setting: values[fold >= 0] for setting, values in margins.items()}
 
 
-def _refitted(old: DefaultPolicy, taught: Examples, emphasis: float) -> DefaultPolicy:
-    examples = Examples.joined([old.examples, replace(taught, weight=emphasis * taught.weight)])
+def _refitted(old: DefaultPolicy, user_examples: Examples, emphasis: float) -> DefaultPolicy:
+    examples = Examples.joined([old.examples, replace(user_examples, weight=emphasis * user_examples.weight)])
     return replace(old, svm=refit(old.perceptron, examples, like=old.svm))
 
 

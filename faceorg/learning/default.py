@@ -17,36 +17,36 @@ from faceorg.grouping.classifiers.predictors import Perceptron, Svm
 from faceorg.grouping.cost import merge_gain
 from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.features.evidence import evidence
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.policies.base import Policy
-from faceorg.grouping.policies.default import DefaultPolicy, opinion, stakes, svm_inputs
-from faceorg.grouping.state import Method, State
+from faceorg.grouping.policies.default import DefaultPolicy, perceptron_margins, stakes, svm_inputs
+from faceorg.grouping.state import EpisodeSettings, State
 from faceorg.learning.bank import Bank
-from faceorg.learning.fitting import Shape, fit_perceptron, fit_svm
-from faceorg.learning.networks import Networks, fit_gauge
+from faceorg.learning.fitting import PerceptronShape, fit_perceptron, fit_svm
+from faceorg.learning.networks import SimulatedNetworks, fit_calibrator
 from faceorg.learning.paper import arbitrary_svm
-from faceorg.learning.projections import fit_space
+from faceorg.learning.projections import fit_projection
 from faceorg.learning.simulate import Simulator
 from faceorg.progress import Progress, silent
 
 ALBUMS = 1200
-METHOD = Method(limit=0.22, reach=2, second_looks=1, doubt=0.62)
+SETTINGS = EpisodeSettings(limit=0.22, reach=2, rechecks=1, recheck_below=0.62)
 _PASSES = (0.05, 0.25, 0.7)  # each one's share of the albums
 _FOLDS = 3
-_FOREIGN_EVERY = 23
+_ROTATE_EVERY = 23
 _THRONG_EVERY = 45
 _CAUTION = 0.25
-_DOUBT = 0.8  # more than in training, where the easy second looks would crowd out the hard decisions
+_RECHECK_BELOW = 0.8  # more than in training, where the easy second looks would crowd out the hard decisions
 _SVM_EXAMPLES = 3000
 
 
 class _Observer(Policy):
     """Sees the evidence, and leaves the deciding to the trainer."""
 
-    def prepare(self, album: FaceSet) -> Faces:
-        return Faces.plain(album)
+    def prepare(self, face_set: FaceSet) -> PreparedFaces:
+        return PreparedFaces.plain(face_set)
 
     def features(self, state: State, pairs: Pairs) -> Floats:
         return evidence(state, pairs)
@@ -55,9 +55,9 @@ class _Observer(Policy):
         return self.svm.decision(features)
 
 
-_OBSERVER = _Observer("", METHOD, arbitrary_svm(1))
+_OBSERVER = _Observer("", SETTINGS, arbitrary_svm(1))
 
-Source = Callable[[int], Iterator[tuple[Faces, FaceSet]]]
+Source = Callable[[int], Iterator[tuple[PreparedFaces, FaceSet]]]
 """Gives that many simulated albums, each also as the policy will see it."""
 
 
@@ -66,51 +66,60 @@ def train_for_network(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress:
     _require_people(bank)
     # A space flatters the people that it was fitted on, so each album is seen through one fitted on other people.
     fold = bank.folds(_FOLDS)
-    parts = [(Simulator(bank[fold == k], seed + k), fit_space(bank[fold != k])) for k in range(_FOLDS)]
+    parts = [(Simulator(bank[fold == k], seed + k), fit_projection(bank[fold != k])) for k in range(_FOLDS)]
 
-    def source(count: int) -> Iterator[tuple[Faces, FaceSet]]:
-        for simulator, space in parts:
-            for number, album in enumerate(simulator.albums(-(-count // _FOLDS), sparse=True), 1):
-                yield space.faces(simulator.foreign(album) if number % _FOREIGN_EVERY == 0 else album), album
+    def source(count: int) -> Iterator[tuple[PreparedFaces, FaceSet]]:
+        for simulator, projection in parts:
+            for number, face_set in enumerate(simulator.face_sets(-(-count // _FOLDS), sparse=True), 1):
+                yield (
+                    projection.faces(simulator.rotated(face_set) if number % _ROTATE_EVERY == 0 else face_set),
+                    face_set,
+                )
                 if number % _THRONG_EVERY == 0:
-                    throng = simulator.album("throng")
-                    yield space.faces(simulator.foreign(throng) if number // _THRONG_EVERY % 2 else throng), throng
+                    throng = simulator.face_set("throng")
+                    yield projection.faces(simulator.rotated(throng) if number // _THRONG_EVERY % 2 else throng), throng
 
     perceptron, examples = _imitate(source, albums, progress)
     svm = refit(perceptron, examples)
     return DefaultPolicy(
-        bank.album.model, replace(METHOD, doubt=_DOUBT), svm, perceptron, examples, fit_space(bank), caution=_CAUTION
+        bank.face_set.model,
+        replace(SETTINGS, recheck_below=_RECHECK_BELOW),
+        svm,
+        perceptron,
+        examples,
+        fit_projection(bank),
+        caution=_CAUTION,
     )
 
 
 def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent) -> DefaultPolicy:
     """A policy that adapts to any network."""
     _require_people(bank)
-    simulator, networks = Simulator(bank, seed), Networks(bank, seed)
+    simulator, networks = Simulator(bank, seed), SimulatedNetworks(bank, seed)
     progress("Learning to gauge networks", 0, 0)
 
     def embedded(count: int) -> Iterator[tuple[FaceSet, Levels]]:
-        for album, levels in map(networks.embed, simulator.albums(count, sparse=True)):
-            yield from ((part, levels) for part in (album, *simulator.excerpts(album)))
+        for face_set, levels in map(networks.embed, simulator.face_sets(count, sparse=True)):
+            yield from ((part, levels) for part in (face_set, *simulator.excerpts(face_set)))
 
-    gauge = fit_gauge(bank, embedded(3 * albums))
+    calibrator = fit_calibrator(bank, embedded(3 * albums))
 
-    def source(count: int) -> Iterator[tuple[Faces, FaceSet]]:
-        return ((gauge.faces(album), album) for album, _ in embedded(count))
+    def source(count: int) -> Iterator[tuple[PreparedFaces, FaceSet]]:
+        return ((calibrator.faces(face_set), face_set) for face_set, _ in embedded(count))
 
     perceptron, examples = _imitate(source, albums, progress)
-    return DefaultPolicy("", METHOD, refit(perceptron, examples), perceptron, examples, gauge=gauge)
+    return DefaultPolicy("", SETTINGS, refit(perceptron, examples), perceptron, examples, calibrator=calibrator)
 
 
 def refit(perceptron: Perceptron, examples: Examples, like: Svm | None = None) -> Svm:
     """The SVM for these examples. With `like`, it keeps that one's kernel."""
-    inputs = svm_inputs(opinion(perceptron, examples.features), examples.features)
+    inputs = svm_inputs(perceptron_margins(perceptron, examples.features), examples.features)
     emphasis = np.append(np.sqrt(inputs.shape[1]) * 0.6, np.ones(inputs.shape[1] - 1))  # most on the opinion
     return fit_svm(inputs, examples.merge, examples.weight, penalty=0.1, gamma=0.3, emphasis=emphasis, like=like)
 
 
 def _require_people(bank: Bank) -> None:
-    if (count := int((np.bincount(dense(bank.album.person)) > 1).sum())) < 4 * _FOLDS:
+    if (count := int((np.bincount(dense(bank.face_set.person)) > 1).sum())) < 4 * _FOLDS:
         raise InputError(f"it needs at least {4 * _FOLDS} people with several faces each, and there are {count}")
 
 
@@ -118,30 +127,30 @@ def _imitate(source: Source, albums: int, progress: Progress) -> tuple[Perceptro
     played: list[Examples] = []
     perceptron = None
     for number, share in enumerate(_PASSES, 1):
-        for done, (faces, album) in enumerate(source(max(round(share * albums), 3)), 1):
-            played += _play(perceptron, faces, album)
+        for done, (faces, face_set) in enumerate(source(max(round(share * albums), 3)), 1):
+            played += _play(perceptron, faces, face_set)
             progress(f"Imitating, pass {number} of {len(_PASSES)}", done, 0)
         played = [seen := Examples.joined(played)]
         if seen.merge.all() or not seen.merge.any():
             raise InputError("no two of its people look at all alike, so there is no hard decision to learn from")
-        shape = Shape(members=4, epochs=12) if share == _PASSES[-1] else Shape()
+        shape = PerceptronShape(members=4, epochs=12) if share == _PASSES[-1] else PerceptronShape()
         perceptron = fit_perceptron(seen.features, seen.merge, shape, seen.weight)
     assert perceptron
     return perceptron, _close_calls(perceptron, seen)
 
 
-def _play(perceptron: Perceptron | None, faces: Faces, album: FaceSet) -> Iterator[Examples]:
+def _play(perceptron: Perceptron | None, faces: PreparedFaces, face_set: FaceSet) -> Iterator[Examples]:
     """With no perceptron yet, play the right actions."""
-    episode, truth = Episode(_OBSERVER, faces), dense(album.person)
+    episode, truth = Episode(_OBSERVER, faces), dense(face_set.person)
     for offered in episode.rounds():
         right = merge_gain(episode.state.groups, truth, offered.pairs) > 0
         yield Examples(offered.features, right, np.ones(len(right), np.float32))
-        episode.settle(offered, right if perceptron is None else opinion(perceptron, offered.features) > 0)
+        episode.settle(offered, right if perceptron is None else perceptron_margins(perceptron, offered.features) > 0)
 
 
 def _close_calls(perceptron: Perceptron, seen: Examples) -> Examples:
     """A sample for the SVM, thickest where the decision is close, and weighed by what a mistake costs."""
-    closeness: Floats = sigmoid(2 - np.abs(opinion(perceptron, seen.features))).astype(np.float64) + 0.01
+    closeness: Floats = sigmoid(2 - np.abs(perceptron_margins(perceptron, seen.features))).astype(np.float64) + 0.01
     cost = np.where(seen.merge, 1, stakes(seen.features))
     # Costly examples are drawn more often and weighed less, which leaves the same balance with less noise.
     odds = closeness * np.sqrt(cost)

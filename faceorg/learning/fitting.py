@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 
 from faceorg.arrays import Bools, Floats, sigmoid
 from faceorg.errors import InputError
-from faceorg.grouping.calibration.quality import Linear, detector_traits, network_output
+from faceorg.grouping.calibration.quality import LinearModel, detector_attributes, network_output
 from faceorg.grouping.classifiers.predictors import Perceptron, Svm
 from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import RUINED, Bank
@@ -28,7 +28,7 @@ class Target(NamedTuple):
     """The faces whose value is known."""
 
 
-class Shape(NamedTuple):
+class PerceptronShape(NamedTuple):
     """How big a `Perceptron` is, and how it is trained."""
 
     hidden: tuple[int, int] = (96, 48)
@@ -57,11 +57,11 @@ def fit_svm(
     return Svm(centre, scale, features[fitted.support_], coefficients, float(fitted.intercept_[0]))
 
 
-def fit_linear(album: FaceSet, targets: Sequence[Target], further: Floats | None = None) -> Linear:
+def fit_linear(face_set: FaceSet, targets: Sequence[Target], further: Floats | None = None) -> LinearModel:
     """Predict each target from a face, with and without what the detector measured."""
-    output = network_output(album) if further is None else np.hstack([network_output(album), further])
-    inputs = np.hstack([detector_traits(album)[:, 1:], output])
-    return Linear(fit_weights(inputs, targets), fit_weights(output, targets))
+    output = network_output(face_set) if further is None else np.hstack([network_output(face_set), further])
+    inputs = np.hstack([detector_attributes(face_set)[:, 1:], output])
+    return LinearModel(fit_weights(inputs, targets), fit_weights(output, targets))
 
 
 def fit_weights(inputs: Floats, targets: Sequence[Target]) -> Floats:
@@ -106,7 +106,9 @@ def quality_target(bank: Bank) -> Target:
     return Target(clear, clear | bank.profile | (bank.damage >= RUINED))
 
 
-def fit_perceptron(inputs: Floats, wanted: NDArray[Any], shape: Shape, weight: Floats | None = None) -> Perceptron:
+def fit_perceptron(
+    inputs: Floats, wanted: NDArray[Any], shape: PerceptronShape, weight: Floats | None = None
+) -> Perceptron:
     """A classifier that gives a logit if `wanted` is boolean, else a regression."""
     low, high = inputs.min(axis=0), inputs.max(axis=0)
     centre, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 1e-3)

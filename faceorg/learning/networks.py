@@ -6,30 +6,30 @@ from dataclasses import replace
 import numpy as np
 
 from faceorg.arrays import Floats, Ints, dense, unit
-from faceorg.grouping.calibration.network import Levels, NetworkCalibrator, summary
-from faceorg.grouping.calibration.quality import detector_traits
+from faceorg.grouping.calibration.network import Levels, NetworkCalibrator, distance_summary
+from faceorg.grouping.calibration.quality import detector_attributes
 from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import RUINED, Bank
-from faceorg.learning.fitting import Shape, fit_perceptron, fit_weights, quality_target
+from faceorg.learning.fitting import PerceptronShape, fit_perceptron, fit_weights, quality_target
 from faceorg.learning.projections import reliability_target, sums_by
 
 
-class Networks:
+class SimulatedNetworks:
     """Each call of `embed` invents a network: stronger or weaker, of lower rank, and with strangers far or near."""
 
     def __init__(self, bank: Bank, seed: int) -> None:
         self._random = np.random.default_rng(seed)
-        directions = unit(bank.album.embedding)
+        directions = unit(bank.face_set.embedding)
         self._axes = np.linalg.eigh(np.cov(directions.T))[1][:, ::-1]
         self._same = self._pairs_of_one_person(bank, directions)
 
-    def embed(self, album: FaceSet) -> tuple[FaceSet, Levels]:
+    def embed(self, face_set: FaceSet) -> tuple[FaceSet, Levels]:
         """The album as the new network sees it, and that network's true levels."""
         random, size = self._random, len(self._axes)
-        vectors = np.vstack([unit(album.embedding), *self._same])
-        probes = np.tile(album.person.max() + 1 + np.arange(len(self._same[0])), 3)
+        vectors = np.vstack([unit(face_set.embedding), *self._same])
+        probes = np.tile(face_set.person.max() + 1 + np.arange(len(self._same[0])), 3)
         if random.random() < 0.5:  # stronger: each person's faces draw together
-            person = dense(np.append(album.person, probes))
+            person = dense(np.append(face_set.person, probes))
             centres = sums_by(vectors, person) / np.bincount(person)[:, None]
             vectors = unit(vectors + random.uniform(0, 1) * centres[person])
         if random.random() < 0.6:  # of lower rank, along the axes of age and pose or along any
@@ -42,39 +42,43 @@ class Networks:
             shared = random.uniform(0, 0.93)
             lengths = np.sqrt(1 - shared) * random.lognormal(0, random.uniform(0, 0.1), (len(vectors), 1))
             vectors = unit(lengths * vectors + np.sqrt(shared) * unit(random.normal(size=vectors.shape[1])))
-        first, second, _ = np.split(vectors[len(album) :], 3)
-        return replace(album, embedding=vectors[: len(album)], model=""), _levels(first @ second.T)
+        first, second, _ = np.split(vectors[len(face_set) :], 3)
+        return replace(face_set, embedding=vectors[: len(face_set)], model=""), _levels(first @ second.T)
 
     def _pairs_of_one_person(self, bank: Bank, directions: Floats) -> list[Floats]:
         """Three arrays whose equal rows are different pictures of one person: a ruler to measure networks by."""
-        usable = np.flatnonzero((bank.damage < RUINED) & (bank.album.person >= 0))
+        usable = np.flatnonzero((bank.damage < RUINED) & (bank.face_set.person >= 0))
         rows: Ints = self._random.permutation(usable)
         rows = rows[
-            np.unique(bank.album.person[rows] * (bank.image.max() + 1) + bank.image[rows], return_index=True)[1]
+            np.unique(bank.face_set.person[rows] * (bank.image.max() + 1) + bank.image[rows], return_index=True)[1]
         ]
-        _, first, counts = np.unique(bank.album.person[rows], return_index=True, return_counts=True)
+        _, first, counts = np.unique(bank.face_set.person[rows], return_index=True, return_counts=True)
         chosen = self._random.permutation(np.argsort(-counts, kind="stable")[:300])[:200]
         return [directions[rows[first[chosen] + step % counts[chosen]]] for step in range(3)]
 
 
 def _levels(cosines: Floats) -> Levels:
     strangers = cosines[~np.eye(len(cosines), dtype=bool)]
-    apart = 1 - float(strangers.mean())
+    stranger_distance = 1 - float(strangers.mean())
     return Levels(
-        apart, max(1 - (1 - float(np.median(cosines.diagonal()))) / apart, 0.05), float(strangers.std()) / apart
+        stranger_distance,
+        max(1 - (1 - float(np.median(cosines.diagonal()))) / stranger_distance, 0.05),
+        float(strangers.std()) / stranger_distance,
     )
 
 
-def fit_gauge(bank: Bank, albums: Iterable[tuple[FaceSet, Levels]]) -> NetworkCalibrator:
-    inputs, levels = (np.array(column) for column in zip(*((summary(a), truth) for a, truth in albums), strict=True))
+def fit_calibrator(bank: Bank, face_sets: Iterable[tuple[FaceSet, Levels]]) -> NetworkCalibrator:
+    inputs, levels = (
+        np.array(column) for column in zip(*((distance_summary(a), truth) for a, truth in face_sets), strict=True)
+    )
     wanted = np.log(levels)
     wanted[:, 0] -= inputs[:, 0]
-    shape, half = Shape((64, 64), members=3, epochs=80, decay=0.001), len(inputs) // 2
+    shape, half = PerceptronShape((64, 64), members=3, epochs=80, decay=0.001), len(inputs) // 2
     trial = fit_perceptron(inputs[:half], wanted[:half], shape._replace(members=1))
     errors = np.abs(trial(inputs[half:]) - wanted[half:])[:, 0]
-    reader, doubter = (
+    level_model, error_model = (
         fit_perceptron(inputs, wanted, shape),
-        fit_perceptron(inputs[half:], errors, Shape((32, 32), 3, 20)),
+        fit_perceptron(inputs[half:], errors, PerceptronShape((32, 32), 3, 20)),
     )
-    targets = quality_target(bank), reliability_target(bank, unit(bank.album.embedding))
-    return NetworkCalibrator(reader, doubter, fit_weights(detector_traits(bank.album), targets))
+    targets = quality_target(bank), reliability_target(bank, unit(bank.face_set.embedding))
+    return NetworkCalibrator(level_model, error_model, fit_weights(detector_attributes(bank.face_set), targets))

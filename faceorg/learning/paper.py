@@ -20,7 +20,7 @@ from faceorg.grouping.episode.episode import Episode
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.features.paper import NAMES
 from faceorg.grouping.policies.paper import PaperPolicy, action_values, with_action
-from faceorg.grouping.state import Method
+from faceorg.grouping.state import EpisodeSettings
 from faceorg.learning.bank import Bank
 from faceorg.learning.fitting import fit_linear, fit_svm, quality_target
 from faceorg.learning.simulate import Simulator
@@ -35,7 +35,7 @@ _TREES, _LEAF, _ROWS_PER_TREE = 24, 10, 12_000
 
 
 class Checkpoint(NamedTuple):
-    albums: int
+    played: int
     """How many this stage has played."""
     policy: PaperPolicy
 
@@ -46,9 +46,9 @@ def arbitrary_svm(features: int) -> Svm:
     return Svm(zeros, zeros + 1, np.empty((0, features), np.float32), zeros[:0], -1.0)
 
 
-def demonstration(policy: PaperPolicy, album: FaceSet) -> tuple[Floats, Ints]:
+def demonstration(policy: PaperPolicy, face_set: FaceSet) -> tuple[Floats, Ints]:
     """The features of each pair offered when every decision is right, and what merging it gains."""
-    episode, truth = Episode(policy, album), dense(album.person)
+    episode, truth = Episode(policy, face_set), dense(face_set.person)
     features = [policy.svm.support[:0]]
     gains: list[Ints] = [np.empty(0, np.int64)]
     for offered in episode.rounds():
@@ -59,7 +59,7 @@ def demonstration(policy: PaperPolicy, album: FaceSet) -> tuple[Floats, Ints]:
 
 
 def imitate(
-    policy: PaperPolicy, albums: Sequence[FaceSet], *, exact: bool = False, progress: Progress = silent
+    policy: PaperPolicy, face_sets: Sequence[FaceSet], *, exact: bool = False, progress: Progress = silent
 ) -> Iterator[Checkpoint]:
     """The policy after each refit. The last is the result.
 
@@ -70,14 +70,14 @@ def imitate(
     keep, growth = (0.0, 1.0) if exact else (0.1, 1.25)
     features, gain, weight = policy.svm.support[:0], np.empty(0, np.int64), np.empty(0)
     random, fitted = np.random.default_rng(0), 0
-    for done, album in enumerate(albums, 1):
-        seen, gains = demonstration(policy, album)
+    for done, face_set in enumerate(face_sets, 1):
+        seen, gains = demonstration(policy, face_set)
         wrong = (policy.margins(seen) > 0) != (gains > 0)
         kept = wrong | (random.random(len(wrong)) < keep)
         features, gain = np.concatenate([features, seen[kept]]), np.append(gain, gains[kept])
         weight = np.append(weight, np.where(wrong, keep or 1, 1)[kept] * np.where(gains[kept] > 0, 1, REMOVE))
-        progress("Imitating", done, len(albums))
-        if len(gain) <= growth * fitted and done < len(albums):
+        progress("Imitating", done, len(face_sets))
+        if len(gain) <= growth * fitted and done < len(face_sets):
             continue
         if (gain > 0).all() or (gain <= 0).all():  # examples of one kind so far: always answer as they do
             policy = replace(policy, svm=replace(policy.svm, bias=1.0 if (gain > 0).all() else -1.0))
@@ -121,15 +121,15 @@ class Experience(NamedTuple):
 
 
 def q_learn(
-    policy: PaperPolicy, albums: Sequence[FaceSet], reward: Reward, seed: int = 0, progress: Progress = silent
+    policy: PaperPolicy, face_sets: Sequence[FaceSet], reward: Reward, seed: int = 0, progress: Progress = silent
 ) -> Iterator[Checkpoint]:
     """The policy after each refit on all the experience so far. The last is the result."""
     random, played = np.random.default_rng(seed), []
-    batches = np.array_split(np.arange(len(albums)), min(_REFITS, len(albums)))
+    batches = np.array_split(np.arange(len(face_sets)), min(_REFITS, len(face_sets)))
     for batch, epsilon in zip(batches, np.linspace(_FIRST_EPSILON, 0, len(batches)), strict=True):
         for number in batch:
-            played.append(play(policy, albums[number], reward, epsilon, random))
-            progress("Q-learning", len(played), len(albums))
+            played.append(play(policy, face_sets[number], reward, epsilon, random))
+            progress("Q-learning", len(played), len(face_sets))
         stored = Experience(*(np.concatenate(column) for column in zip(*played, strict=True)))
         if len(stored.merge):
             targets = stored.targets(policy.forest or _stage_one_values(stored.observed, seed), reward.gamma)
@@ -138,10 +138,10 @@ def q_learn(
 
 
 def play(
-    policy: PaperPolicy, album: FaceSet, reward: Reward, epsilon: float, random: np.random.Generator
+    policy: PaperPolicy, face_set: FaceSet, reward: Reward, epsilon: float, random: np.random.Generator
 ) -> Experience:
     """One episode, in which a share `epsilon` of the actions are drawn at random."""
-    episode, truth = Episode(policy, album), dense(album.person)
+    episode, truth = Episode(policy, face_set), dense(face_set.person)
     steps = [(policy.observed(policy.svm.support[:0]), np.empty(0, np.int64), np.empty(0, bool))]
     for offered in episode.rounds():
         seen = policy.observed(offered.features)
@@ -183,8 +183,8 @@ def as_arrays(fitted: RandomForestRegressor) -> Forest:
 
 def untrained(bank: Bank) -> PaperPolicy:
     """It knows face quality, and nothing of merging."""
-    quality = fit_linear(bank.album, [quality_target(bank)])
-    return PaperPolicy(bank.album.model, Method(limit=LIMIT), arbitrary_svm(len(NAMES)), quality)
+    quality = fit_linear(bank.face_set, [quality_target(bank)])
+    return PaperPolicy(bank.face_set.model, EpisodeSettings(limit=LIMIT), arbitrary_svm(len(NAMES)), quality)
 
 
 def train_paper(
@@ -192,6 +192,6 @@ def train_paper(
 ) -> PaperPolicy:
     """Imitation, then Q-learning, each on `albums` simulated albums. `exact` imitates from mistakes alone."""
     simulator = Simulator(bank, seed)
-    *_, imitated = imitate(untrained(bank), list(simulator.albums(albums)), exact=exact, progress=progress)
-    *_, learned = q_learn(imitated.policy, list(simulator.albums(albums)), Reward(), seed, progress)
+    *_, imitated = imitate(untrained(bank), list(simulator.face_sets(albums)), exact=exact, progress=progress)
+    *_, learned = q_learn(imitated.policy, list(simulator.face_sets(albums)), Reward(), seed, progress)
     return learned.policy

@@ -8,27 +8,27 @@ from scipy import sparse
 
 from faceorg.arrays import Floats, Ints, dense, running_total, unit
 from faceorg.grouping.calibration.projection import Projection, memberships
-from faceorg.grouping.calibration.quality import Linear
+from faceorg.grouping.calibration.quality import LinearModel
 from faceorg.learning.bank import RUINED, Bank
 from faceorg.learning.fitting import Target, fit_linear, quality_target
 
 _FACES_PER_PERSON = 16  # so that the much photographed do not shape the space
 _CELLS = 96
-_LOOKS = 12
+_APPEARANCE_DIMENSIONS = 12
 _RIDGE = 30
 _SHRINK = 0.7
 
 
-def fit_space(bank: Bank) -> Projection:
-    bank = bank[np.random.default_rng(0).permutation(len(bank.album))]
-    person = dense(bank.album.person)
+def fit_projection(bank: Bank) -> Projection:
+    bank = bank[np.random.default_rng(0).permutation(len(bank.face_set))]
+    person = dense(bank.face_set.person)
     bank = bank[running_total(person, np.ones_like(person)) < _FACES_PER_PERSON]
-    album, junk = bank.album, bank.damage >= RUINED
-    person, directions = dense(np.where(junk, -1, album.person)), unit(album.embedding)
+    face_set, junk = bank.face_set, bank.damage >= RUINED
+    person, directions = dense(np.where(junk, -1, face_set.person)), unit(face_set.embedding)
 
     means = faiss.Kmeans(
         directions.shape[1],
-        min(_CELLS, 1 + len(album) // 150),
+        min(_CELLS, 1 + len(face_set) // 150),
         niter=15,
         spherical=True,
         seed=0,
@@ -40,19 +40,19 @@ def fit_space(bank: Bank) -> Projection:
     offsets = np.linalg.solve(shares.T @ shares + _RIDGE * np.eye(shares.shape[1]), shares.T @ directions).astype(
         np.float32
     )
-    axes = np.linalg.svd(np.cov((shares @ offsets).T))[0][:, :_LOOKS].astype(np.float32)
+    axes = np.linalg.svd(np.cov((shares @ offsets).T))[0][:, :_APPEARANCE_DIMENSIONS].astype(np.float32)
     whitening = within_whitening(directions - shares @ offsets, person, _SHRINK)
-    untrained = Linear(offsets, offsets)
-    space = Projection(cells, offsets, offsets @ axes, whitening, untrained)
+    untrained = LinearModel(offsets, offsets)
+    projection = Projection(cells, offsets, offsets @ axes, whitening, untrained)
 
-    vectors, everyone = space.project(album)[0], np.ones(len(album), bool)
+    vectors, everyone = projection.project(face_set)[0], np.ones(len(face_set), bool)
     targets = [
         quality_target(bank),
         Target(junk, everyone),
         reliability_target(bank, vectors),
-        Target(_commonness(vectors, dense(album.person)), everyone),
+        Target(_commonness(vectors, dense(face_set.person)), everyone),
     ]
-    return replace(space, traits=fit_linear(album, targets, shares))
+    return replace(projection, attribute_model=fit_linear(face_set, targets, shares))
 
 
 def within_whitening(vectors: Floats, person: Ints, shrink: float) -> Floats:
@@ -64,7 +64,7 @@ def within_whitening(vectors: Floats, person: Ints, shrink: float) -> Floats:
 
 def reliability_target(bank: Bank, vectors: Floats) -> Target:
     """Each face's cosine with its person's other pictures, junk included."""
-    person = dense(bank.album.person)
+    person = dense(bank.face_set.person)
     picture, usable = dense(person * (bank.image.max() + 1) + bank.image), (bank.damage < RUINED)[:, None]
     others, count = (
         sums_by(x * usable, person)[person] - sums_by(x * usable, picture)[picture] for x in (vectors, 1.0)

@@ -18,54 +18,54 @@ _LARGEST_EXCERPT = 200
 class Simulator:
     def __init__(self, bank: Bank, seed: int) -> None:
         self._bank, self._random = bank, np.random.default_rng(seed)
-        usable = np.flatnonzero((bank.album.person >= 0) & (bank.damage < RUINED))
-        usable = usable[np.argsort(bank.album.person[usable], kind="stable")]
-        self._people, first = np.unique(bank.album.person[usable], return_index=True)
+        usable = np.flatnonzero((bank.face_set.person >= 0) & (bank.damage < RUINED))
+        usable = usable[np.argsort(bank.face_set.person[usable], kind="stable")]
+        self._people, first = np.unique(bank.face_set.person[usable], return_index=True)
         self._faces = np.split(usable, first[1:])
         self._pictures = np.array([len(np.unique(bank.image[faces])) for faces in self._faces])
         self._source, self._family = bank.source[usable[first]], bank.family[usable[first]]
 
-    def albums(self, count: int, *, sparse: bool = False) -> Iterator[FaceSet]:
+    def face_sets(self, count: int, *, sparse: bool = False) -> Iterator[FaceSet]:
         """With `sparse`, some lack their photos, or all but their embeddings, as album files may."""
         for _, shape in zip(range(count), cycle(SHAPES)):
-            album, luck = self.album(shape), self._random.random() if sparse else 1
+            face_set, luck = self.face_set(shape), self._random.random() if sparse else 1
             if luck < 0.13:
-                yield FaceSet.of(album.embedding, album.model, person=album.person)
+                yield FaceSet.of(face_set.embedding, face_set.model, person=face_set.person)
             else:
-                yield replace(album, photo=np.arange(len(album))) if luck < 0.22 else album
+                yield replace(face_set, photo=np.arange(len(face_set))) if luck < 0.22 else face_set
 
-    def foreign(self, album: FaceSet) -> FaceSet:
+    def rotated(self, face_set: FaceSet) -> FaceSet:
         """The same distances in other directions: faces of a kind that the bank lacks."""
-        size = album.embedding.shape[1]
-        turn = np.linalg.qr(self._random.normal(size=(size, size)))[0].astype(np.float32)
-        return replace(album, embedding=album.embedding @ turn)
+        size = face_set.embedding.shape[1]
+        rotation = np.linalg.qr(self._random.normal(size=(size, size)))[0].astype(np.float32)
+        return replace(face_set, embedding=face_set.embedding @ rotation)
 
-    def excerpts(self, album: FaceSet) -> list[FaceSet]:
+    def excerpts(self, face_set: FaceSet) -> list[FaceSet]:
         """Small albums cut from a whole one: some faces at random, some of a few people, and one face of each."""
-        random, person = self._random, dense(album.person)
+        random, person = self._random, dense(face_set.person)
         few = np.isin(person, random.choice(person, random.integers(1, 4)))
-        singles = np.isin(np.arange(len(album)), firsts(person)) | (few & (random.random(len(album)) < 0.1))
+        singles = np.isin(np.arange(len(face_set)), firsts(person)) | (few & (random.random(len(face_set)) < 0.1))
         sizes = np.exp(random.uniform(np.log(2), np.log(_LARGEST_EXCERPT), 3)).astype(int)
-        return [album[: sizes[0]], album[few][: sizes[1]], album[singles][: 2 * sizes[2]]]
+        return [face_set[: sizes[0]], face_set[few][: sizes[1]], face_set[singles][: 2 * sizes[2]]]
 
-    def album(self, shape: str) -> FaceSet:
+    def face_set(self, shape: str) -> FaceSet:
         random = self._random
-        cast = np.unique(self._cast(shape))
+        people_chosen = np.unique(self._choose_people(shape))
         most = {"tiny": 4, "strangers": 6, "crowd": 40, "alike": 25}.get(shape, 250)
         damaged = random.choice([0.1, 0.3, 0.3, 0.4])
-        known = np.concatenate([self._portraits(who, random.uniform(0.5, 1), damaged)[:most] for who in cast])
+        known = np.concatenate([self._faces_of(who, random.uniform(0.5, 1), damaged)[:most] for who in people_chosen])
         noise = {"few": 0.25, "solo": random.choice([0, 0.3]), "strangers": 20}.get(shape, 1)
-        strangers = self._strangers(cast, known, int(len(known) * noise * random.uniform(0.05, 0.4)))
-        rows = np.array([*known, *(self._portraits(who, 1, damaged)[0] for who in strangers)])
+        strangers = self._strangers(people_chosen, known, int(len(known) * noise * random.uniform(0.05, 0.4)))
+        rows = np.array([*known, *(self._faces_of(who, 1, damaged)[0] for who in strangers)])
         junk = self._junk(rows, int(len(known) * min(noise, 3) * random.uniform(0.02, 0.2)))
-        album = self._bank.album[np.append(rows, junk)]
-        album = replace(album, person=np.where(np.arange(len(album)) < len(known), album.person, -1))
-        album = album[random.permutation(len(album))]
+        face_set = self._bank.face_set[np.append(rows, junk)]
+        face_set = replace(face_set, person=np.where(np.arange(len(face_set)) < len(known), face_set.person, -1))
+        face_set = face_set[random.permutation(len(face_set))]
         if shape == "throng" and random.random() < 0.5:
-            return replace(album, photo=np.arange(len(album)))
-        return self._photographed(album)
+            return replace(face_set, photo=np.arange(len(face_set)))
+        return self._with_photos(face_set)
 
-    def _cast(self, shape: str) -> Ints:
+    def _choose_people(self, shape: str) -> Ints:
         pictures, unrelated = self._pictures, self._family < 0
         often, regular = unrelated & (pictures >= 5), unrelated & (pictures >= 40)
         match shape:
@@ -103,7 +103,7 @@ class Simulator:
         odds = 1 / faces[sources] if rare else np.ones(len(sources))
         return self._some(pool & (self._source == self._random.choice(sources, p=odds / odds.sum())), least, most)
 
-    def _portraits(self, who: int, share: float, damaged: float) -> Ints:
+    def _faces_of(self, who: int, share: float, damaged: float) -> Ints:
         """One version of each of a share of someone's pictures, in random order."""
         faces = self._faces[who]
         wanted = np.where(self._bank.damage[faces] > 0, self._random.random(len(faces)) < damaged, 0.5)
@@ -111,9 +111,9 @@ class Simulator:
         faces = self._random.permutation(faces[firsts(self._bank.image[faces])])
         return faces[: max(1, round(share * len(faces)))]
 
-    def _strangers(self, cast: Ints, known: Ints, count: int) -> Ints:
+    def _strangers(self, people_chosen: Ints, known: Ints, count: int) -> Ints:
         """They come from the cast's own data sets, so that the look of a set gives nothing away."""
-        others = np.setdiff1d(np.arange(len(self._people)), cast)
+        others = np.setdiff1d(np.arange(len(self._people)), people_chosen)
         if not len(others):
             return others
         shares = np.bincount(self._bank.source[known], minlength=self._source.max() + 1) / len(known) + 0.01
@@ -122,16 +122,16 @@ class Simulator:
 
     def _junk(self, present: Ints, count: int) -> Ints:
         """Ruined faces, none of anyone who is present and no two of one person."""
-        person = self._bank.album.person
+        person = self._bank.face_set.person
         absent = (person < 0) | ~np.isin(person, person[present])
         junk = self._random.permutation(np.flatnonzero((self._bank.damage >= RUINED) & absent))
         return junk[firsts(dense(person[junk]))][:count]
 
-    def _photographed(self, album: FaceSet) -> FaceSet:
+    def _with_photos(self, face_set: FaceSet) -> FaceSet:
         """Keep the photos that faces really share, and gather the rest into photos of one to four people."""
-        photo, person = album.photo.copy(), dense(album.person)
+        photo, person = face_set.photo.copy(), dense(face_set.person)
         loose = np.flatnonzero(photo < 0)
         shared = np.repeat(np.arange(len(loose)), self._random.choice([1, 1, 2, 2, 3, 4], len(loose)))[: len(loose)]
-        once = firsts(shared * len(album) + person[loose])
+        once = firsts(shared * len(face_set) + person[loose])
         photo[loose[once]] = photo.max() + 1 + shared[once]
-        return replace(album, photo=dense(photo))
+        return replace(face_set, photo=dense(photo))

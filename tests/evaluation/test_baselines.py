@@ -17,28 +17,28 @@ NAMES = ["k-means", "GDL", "hierarchical", "affinity propagation", "density peak
 
 @pytest.fixture(scope="module")
 def tuned():
-    bank = Bank.of(synthetic.album([10] * 60, 60, dimensions=24, noise=0.3), {})
-    return {one.name: one for one in tuned_baselines(bank, untrained(bank), list(Simulator(bank, 0).albums(3)), 0)}
+    bank = Bank.of(synthetic.face_set([10] * 60, 60, dimensions=24, noise=0.3), {})
+    return {one.name: one for one in tuned_baselines(bank, untrained(bank), list(Simulator(bank, 0).face_sets(3)), 0)}
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_tuned_baseline_saves_work_on_other_people(tuned, name):
-    album = synthetic.album([10] * 10, 10, dimensions=24, noise=0.3, seed=1)
-    alone = scores(album.person, np.arange(len(album))).cost
-    assert scores(album.person, tuned[name].group(album)).cost < 0.6 * alone
+    face_set = synthetic.face_set([10] * 10, 10, dimensions=24, noise=0.3, seed=1)
+    alone = scores(face_set.person, np.arange(len(face_set))).cost
+    assert scores(face_set.person, tuned[name].group(face_set)).cost < 0.6 * alone
 
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("rows", [[0], [0, 1], [0] * 5], ids=["one face", "two faces", "duplicates"])
 def test_a_baseline_labels_every_face_of_a_tiny_album(tuned, name, rows):
-    assert tuned[name].group(synthetic.album([2], dimensions=24)[np.array(rows)]).shape == (len(rows),)
+    assert tuned[name].group(synthetic.face_set([2], dimensions=24)[np.array(rows)]).shape == (len(rows),)
 
 
 def test_tuning_takes_the_cheapest_value():
-    def sweep(album, cosines):
-        return baselines.hierarchical(unit(album.embedding), cosines)
+    def sweep(face_set, cosines):
+        return baselines.hierarchical(unit(face_set.embedding), cosines)
 
-    assert tune("", sweep, "", np.array([-0.5, 0.5, 0.99]), [synthetic.album([5, 5])]).value == 0.5
+    assert tune("", sweep, "", np.array([-0.5, 0.5, 0.99]), [synthetic.face_set([5, 5])]).value == 0.5
 
 
 def test_degree_linkage_follows_its_formula():
@@ -50,7 +50,7 @@ def test_degree_linkage_follows_its_formula():
 
 
 def test_the_density_peaks_baseline_is_the_public_one():
-    vectors = unit(synthetic.album([9, 6, 3], 4, noise=1).embedding)
+    vectors = unit(synthetic.face_set([9, 6, 3], 4, noise=1).embedding)
     for tau, labels in zip((0.7, 0.99), baselines.density_peaks(vectors, np.array([0.7, 0.99])), strict=True):
         assert synthetic.partition(labels) == synthetic.partition(density_peaks(vectors, tau=tau))
 

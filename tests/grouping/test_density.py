@@ -18,15 +18,15 @@ def slow_transitions(vectors, k, sigma):
 
 @pytest.fixture(params=range(3))
 def vectors(request):
-    return synthetic.album([30, 14, 6], 8, noise=0.6, seed=request.param, dimensions=12).embedding
+    return synthetic.face_set([30, 14, 6], 8, noise=0.6, seed=request.param, dimensions=12).embedding
 
 
 @settings(max_examples=25, deadline=None, database=None)
 @given(st.lists(st.integers(5, 40), min_size=1, max_size=4), st.integers(1, 5), st.floats(0.05, 2), st.booleans())
 def test_theorem_1_any_set_with_no_edge_to_the_rest_has_mean_density_one(sizes, k, sigma, full):
-    album = synthetic.album(sizes)
-    found = ndde(album.embedding, k=k, sigma=sigma, full=full)
-    np.testing.assert_allclose(np.bincount(album.person, found) / sizes, 1, 1e-6)
+    face_set = synthetic.face_set(sizes)
+    found = ndde(face_set.embedding, k=k, sigma=sigma, full=full)
+    np.testing.assert_allclose(np.bincount(face_set.person, found) / sizes, 1, 1e-6)
 
 
 def test_ndde_agrees_with_dense_matrices(vectors):

@@ -23,17 +23,17 @@ def merge_everything(episode):
 
 @pytest.mark.parametrize("sizes, strangers", [([1], 0), ([2], 0), ([30, 12, 5, 2], 6)])
 def test_clear_people_are_found_and_strangers_left_alone(policy, sizes, strangers):
-    album = synthetic.album(sizes, strangers)
-    assert synthetic.partition(Episode(policy, album).run()) == synthetic.partition(album.person)
+    face_set = synthetic.face_set(sizes, strangers)
+    assert synthetic.partition(Episode(policy, face_set).run()) == synthetic.partition(face_set.person)
 
 
 def test_the_result_is_deterministic(policy):
-    album = synthetic.album([20] * 6, 20, noise=1.2)
-    np.testing.assert_array_equal(Episode(policy, album).run(), Episode(policy, album).run())
+    face_set = synthetic.face_set([20] * 6, 20, noise=1.2)
+    np.testing.assert_array_equal(Episode(policy, face_set).run(), Episode(policy, face_set).run())
 
 
 def test_an_unchanged_pair_is_never_offered_twice(policy):
-    episode, seen = Episode(policy, synthetic.album([15, 10, 10], 5, noise=1)), []
+    episode, seen = Episode(policy, synthetic.face_set([15, 10, 10], 5, noise=1)), []
     random, groups = np.random.default_rng(0), episode.state.groups
     for offered in episode.rounds():
         assert not {*offered.pairs.smaller} & {*offered.pairs.larger}
@@ -45,10 +45,12 @@ def test_an_unchanged_pair_is_never_offered_twice(policy):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_even_a_policy_that_always_merges_obeys_the_user(policy, seed):
-    album = synthetic.album([40], seed=seed)
+    face_set = synthetic.face_set([40], seed=seed)
     person = np.array([7] * 3 + [8] * 2 + [9] * 10 + [-1] * 25)
-    pinned, refused = np.isin(person, [7, 8]), np.array([[20, 7], [21, 8], [22, 7], [22, 8]])
-    labels = merge_everything(Episode(policy, album, Constraints(person, pinned, pinned, person < 0, refused)))
+    user_edited, refused = np.isin(person, [7, 8]), np.array([[20, 7], [21, 8], [22, 7], [22, 8]])
+    labels = merge_everything(
+        Episode(policy, face_set, Constraints(person, user_edited, user_edited, person < 0, refused))
+    )
     assert len({*labels[:3]}) == len({*labels[3:5]}) == 1
     assert labels[0] not in labels[[3, 20, 22]]
     assert labels[3] not in labels[[21, 22]]
@@ -57,7 +59,7 @@ def test_even_a_policy_that_always_merges_obeys_the_user(policy, seed):
 
 def test_rounds_of_one_pair_merge_in_the_order_of_agglomerative_clustering():
     policy = shipped("paper").using(round_share=0, growth=1, limit=-1)
-    episode = Episode(policy, synthetic.album([8, 6, 4], 3, noise=1))
+    episode = Episode(policy, synthetic.face_set([8, 6, 4], 3, noise=1))
     groups = episode.state.groups
     for offered in episode.rounds():
         centroids = groups.centroid[groups.alive()]
@@ -70,7 +72,7 @@ def test_rounds_of_one_pair_merge_in_the_order_of_agglomerative_clustering():
 
 
 def test_the_inverted_file_finds_nearly_all_true_neighbours(monkeypatch):
-    vectors = unit(synthetic.album([6] * 500).embedding)
+    vectors = unit(synthetic.face_set([6] * 500).embedding)
     exact = search.Search().nearest(vectors, vectors, 6)[1]
     monkeypatch.setattr(search, "_EXACT_UP_TO", 0)
     rough = search.Search().nearest(vectors, vectors, 6)[1]

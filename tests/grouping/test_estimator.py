@@ -36,26 +36,26 @@ def test_scikit_learn_conventions(estimator, check):
 
 @pytest.mark.parametrize("dimensions", [64, 512])
 def test_people_are_numbered_largest_first_in_any_dimension(dimensions):
-    embedding = synthetic.album([10, 30, 20], 2, dimensions=dimensions).embedding
+    embedding = synthetic.face_set([10, 30, 20], 2, dimensions=dimensions).embedding
     assert FaceGrouper().fit_predict(embedding).tolist() == [2] * 10 + [0] * 30 + [1] * 20 + [-1, -1]
 
 
 @pytest.mark.parametrize("kind", [np.int8, np.int64, np.float16, np.float64])
 def test_any_type_of_number_will_do(kind):
-    album = synthetic.album([20, 12, 8])
-    assert FaceGrouper().fit_predict((20 * album.embedding).astype(kind)).tolist() == album.person.tolist()
+    face_set = synthetic.face_set([20, 12, 8])
+    assert FaceGrouper().fit_predict((20 * face_set.embedding).astype(kind)).tolist() == face_set.person.tolist()
 
 
 @pytest.mark.parametrize("name", RECOMMENDERS)
 def test_a_recommender_is_chosen_by_name(name, episodes):
-    album = synthetic.album([20, 12, 8])
-    assert FaceGrouper(recommender=name).fit_predict(album.embedding).tolist() == album.person.tolist()
-    assert episodes[0][0].method.recommender == name
+    face_set = synthetic.face_set([20, 12, 8])
+    assert FaceGrouper(recommender=name).fit_predict(face_set.embedding).tolist() == face_set.person.tolist()
+    assert episodes[0][0].settings.recommender == name
 
 
 def test_the_model_or_a_file_chooses_the_policy(episodes):
     for settings in [{}, {"model": "unheard-of"}, {"model": "sface"}, {"policy": str(PAPER)}]:
-        FaceGrouper(**settings).fit(synthetic.album([3]).embedding)
+        FaceGrouper(**settings).fit(synthetic.face_set([3]).embedding)
     *chosen, from_file = (policy for policy, _ in episodes)
     assert chosen == [shipped("any"), shipped("any"), shipped("sface")]
     assert type(from_file) is type(shipped("paper"))
@@ -66,9 +66,9 @@ def test_the_other_columns_reach_the_agent_through_a_cloned_pipeline(episodes):
     given = {name: columns[name] for name in COLUMNS if name not in ("embedding", "person")}
     pipeline = clone(make_pipeline(FunctionTransformer(), FaceGrouper(model="sface")))
     pipeline.fit_predict(columns["embedding"], columns["person"], **{f"facegrouper__{k}": v for k, v in given.items()})
-    ((_, album),) = episodes
-    np.testing.assert_equal({name: getattr(album, name) for name in given}, given)
-    assert (album.model, {*album.person}) == ("sface", {-1})
+    ((_, face_set),) = episodes
+    np.testing.assert_equal({name: getattr(face_set, name) for name in given}, given)
+    assert (face_set.model, {*face_set.person}) == ("sface", {-1})
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from faceorg.arrays import dense
 from faceorg.evaluation.scores import scores
 from faceorg.grouping.cost import merge_gain
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.features.paper import paper_features
 from faceorg.grouping.groups import Groups
 
@@ -19,7 +19,7 @@ def some_groups(seed):
     random = np.random.default_rng(seed)
     labels = random.permutation(np.repeat(np.arange(len(SIZES)), SIZES))
     count = len(labels)
-    faces = replace(Faces.plain(FaceSet.of(random.normal(size=(count, 8)))), quality=random.random(count))
+    faces = replace(PreparedFaces.plain(FaceSet.of(random.normal(size=(count, 8)))), quality=random.random(count))
     groups = Groups(faces, labels)
     return groups, groups.pairs(*np.array(list(combinations(range(len(SIZES)), 2))).T)
 

@@ -7,12 +7,12 @@ import pytest
 
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.neighbours.density import links
 from faceorg.grouping.recommenders import RECOMMENDERS
 from faceorg.grouping.recommenders.by_faces import affinities, edge_weights
 from faceorg.grouping.recommenders.by_groups import rank_order_distance
-from faceorg.grouping.state import Method, State
+from faceorg.grouping.state import EpisodeSettings, State
 from tests import synthetic
 
 every = pytest.mark.parametrize("name", RECOMMENDERS)
@@ -20,8 +20,8 @@ both_paces = pytest.mark.parametrize("share", [0, 0.3], ids=["one-pair", "rounds
 seeds = pytest.mark.parametrize("seed", range(3))
 
 
-def start(name, album, constraints=None, **settings):
-    state = State(Faces.plain(album), Method(recommender=name, **settings), constraints)
+def start(name, face_set, constraints=None, **settings):
+    state = State(PreparedFaces.plain(face_set), EpisodeSettings(recommender=name, **settings), constraints)
     return state, RECOMMENDERS[name](state)
 
 
@@ -52,9 +52,9 @@ def test_the_six_have_their_names():
 @both_paces
 @pytest.mark.parametrize("sizes, strangers", [([1], 0), ([2], 0), ([], 2), ([40], 0), ([25, 9, 3, 2], 5)])
 def test_the_pairs_offered_suffice_to_find_clear_people(name, share, sizes, strangers):
-    album = synthetic.album(sizes, strangers)
-    labels = merge_all(*start(name, album, round_share=share, limit=0.45))
-    assert synthetic.partition(labels) == synthetic.partition(album.person)
+    face_set = synthetic.face_set(sizes, strangers)
+    labels = merge_all(*start(name, face_set, round_share=share, limit=0.45))
+    assert synthetic.partition(labels) == synthetic.partition(face_set.person)
 
 
 @every
@@ -65,7 +65,7 @@ def test_exact_duplicates_end_in_one_group(name):
 @every
 @both_paces
 def test_a_round_is_new_pairs_within_the_limit_that_can_be_decided_together(name, share):
-    state, recommender = start(name, synthetic.album([15, 10, 10], 5, noise=1.2), round_share=share, limit=0.35)
+    state, recommender = start(name, synthetic.face_set([15, 10, 10], 5, noise=1.2), round_share=share, limit=0.35)
     groups, seen = state.groups, []
     for pairs in by_chance(state, recommender):
         smaller, larger = pairs
@@ -80,19 +80,19 @@ def test_a_round_is_new_pairs_within_the_limit_that_can_be_decided_together(name
 
 @every
 def test_the_same_answers_bring_the_same_rounds(name):
-    album = synthetic.album([20] * 4, 10, noise=1.2)
-    one, other = ([np.array(pairs).tolist() for pairs in by_chance(*start(name, album))] for _ in range(2))
+    face_set = synthetic.face_set([20] * 4, 10, noise=1.2)
+    one, other = ([np.array(pairs).tolist() for pairs in by_chance(*start(name, face_set))] for _ in range(2))
     assert one == other != []
 
 
 @every
 @both_paces
 def test_only_new_faces_are_offered_and_never_against_the_user(name, share):
-    album = synthetic.album([12, 12, 6])
+    face_set = synthetic.face_set([12, 12, 6])
     person = np.array([0] * 4 + [1] * 4 + [-1] * 4 + [2] * 8 + [-1] * 4 + [3] * 3 + [4] * 3)
-    pinned = (person == 0) | (person == 1)
-    rules = Constraints(person, pinned, pinned, person < 0, np.array([[8, 0], [8, 1]]))
-    labels = merge_all(*start(name, album, rules, round_share=share, limit=0.45))
+    user_edited = (person == 0) | (person == 1)
+    rules = Constraints(person, user_edited, user_edited, person < 0, np.array([[8, 0], [8, 1]]))
+    labels = merge_all(*start(name, face_set, rules, round_share=share, limit=0.45))
     assert len({*labels[[0, 4, 8]]}) == 3
     assert len({*labels[12:24]}) == 1
     assert labels[24] != labels[27]
@@ -101,19 +101,19 @@ def test_only_new_faces_are_offered_and_never_against_the_user(name, share):
 @every
 @both_paces
 def test_released_faces_are_offered_again(name, share):
-    album = synthetic.album([14, 9])
-    state, recommender = start(name, album, round_share=share, limit=0.45)
+    face_set = synthetic.face_set([14, 9])
+    state, recommender = start(name, face_set, round_share=share, limit=0.45)
     merge_all(state, recommender)
     state.release(np.array([0, 5, 20]))
     assert len(state.groups.alive()) == 5
-    assert synthetic.partition(merge_all(state, recommender)) == synthetic.partition(album.person)
+    assert synthetic.partition(merge_all(state, recommender)) == synthetic.partition(face_set.person)
 
 
 @every
 def test_the_candidates_grow_with_the_faces_not_their_square(name):
-    state, recommender = start(name, synthetic.album([600]))
+    state, recommender = start(name, synthetic.face_set([600]))
     recommender.offer()
-    assert 0 < len(recommender.candidates()[1]) <= 600 * state.method.neighbours
+    assert 0 < len(recommender.candidates()[1]) <= 600 * state.settings.neighbours
 
 
 def slow_affinity(vectors, label, k):
@@ -129,9 +129,9 @@ def slow_affinity(vectors, label, k):
 
 @seeds
 def test_gdl_offers_the_highest_affinity(seed):
-    album = synthetic.album([9, 7, 4], 2, noise=1, seed=seed)
-    state, recommender = start("gdl", album, round_share=0, limit=-1, neighbours=5)
-    weights = edge_weights(*state.graph.of(np.arange(len(album))))
+    face_set = synthetic.face_set([9, 7, 4], 2, noise=1, seed=seed)
+    state, recommender = start("gdl", face_set, round_share=0, limit=-1, neighbours=5)
+    weights = edge_weights(*state.graph.of(np.arange(len(face_set))))
     for pairs in rounds(recommender):
         slow, fast = (
             slow_affinity(state.groups.faces.vectors, state.groups.label, 5),
@@ -163,11 +163,11 @@ def test_rank_order_distance_by_hand():
 @seeds
 @pytest.mark.parametrize("k", [4, 30])
 def test_rank_order_offers_the_best_agreement_first(seed, k):
-    album = synthetic.album([9, 7, 4], 2, noise=1, seed=seed)
-    state, recommender = start("rank-order", album, round_share=0, limit=-1, neighbours=k, reach=k)
+    face_set = synthetic.face_set([9, 7, 4], 2, noise=1, seed=seed)
+    state, recommender = start("rank-order", face_set, round_share=0, limit=-1, neighbours=k, reach=k)
     cosines = state.groups.centroid @ state.groups.centroid.T
     lists = np.argsort(-cosines)[:, : k + 1].tolist()
-    listed = [(a, b) for a, b in combinations(range(len(album)), 2) if b in lists[a] or a in lists[b]]
+    listed = [(a, b) for a, b in combinations(range(len(face_set)), 2) if b in lists[a] or a in lists[b]]
     listed.sort(key=lambda pair: (slow_rank_order(lists[pair[0]], lists[pair[1]], k + 1), -cosines[pair]))
     assert refuse_all(state, recommender) == listed
 
@@ -183,7 +183,7 @@ def refuse_all(state, recommender):
 
 @seeds
 def test_density_peaks_offers_the_links_shortest_first(seed):
-    state, recommender = start("density-peaks", synthetic.album([12, 8], seed=seed), round_share=0, limit=-1)
+    state, recommender = start("density-peaks", synthetic.face_set([12, 8], seed=seed), round_share=0, limit=-1)
     parent, length = links(state.groups.faces)
     slots = state.groups.label
     expected = [tuple(sorted(slots[[face, parent[face]]])) for face in np.argsort(length)[:-1]]
@@ -191,8 +191,8 @@ def test_density_peaks_offers_the_links_shortest_first(seed):
 
 
 def test_k_means_offers_pairs_of_one_cell_nearest_first():
-    album = synthetic.album([25], noise=1)
-    state, recommender = start("k-means", album, round_share=0, neighbours=24, reach=24, limit=-1)
+    face_set = synthetic.face_set([25], noise=1)
+    state, recommender = start("k-means", face_set, round_share=0, neighbours=24, reach=24, limit=-1)
     offered, cell, centroid = refuse_all(state, recommender), recommender.cell, state.groups.centroid
     shared = [(a, b) for a, b in combinations(range(25), 2) if cell[a] == cell[b]]
     assert len({*cell}) == 5
@@ -200,7 +200,7 @@ def test_k_means_offers_pairs_of_one_cell_nearest_first():
 
 
 def test_random_offers_every_pair_within_the_limit_in_no_order():
-    state, recommender = start("random", synthetic.album([10, 8]), round_share=0)
+    state, recommender = start("random", synthetic.face_set([10, 8]), round_share=0)
     offered, cosines = refuse_all(state, recommender), state.groups.centroid @ state.groups.centroid.T
-    assert sorted(offered) == [pair for pair in combinations(range(18), 2) if cosines[pair] >= state.method.limit]
+    assert sorted(offered) == [pair for pair in combinations(range(18), 2) if cosines[pair] >= state.settings.limit]
     assert abs(np.corrcoef(range(len(offered)), [cosines[pair] for pair in offered])[0, 1]) < 0.4

@@ -10,19 +10,19 @@ from faceorg.grouping.recommenders import RECOMMENDERS
 from tests import synthetic
 
 
-def prepared(album):
-    policy = default_policy(album)
-    return policy, policy.prepare(album)
+def prepared(face_set):
+    policy = default_policy(face_set)
+    return policy, policy.prepare(face_set)
 
 
 @pytest.fixture(scope="module")
 def hard():
-    return prepared(synthetic.album([20, 12, 8, 5, 3, 2, 2], 10, noise=1.1))
+    return prepared(synthetic.face_set([20, 12, 8, 5, 3, 2, 2], 10, noise=1.1))
 
 
 @pytest.fixture(scope="module")
 def easy():
-    return prepared(synthetic.album([8, 6, 4], 3))
+    return prepared(synthetic.face_set([8, 6, 4], 3))
 
 
 def seen(stepper):

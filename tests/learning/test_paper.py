@@ -31,25 +31,25 @@ def test_the_svm_as_arrays_decides_as_scikit_learn_does():
 
 
 def test_quality_ranks_junk_last(bank):
-    logits = fit_linear(bank.album, [quality_target(bank)])(bank.album)[:, 0]
-    assert logits[bank.album.person < 0].max() < logits[bank.album.person >= 0].min()
+    logits = fit_linear(bank.face_set, [quality_target(bank)])(bank.face_set)[:, 0]
+    assert logits[bank.face_set.person < 0].max() < logits[bank.face_set.person >= 0].min()
 
 
 @pytest.mark.parametrize("shape", sorted({*SHAPES}))
 def test_nobody_is_twice_in_a_simulated_photo(bank, shape):
-    album = Simulator(bank, 0).album(shape)
-    known = album[album.person >= 0]
+    face_set = Simulator(bank, 0).face_set(shape)
+    known = face_set[face_set.person >= 0]
     assert len({*zip(known.photo, known.person, strict=True)}) == len(known) > 0
 
 
 def test_folds_share_no_person_and_no_family(bank):
     first = bank.folds(2) == 0
-    for column in (bank.album.person, bank.family):
+    for column in (bank.face_set.person, bank.family):
         assert {*column[first]} & {*column[~first]} == {-1}
 
 
 def test_a_trained_policy_groups_other_people_and_the_seed_fixes_it(bank):
     policy, again = train_paper(bank, 8), train_paper(bank, 8)
     np.testing.assert_array_equal(policy.svm.coefficients, again.svm.coefficients)
-    album = synthetic.album([10] * 10, 10, dimensions=24, model="tiny", seed=1)
-    assert scores(album.person, Episode(policy, album).run()).f > 0.9
+    face_set = synthetic.face_set([10] * 10, 10, dimensions=24, model="tiny", seed=1)
+    assert scores(face_set.person, Episode(policy, face_set).run()).f > 0.9

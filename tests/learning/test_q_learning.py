@@ -40,15 +40,18 @@ def test_the_forest_as_arrays_predicts_as_scikit_learn_does():
 
 
 def test_the_long_term_reward_teaches_what_the_svm_does_not_know():
-    bank = Bank.of(synthetic.album([10] * 60, 60, dimensions=24), {})
-    albums, album = list(Simulator(bank, 0).albums(8)), synthetic.album([10] * 10, 10, dimensions=24, seed=1)
-    *_, (_, imitated) = imitate(untrained(bank), albums)
+    bank = Bank.of(synthetic.face_set([10] * 60, 60, dimensions=24), {})
+    face_sets, face_set = (
+        list(Simulator(bank, 0).face_sets(8)),
+        synthetic.face_set([10] * 10, 10, dimensions=24, seed=1),
+    )
+    *_, (_, imitated) = imitate(untrained(bank), face_sets)
     timid = replace(imitated, svm=replace(imitated.svm, coefficients=imitated.svm.coefficients * 0, bias=-0.01))
 
     def f_after(reward):
-        *_, (played, learned) = q_learn(timid, albums, reward)
-        assert played == len(albums)
-        return scores(album.person, Episode(learned, album).run()).f
+        *_, (played, learned) = q_learn(timid, face_sets, reward)
+        assert played == len(face_sets)
+        return scores(face_set.person, Episode(learned, face_set).run()).f
 
     assert f_after(Reward(gamma=0)) > 0.8 > 0.3 > f_after(Reward(beta=0, gamma=0))
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceorg.arrays import Floats, dense, sigmoid, unit
-from faceorg.grouping.calibration.quality import MEASURES, Linear, detector_traits
+from faceorg.grouping.calibration.quality import MEASURES, LinearModel, detector_attributes
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 
-TRAITS = ("quality", "junk", "reliability", "commonness", "length", "oddness", "measured", *MEASURES)
+PROJECTED_ATTRIBUTES = ("quality", "junk", "reliability", "commonness", "length", "oddness", "measured", *MEASURES)
 SHARPNESS = 10
 
 
@@ -37,22 +37,31 @@ class Projection:
     cells: Floats
     offsets: Floats
     """Cells × D: what the faces of each cell share."""
-    looks: Floats
+    cell_appearance: Floats
     """The offsets in a few dimensions."""
     whitening: Floats
-    traits: Linear
-    """Predicts the first four `TRAITS`."""
+    attribute_model: LinearModel
+    """Predicts the first four `PROJECTED_ATTRIBUTES`."""
 
-    def project(self, album: FaceSet) -> tuple[Floats, Floats]:
+    def project(self, face_set: FaceSet) -> tuple[Floats, Floats]:
         """The faces' vectors, and their memberships of the cells."""
-        directions = unit(album.embedding)
+        directions = unit(face_set.embedding)
         shares = memberships(directions, self.cells)
         directions -= shares @ self.offsets
         return unit(directions @ self.whitening), shares
 
-    def faces(self, album: FaceSet) -> Faces:
-        vectors, shares = self.project(album)
-        predicted, look = self.traits(album, shares), shares @ self.looks
-        length = np.log(np.linalg.norm(album.embedding, axis=1))
-        traits = np.column_stack([predicted, length, np.linalg.norm(look, axis=1), detector_traits(album)])
-        return Faces(vectors, sigmoid(predicted[:, 0]), weight_for(predicted[:, 2]), dense(album.photo), traits, look)
+    def faces(self, face_set: FaceSet) -> PreparedFaces:
+        vectors, shares = self.project(face_set)
+        predicted, appearance = self.attribute_model(face_set, shares), shares @ self.cell_appearance
+        length = np.log(np.linalg.norm(face_set.embedding, axis=1))
+        attributes = np.column_stack(
+            [predicted, length, np.linalg.norm(appearance, axis=1), detector_attributes(face_set)]
+        )
+        return PreparedFaces(
+            vectors,
+            sigmoid(predicted[:, 0]),
+            weight_for(predicted[:, 2]),
+            dense(face_set.photo),
+            attributes,
+            appearance,
+        )

@@ -11,14 +11,14 @@ from faceorg.arrays import Floats, unit
 from faceorg.grouping.face_set import FaceSet
 
 MEASURES = ("score", "doubt", "width", "smallness", "yaw", "pitch", "eye span")
-_TYPICAL = np.array([0.9, -2.3, 4.3, 0.2, 0.15, 0.1, 0.85], np.float32)  # a fair, nearly frontal face
+_TYPICAL_MEASURES = np.array([0.9, -2.3, 4.3, 0.2, 0.15, 0.1, 0.85], np.float32)  # a fair, nearly frontal face
 
 
-def measures(album: FaceSet) -> Floats:
+def measures(face_set: FaceSet) -> Floats:
     """N × `MEASURES`: what the detector says of each face, whichever network embeds it. NaN where unknown."""
-    score, width = np.clip(album.score, 0.3, 0.97), np.clip(album.box[:, 2], 8, 128)
-    left, right, nose = album.landmarks[:, 0], album.landmarks[:, 1], album.landmarks[:, 2]
-    eyes, mouth = (left + right) / 2, album.landmarks[:, 3:].mean(axis=1)
+    score, width = np.clip(face_set.score, 0.3, 0.97), np.clip(face_set.box[:, 2], 8, 128)
+    left, right, nose = face_set.landmarks[:, 0], face_set.landmarks[:, 1], face_set.landmarks[:, 2]
+    eyes, mouth = (left + right) / 2, face_set.landmarks[:, 3:].mean(axis=1)
     down = mouth - eyes
     height = np.maximum(np.hypot(*down.T), 1e-3)
     offset = nose - eyes
@@ -29,21 +29,21 @@ def measures(album: FaceSet) -> Floats:
     return np.column_stack([score, np.log(1 - score), np.log(width), 16 / width, *shape]).astype(np.float32)
 
 
-def detector_traits(album: FaceSet) -> Floats:
+def detector_attributes(face_set: FaceSet) -> Floats:
     """N × (1 + `MEASURES`): the share of the measures that are known, then each, or its typical value."""
-    known = measures(album)
+    known = measures(face_set)
     return np.column_stack(
-        [np.isfinite(known).mean(axis=1, dtype=np.float32), np.where(np.isnan(known), _TYPICAL, known)]
+        [np.isfinite(known).mean(axis=1, dtype=np.float32), np.where(np.isnan(known), _TYPICAL_MEASURES, known)]
     )
 
 
-def network_output(album: FaceSet) -> Floats:
+def network_output(face_set: FaceSet) -> Floats:
     """N × (D + 1): the embedding's direction, and the logarithm of its length."""
-    return np.column_stack([unit(album.embedding), np.log(np.linalg.norm(album.embedding, axis=1))])
+    return np.column_stack([unit(face_set.embedding), np.log(np.linalg.norm(face_set.embedding, axis=1))])
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
+class LinearModel:
     """Linear functions of a face. Each set of weights is (inputs + 1) × outputs; the last row is the bias."""
 
     measured: Floats
@@ -51,9 +51,9 @@ class Linear:
     unmeasured: Floats
     """Without the measures, for faces that have none."""
 
-    def __call__(self, album: FaceSet, further: Floats | None = None) -> Floats:
+    def __call__(self, face_set: FaceSet, further: Floats | None = None) -> Floats:
         """N × outputs."""
-        detector, output = detector_traits(album), network_output(album)
+        detector, output = detector_attributes(face_set), network_output(face_set)
         output = output if further is None else np.hstack([output, further])
         split = len(MEASURES)
         with_measures = detector[:, 1:] @ self.measured[:split] + output @ self.measured[split:-1] + self.measured[-1]

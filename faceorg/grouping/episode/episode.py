@@ -7,7 +7,7 @@ from faceorg.arrays import Bools, Floats, Ints
 from faceorg.arrays import numbered as numbered  # TRANSITION
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.recommenders import RECOMMENDERS
@@ -21,17 +21,17 @@ class Round(NamedTuple):
 
 
 class Episode:
-    def __init__(self, policy: Policy, faces: FaceSet | Faces, constraints: Constraints | None = None) -> None:
+    def __init__(self, policy: Policy, faces: FaceSet | PreparedFaces, constraints: Constraints | None = None) -> None:
         self.policy = policy
-        self.state = State(policy.prepare(faces) if isinstance(faces, FaceSet) else faces, policy.method, constraints)
-        self.recommender = RECOMMENDERS[policy.method.recommender](self.state)
-        self._looks_left = policy.method.second_looks
+        self.state = State(policy.prepare(faces) if isinstance(faces, FaceSet) else faces, policy.settings, constraints)
+        self.recommender = RECOMMENDERS[policy.settings.recommender](self.state)
+        self._rechecks_left = policy.settings.rechecks
 
     def next_round(self) -> Round | None:
         """None when the episode is over. Answer each round with `settle` before asking for the next."""
         pairs = self.recommender.offer()
-        while not len(pairs.smaller) and self._looks_left:
-            self._looks_left -= 1
+        while not len(pairs.smaller) and self._rechecks_left:
+            self._rechecks_left -= 1
             self.state.release(self.state.doubtful())
             pairs = self.recommender.offer()
         return Round(pairs, self.policy.features(self.state, pairs)) if len(pairs.smaller) else None

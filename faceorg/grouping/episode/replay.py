@@ -7,14 +7,14 @@ import numpy as np
 
 from faceorg.arrays import Bools, Floats, Ints, dense
 from faceorg.grouping.constraints import Constraints
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.neighbours.nearby import nearby
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.state import State
 
 
 def features_of(
-    policy: Policy, faces: Faces, person: Ints, usable: Bools, pairs: Sequence[tuple[Ints, Ints]]
+    policy: Policy, faces: PreparedFaces, person: Ints, usable: Bools, pairs: Sequence[tuple[Ints, Ints]]
 ) -> Floats:
     """A row per pair of sets of rows. Each set becomes a group, and all other faces stay in their `person`.
 
@@ -25,6 +25,6 @@ def features_of(
     for number, rows in enumerate(sets, int(person.max()) + 1):
         person[rows] = number
     near = nearby(faces, person, usable, sets)
-    state = State(faces[near], policy.method, replace(Constraints.none(len(near)), person=dense(person[near])))
+    state = State(faces[near], policy.settings, replace(Constraints.none(len(near)), person=dense(person[near])))
     one, other = state.groups.label[np.searchsorted(near, [[first[0], second[0]] for first, second in pairs])].T
     return policy.features(state, state.groups.pairs(one, other))

@@ -13,7 +13,7 @@ import numpy as np
 from faceorg.arrays import Floats, Ints
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.recommenders import RECOMMENDERS
 from faceorg.progress import Progress, silent
@@ -54,7 +54,7 @@ class Decision:
 
 
 @dataclass(eq=False)
-class _Walk:
+class _RoundLog:
     """The way through one round."""
 
     recommender: str
@@ -67,51 +67,51 @@ class _Walk:
 
 
 class Stepper:
-    def __init__(self, policy: Policy, faces: Faces, constraints: Constraints | None = None) -> None:
+    def __init__(self, policy: Policy, faces: PreparedFaces, constraints: Constraints | None = None) -> None:
         self._policy, self._faces = policy, faces
         self._constraints = constraints or Constraints.none(len(faces))
-        self._replay([], policy.method.recommender)
+        self._replay([], policy.settings.recommender)
 
     @property
     def recommender(self) -> str:
-        return self._walks[-1].recommender
+        return self._logs[-1].recommender
 
     @property
     def steps(self) -> int:
-        return sum(len(walk.steps) for walk in self._walks)
+        return sum(len(log.steps) for log in self._logs)
 
     @property
     def decisions(self) -> list[Decision]:
-        return [decision for walk in self._walks for decision in walk.decisions.values()]
+        return [decision for log in self._logs for decision in log.decisions.values()]
 
     @property
     def offer(self) -> Offer | None:
         """The pair to be decided next; None at the end."""
         if self._round is None:
             return None
-        place, groups = len(self._walks[-1].merge), self._episode.state.groups
+        place, groups = len(self._logs[-1].merge), self._episode.state.groups
         smaller, larger = (groups.members(side) for side in self._round.pairs.only(slice(place, place + 1)))
         return Offer(smaller, larger, self._round.features[place].copy(), float(self._margins[place]))
 
     def labels(self) -> Ints:
         """Each face's group, after the steps so far."""
-        return self._heir[self._episode.state.groups.label]
+        return self._merged_into[self._episode.state.groups.label]
 
     def counts(self) -> Ints:
         """The number of groups before each step, and then now. A face on its own is a group."""
-        before = [walk.groups - np.cumsum([0, *walk.merge])[walk.steps] for walk in self._walks]
-        return np.concatenate([*before, [self._walks[-1].groups - sum(self._walks[-1].merge)]])
+        before = [log.groups - np.cumsum([0, *log.merge])[log.steps] for log in self._logs]
+        return np.concatenate([*before, [self._logs[-1].groups - sum(self._logs[-1].merge)]])
 
     def step(self) -> None:
         """Let the policy decide the next pair."""
         if self._round is not None:
-            self._take(bool(self._margins[len(self._walks[-1].merge)] > 0))
+            self._take(bool(self._margins[len(self._logs[-1].merge)] > 0))
 
     def decide(self, merge: bool) -> None:
         """Decide the next pair as the user."""
         if offer := self.offer:
-            walk, decision = self._walks[-1], Decision(offer, merge)
-            walk.decisions[len(walk.merge)] = decision
+            log, decision = self._logs[-1], Decision(offer, merge)
+            log.decisions[len(log.merge)] = decision
             self._note_apart()
             self._take(merge, ends_round=decision.overruled)
 
@@ -123,7 +123,7 @@ class Stepper:
         """Take at least one step. If `progress` raises, the steps so far stand."""
         taken = 0
         while self._round is not None:
-            if taken and until_unsure and abs(self._margins[len(self._walks[-1].merge)]) < UNSURE:
+            if taken and until_unsure and abs(self._margins[len(self._logs[-1].merge)]) < UNSURE:
                 return
             progress("Grouping", taken, 0)
             self.step()
@@ -131,20 +131,20 @@ class Stepper:
 
     def back(self) -> None:
         """Take back the last step, whoever decided it."""
-        last = max((number for number, walk in enumerate(self._walks) if walk.steps), default=None)
+        last = max((number for number, log in enumerate(self._logs) if log.steps), default=None)
         if last is None:
             return
-        walk = self._walks[last]
-        if walk is not self._walks[-1]:
-            self._replay(self._walks[:last], walk.recommender)
-            self._walks[-1] = walk
-        place = walk.steps.pop()
-        del walk.merge[place:]
-        walk.decisions.pop(place, None)
+        log = self._logs[last]
+        if log is not self._logs[-1]:
+            self._replay(self._logs[:last], log.recommender)
+            self._logs[-1] = log
+        place = log.steps.pop()
+        del log.merge[place:]
+        log.decisions.pop(place, None)
         assert self._round
-        smaller_groups, larger_groups = self._round.pairs.only(np.flatnonzero(walk.merge))
-        self._heir = np.arange(len(self._faces))
-        self._heir[smaller_groups] = larger_groups
+        smaller_groups, larger_groups = self._round.pairs.only(np.flatnonzero(log.merge))
+        self._merged_into = np.arange(len(self._faces))
+        self._merged_into[smaller_groups] = larger_groups
         self._note_apart()
 
     def use(self, recommender: str) -> None:
@@ -158,26 +158,26 @@ class Stepper:
 
     def _take(self, merge: bool, *, ends_round: bool = False) -> None:
         assert self._round
-        walk, pairs = self._walks[-1], self._round.pairs
-        place = len(walk.merge)
-        walk.steps.append(place)
-        walk.merge.append(merge)
+        log, pairs = self._logs[-1], self._round.pairs
+        place = len(log.merge)
+        log.steps.append(place)
+        log.merge.append(merge)
         if merge:
-            self._heir[pairs.smaller[place]] = pairs.larger[place]
+            self._merged_into[pairs.smaller[place]] = pairs.larger[place]
         if ends_round:
             self._settle()
-            self._begin(walk.recommender)
+            self._begin(log.recommender)
         self._move_on()
 
     def _move_on(self) -> None:
         """To the next pair that may be decided."""
         while self._round is not None:
-            walk = self._walks[-1]
-            if len(walk.merge) == len(self._margins):
+            log = self._logs[-1]
+            if len(log.merge) == len(self._margins):
                 self._settle()
-                self._begin(walk.recommender)
-            elif self._ruled_out(len(walk.merge)):
-                walk.merge.append(False)
+                self._begin(log.recommender)
+            elif self._ruled_out(len(log.merge)):
+                log.merge.append(False)
             else:
                 return
 
@@ -185,7 +185,7 @@ class Stepper:
         if self._round is None or not len(self._apart):
             return False
         sides, (smaller_groups, larger_groups) = (
-            self._heir[self._episode.state.groups.label[self._apart]],
+            self._merged_into[self._episode.state.groups.label[self._apart]],
             self._round.pairs,
         )
         return bool(((sides == smaller_groups[place]).any(axis=1) & (sides == larger_groups[place]).any(axis=1)).any())
@@ -196,29 +196,29 @@ class Stepper:
 
     def _begin(self, recommender: str) -> None:
         episode = self._episode
-        if self._walks and recommender != self.recommender:
+        if self._logs and recommender != self.recommender:
             episode.recommender = RECOMMENDERS[recommender](episode.state)
         self._round = episode.next_round()
         self._margins = self._policy.margins(self._round.features) if self._round else np.empty(0, np.float32)
-        self._heir = np.arange(len(self._faces))
-        self._walks.append(_Walk(recommender, len(episode.state.groups.alive())))
+        self._merged_into = np.arange(len(self._faces))
+        self._logs.append(_RoundLog(recommender, len(episode.state.groups.alive())))
 
     def _settle(self) -> None:
-        walk = self._walks[-1]
-        for decision in walk.decisions.values():
+        log = self._logs[-1]
+        for decision in log.decisions.values():
             self._episode.state.constraints.held[decision.held] = True
         if self._round:
-            self._episode.settle(self._round, np.array(walk.merge, bool))
+            self._episode.settle(self._round, np.array(log.merge, bool))
 
-    def _replay(self, walks: list[_Walk], recommender: str) -> None:
+    def _replay(self, logs: list[_RoundLog], recommender: str) -> None:
         """Start again, go through these rounds, and begin the next."""
-        first = walks[0].recommender if walks else recommender
+        first = logs[0].recommender if logs else recommender
         rules = replace(self._constraints, held=self._constraints.held.copy())
         self._episode = Episode(self._policy.using(recommender=first), self._faces, rules)
-        self._walks: list[_Walk] = []
-        for walk in walks:
-            self._begin(walk.recommender)
-            self._walks[-1] = walk
+        self._logs: list[_RoundLog] = []
+        for log in logs:
+            self._begin(log.recommender)
+            self._logs[-1] = log
             self._settle()
         self._begin(recommender)
         self._note_apart()

@@ -9,7 +9,7 @@ from faceorg.grouping.groups import Groups, Pairs
 from faceorg.grouping.state import State
 
 _SIDES = ("smaller", "larger")
-_LIKENESS = ("likeness", "mean likeness", "likeness of looks", "distance of looks")
+_SIMILARITY = ("likeness", "mean likeness", "likeness of looks", "distance of looks")
 _GROUP = ("size", "weight", "tightness")
 _RIVALS = (
     "best rival",
@@ -25,38 +25,38 @@ _LINKS = ("closest link", "mean closest link", "share of links", "best neighbour
 _PHOTOS = ("photos shared", "share of photos shared", "company in common", "has company")
 VERSION = 1
 """Raise it when a feature changes its meaning or its place."""
-GUEST_SIZE = len((*PAPER_NAMES, *_LIKENESS, *_PHOTOS))
+SMALLER_SIZE = len((*PAPER_NAMES, *_SIMILARITY, *_PHOTOS))
 """The column of the logarithm of the smaller group's size."""
 _RIVALS_COMPARED = 5
 _FACES_LINKED = 6
 _FLOOR = 0.1  # stands in for the likeness of a rival or link that is not there
 
 
-def names(traits: tuple[str, ...]) -> tuple[str, ...]:
-    each = (*_GROUP, *traits, *_RIVALS, *_LINKS)
-    return (*PAPER_NAMES, *_LIKENESS, *_PHOTOS, *(f"{name} of the {side} group" for side in _SIDES for name in each))
+def names(attributes: tuple[str, ...]) -> tuple[str, ...]:
+    each = (*_GROUP, *attributes, *_RIVALS, *_LINKS)
+    return (*PAPER_NAMES, *_SIMILARITY, *_PHOTOS, *(f"{name} of the {side} group" for side in _SIDES for name in each))
 
 
 def evidence(state: State, pairs: Pairs) -> Floats:
     """pairs × `names`."""
     groups, (smaller, larger) = state.groups, pairs
-    likeness = dots(groups.centroid, smaller, larger)
-    looks = groups.look[smaller], groups.look[larger]
+    pair_similarity = dots(groups.centroid, smaller, larger)
+    appearances = groups.appearance[smaller], groups.appearance[larger]
     columns = [
-        paper_features(groups, pairs, state.method.sample),
-        likeness,
-        likeness * groups.tightness[smaller] * groups.tightness[larger],
-        np.einsum("nd,nd->n", *looks),
-        np.linalg.norm(looks[0] - looks[1], axis=1),
+        paper_features(groups, pairs, state.settings.sample),
+        pair_similarity,
+        pair_similarity * groups.tightness[smaller] * groups.tightness[larger],
+        np.einsum("nd,nd->n", *appearances),
+        np.linalg.norm(appearances[0] - appearances[1], axis=1),
         *_photos(state, pairs),
     ]
     for own, other in ((smaller, larger), (larger, smaller)):
-        columns += [np.log(groups.size[own]), np.log(groups.weight[own]), groups.tightness[own], groups.traits[own]]
-        columns += [*_rivals(state, own, other, likeness), *_links(state, own, other)]
+        columns += [np.log(groups.size[own]), np.log(groups.weight[own]), groups.tightness[own], groups.attributes[own]]
+        columns += [*_rivals(state, own, other, pair_similarity), *_links(state, own, other)]
     return np.column_stack(columns).astype(np.float32)
 
 
-def _rivals(state: State, own: Ints, other: Ints, likeness: Floats) -> list[Floats]:
+def _rivals(state: State, own: Ints, other: Ints, pair_similarity: Floats) -> list[Floats]:
     """Who else this group might be. A rival that is itself like the other group is hardly a rival."""
     groups = state.groups
     near, similarity = state.neighbours.of(own)
@@ -73,8 +73,8 @@ def _rivals(state: State, own: Ints, other: Ints, likeness: Floats) -> list[Floa
         np.where(size > 2, similarity, _FLOOR).max(axis=1),
         (similarity - across).max(axis=1),
         similarity[:, 2:].mean(axis=1),
-        (similarity > likeness[:, None]).sum(axis=1),
-        np.log((size * np.exp(15 * (similarity - likeness[:, None]))).sum(axis=1)) / 15,
+        (similarity > pair_similarity[:, None]).sum(axis=1),
+        np.log((size * np.exp(15 * (similarity - pair_similarity[:, None]))).sum(axis=1)) / 15,
     ]
 
 
@@ -94,10 +94,10 @@ def _photos(state: State, pairs: Pairs) -> list[Floats]:
     groups = state.groups
     shared = shared_photos(groups, pairs)
     pair = np.arange(len(shared))[:, None, None] * len(groups.label)
-    guest_company, host_company = (state.graph.companions[groups.sample(side, 16)[0]] for side in pairs)
-    known = np.unique((pair + groups.label[host_company])[host_company >= 0])
-    row, *_ = where = np.nonzero((guest_company >= 0) & groups.sample(pairs.smaller, 16)[1][..., None])
-    met = among(pair[row, 0, 0] + groups.label[guest_company[where]], known)
+    smaller_company, larger_company = (state.graph.companions[groups.sample(side, 16)[0]] for side in pairs)
+    known = np.unique((pair + groups.label[larger_company])[larger_company >= 0])
+    row, *_ = where = np.nonzero((smaller_company >= 0) & groups.sample(pairs.smaller, 16)[1][..., None])
+    met = among(pair[row, 0, 0] + groups.label[smaller_company[where]], known)
     company, in_common = np.bincount(row, minlength=len(shared)), np.bincount(row, met, len(shared))
     return [np.log1p(shared), shared / groups.size[pairs.smaller], np.log1p(in_common), np.minimum(company, 1)]
 
@@ -105,10 +105,10 @@ def _photos(state: State, pairs: Pairs) -> list[Floats]:
 def shared_photos(groups: Groups, pairs: Pairs) -> Floats:
     """How many of the guest's faces are in a photo with the host."""
     photo, count = groups.faces.photo, len(groups.label)
-    larger_groups, smaller_groups = groups.members(np.unique(pairs.larger)), groups.members(pairs.smaller)
+    larger_faces, smaller_faces = groups.members(np.unique(pairs.larger)), groups.members(pairs.smaller)
     row = np.repeat(np.arange(len(pairs.smaller)), groups.size[pairs.smaller])
     together = among(
-        pairs.larger[row] * count + photo[smaller_groups],
-        np.sort(groups.label[larger_groups] * count + photo[larger_groups]),
+        pairs.larger[row] * count + photo[smaller_faces],
+        np.sort(groups.label[larger_faces] * count + photo[larger_faces]),
     )
     return np.bincount(row, together, len(pairs.smaller)).astype(np.float32)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 Features = Mapping[str, float]
 
-_LIKENESS = ((0.75, "very much alike"), (0.6, "alike"), (0.45, "somewhat alike"))
+_SIMILARITY = ((0.75, "very much alike"), (0.6, "alike"), (0.45, "somewhat alike"))
 _CLOSE_RIVAL = 0.1
 _POOR = 0.5
 
@@ -20,14 +20,16 @@ class Reason(NamedTuple):
 
 
 def explain(features: Features) -> list[Reason]:
-    found = (each(features) for each in (_likeness, _photos, _rivals, _links, _company, _quality))
+    found = (each(features) for each in (_similarity, _photos, _rivals, _links, _company, _quality))
     return [reason for reason in found if reason]
 
 
-def _likeness(features: Features) -> Reason:
-    likeness = features["likeness"]
-    how = next((words for least, words in _LIKENESS if likeness >= least), "only a little alike")
-    return Reason(f"The two look {how}.", "likeness", (likeness >= _LIKENESS[1][0]) - (likeness < _LIKENESS[2][0]))
+def _similarity(features: Features) -> Reason:
+    similarity = features["likeness"]
+    how = next((words for least, words in _SIMILARITY if similarity >= least), "only a little alike")
+    return Reason(
+        f"The two look {how}.", "likeness", (similarity >= _SIMILARITY[1][0]) - (similarity < _SIMILARITY[2][0])
+    )
 
 
 def _photos(features: Features) -> Reason:
@@ -39,12 +41,12 @@ def _photos(features: Features) -> Reason:
 
 def _rivals(features: Features) -> Reason:
     name = "best rival of the smaller group"
-    lead = features["likeness"] - features[name]
-    if lead >= _CLOSE_RIVAL:
+    advantage = features["likeness"] - features[name]
+    if advantage >= _CLOSE_RIVAL:
         return Reason("No other group comes close as a match for the left one.", name, 1)
-    if features["its likeness to the other of the smaller group"] >= _LIKENESS[1][0]:
+    if features["its likeness to the other of the smaller group"] >= _SIMILARITY[1][0]:
         return Reason("The left one has another match, which looks like the right one too.", name, 0)
-    if lead < 0:
+    if advantage < 0:
         return Reason("The left one looks more like some other group.", name, -1)
     return Reason("Another group matches the left one almost as well.", name, -1)
 

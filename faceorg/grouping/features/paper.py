@@ -26,11 +26,11 @@ def paper_features(groups: Groups, pairs: Pairs, sample: int) -> Floats:
     """pairs × `NAMES`. At most `sample` faces stand for a group; with 0, all do."""
     features = np.empty((len(pairs.smaller), len(NAMES)), np.float32)
     for rows, widths in _batches(sample, groups.size[pairs.smaller], groups.size[pairs.larger]):
-        smaller_groups, guest_real = groups.sample(pairs.smaller[rows], widths[0])
-        larger_groups, host_real = groups.sample(pairs.larger[rows], widths[1])
-        distances = _angles(groups.faces.vectors[smaller_groups], groups.faces.vectors[larger_groups])
-        features[rows, :ETA] = _smallest(_median(distances, host_real[:, None]), guest_real)
-        features[rows, ETA : 2 * ETA] = _smallest(_median(distances.swapaxes(1, 2), guest_real[:, None]), host_real)
+        smaller_faces, smaller_real = groups.sample(pairs.smaller[rows], widths[0])
+        larger_faces, larger_real = groups.sample(pairs.larger[rows], widths[1])
+        distances = _angles(groups.faces.vectors[smaller_faces], groups.faces.vectors[larger_faces])
+        features[rows, :ETA] = _smallest(_median(distances, larger_real[:, None]), smaller_real)
+        features[rows, ETA : 2 * ETA] = _smallest(_median(distances.swapaxes(1, 2), smaller_real[:, None]), larger_real)
     distinct, which = np.unique(np.concatenate(pairs), return_inverse=True)
     features[:, SPREADS] = _spread(groups, distinct, sample)[which].reshape(2, -1).T
     features[:, QUALITIES] = groups.faces.quality[np.hstack([groups.best(side, ETA) for side in pairs])]

@@ -12,8 +12,8 @@ from scipy import sparse
 from faceorg.arrays import Floats, Ints, numbered
 from faceorg.errors import InputError
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
-from faceorg.grouping.neighbours.search import Graph
+from faceorg.grouping.faces import PreparedFaces
+from faceorg.grouping.neighbours.search import FaceNeighbours
 
 _NDDE_K, _NDDE_SIGMA = 20, 0.5
 _TPDI_K, _TPDI_SIGMA = 80, 0.05
@@ -43,7 +43,7 @@ def density_peaks(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_
     return numbered(sparse.csgraph.connected_components(forest, directed=False)[1])
 
 
-def links(faces: Faces, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[Ints, Floats]:
+def links(faces: PreparedFaces, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[Ints, Floats]:
     """Each row's nearest denser neighbour by TPDi, and that distance. A peak has itself, at infinity."""
     near, similarity = _neighbours(faces, k)
     few = near[:, :_NDDE_K]
@@ -56,15 +56,15 @@ def links(faces: Faces, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[I
     return near[rows, nearest], distance[rows, nearest]
 
 
-def _checked(vectors: ArrayLike) -> Faces:
-    return Faces.plain(FaceSet.of(vectors))
+def _checked(vectors: ArrayLike) -> PreparedFaces:
+    return PreparedFaces.plain(FaceSet.of(vectors))
 
 
-def _neighbours(faces: Faces, k: int) -> tuple[Ints, Floats]:
+def _neighbours(faces: PreparedFaces, k: int) -> tuple[Ints, Floats]:
     if not isinstance(k, Integral) or k < 1:
         raise InputError(f"k must be a whole number from 1 up, not {k!r}")
     rows = np.arange(len(faces))
-    near, similarity = Graph(faces, min(int(k), len(rows)) - 1).of(rows)
+    near, similarity = FaceNeighbours(faces, min(int(k), len(rows)) - 1).of(rows)
     return np.column_stack([rows, near]), np.column_stack([np.ones(len(rows), np.float32), similarity])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from faceorg.arrays import Bools, Floats, Ints, running_total, spaced, unit
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 
 _NEAREST = 240  # faces, shared among the seeds
 _LEAST = 24
@@ -13,7 +13,7 @@ _OF_A_SEED = 200
 _OF_A_PERSON = 40
 
 
-def nearby(faces: Faces, person: Ints, usable: Bools, seeds: Sequence[Ints]) -> Ints:
+def nearby(faces: PreparedFaces, person: Ints, usable: Bools, seeds: Sequence[Ints]) -> Ints:
     """Rows, ascending: the seeds, the faces nearest to each, some more of those faces' people, and their photo mates.
 
     Each seed is the rows of one group. It takes one pass over the vectors, whatever the size of the groups.

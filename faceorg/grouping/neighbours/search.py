@@ -9,7 +9,7 @@ import faiss
 import numpy as np
 
 from faceorg.arrays import Floats, Ints, dots
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.groups import Groups
 
 _EXACT_UP_TO = 150_000_000  # queries × vectors
@@ -47,10 +47,10 @@ class Search:
         return self._cells
 
 
-class Graph:
+class FaceNeighbours:
     """A row is searched when it is first asked for."""
 
-    def __init__(self, faces: Faces, count: int) -> None:
+    def __init__(self, faces: PreparedFaces, count: int) -> None:
         self.search = Search()
         self._faces = faces
         self._near = np.full((len(faces), count), -1)
@@ -82,8 +82,8 @@ def companions(photo: Ints) -> Ints:
     return np.where(steps < size, order[start + (place + steps) % size], -1)
 
 
-class Neighbours:
-    def __init__(self, groups: Groups, graph: Graph, count: int) -> None:
+class GroupNeighbours:
+    def __init__(self, groups: Groups, graph: FaceNeighbours, count: int) -> None:
         self._groups, self._graph = groups, graph
         self._near = np.full((len(groups.label), count), -1)
         self._similarity = np.full(self._near.shape, NOWHERE, np.float32)
@@ -97,14 +97,14 @@ class Neighbours:
             self._known[unknown] = True
         return self._near[groups], self._similarity[groups]
 
-    def update(self, touched: Ints, heir: Ints) -> None:
+    def update(self, touched: Ints, merged_into: Ints) -> None:
         """The `touched` slots have changed, and the faces of each slot s are now mostly in `heir[s]`."""
         self._known[touched] = False
         changed = np.zeros(len(self._near) + 1, bool)  # the last entry answers for -1
         changed[touched] = True
         rows = np.flatnonzero(self._known)
         rows = rows[changed[self._near[rows]].any(axis=1)]
-        near = np.append(heir, -1)[self._near[rows]]
+        near = np.append(merged_into, -1)[self._near[rows]]
         order = np.argsort(near, axis=1)
         near, similarity = np.take_along_axis(near, order, 1), np.take_along_axis(self._similarity[rows], order, 1)
         near[:, 1:][near[:, 1:] == near[:, :-1]] = -1

@@ -8,20 +8,20 @@ from faceorg.arrays import Floats
 from faceorg.errors import InputError
 from faceorg.grouping.classifiers.predictors import Svm
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.groups import Pairs
-from faceorg.grouping.state import Method, State
+from faceorg.grouping.state import EpisodeSettings, State
 
 
 @dataclass(frozen=True, eq=False)
 class Policy(ABC):
     model: str
     """The network that it is for; empty if it adapts to any."""
-    method: Method
+    settings: EpisodeSettings
     svm: Svm
 
     @abstractmethod
-    def prepare(self, album: FaceSet) -> Faces:
+    def prepare(self, face_set: FaceSet) -> PreparedFaces:
         """Raises InputError for an album that the policy cannot read."""
 
     @abstractmethod
@@ -32,12 +32,14 @@ class Policy(ABC):
     def margins(self, features: Floats) -> Floats:
         """A value per pair: positive to merge, and further from 0 when surer."""
 
-    def using(self, **settings: Any) -> Self:
-        """The same policy with other `Method` settings."""
-        return replace(self, method=replace(self.method, **settings))
+    method = property(lambda self: self.settings)  # TRANSITION
 
-    def _require_dimensions(self, album: FaceSet, size: int) -> None:
-        if album.embedding.shape[1] != size:
+    def using(self, **changes: Any) -> Self:
+        """The same policy with other `EpisodeSettings` settings."""
+        return replace(self, settings=replace(self.settings, **changes))
+
+    def _require_dimensions(self, face_set: FaceSet, size: int) -> None:
+        if face_set.embedding.shape[1] != size:
             raise InputError(
-                f"The policy is for embeddings of {size} dimensions, and these have {album.embedding.shape[1]}."
+                f"The policy is for embeddings of {size} dimensions, and these have {face_set.embedding.shape[1]}."
             )

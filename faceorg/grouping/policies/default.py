@@ -9,15 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceorg.arrays import Floats, sigmoid
-from faceorg.grouping.calibration import network as gauge
-from faceorg.grouping.calibration import projection as space
-from faceorg.grouping.calibration.network import NetworkCalibrator
-from faceorg.grouping.calibration.projection import Projection
+from faceorg.grouping.calibration.network import CALIBRATED_ATTRIBUTES, NetworkCalibrator
+from faceorg.grouping.calibration.projection import PROJECTED_ATTRIBUTES, Projection
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.classifiers.predictors import Perceptron
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.features import evidence
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.policies.base import Policy
@@ -26,7 +24,7 @@ from faceorg.grouping.state import State
 _SVM_TO_LOGIT = 1.6
 _CLOSE_CALL = 4
 _MOST_AT_STAKE = 16  # faces
-_WARINESS = 3  # real networks mislead the gauge more than simulated ones do
+_ERROR_PENALTY = 3  # real networks mislead the gauge more than simulated ones do
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +32,9 @@ class DefaultPolicy(Policy):
     perceptron: Perceptron
     examples: Examples
     """What training fitted the SVM on."""
-    space: Projection | None = None
-    """For a network that training knew. Otherwise there is a `gauge`."""
-    gauge: NetworkCalibrator | None = None
+    projection: Projection | None = None
+    """For a network that training knew. Otherwise there is a `calibrator`."""
+    calibrator: NetworkCalibrator | None = None
     evidence_version: int = evidence.VERSION
     svm_share: float = 0.25
     """The SVM's say in a close call. Learning raises it when corrections show that the perceptron is wrong."""
@@ -52,26 +50,26 @@ class DefaultPolicy(Policy):
     @property
     def names(self) -> tuple[str, ...]:
         """Of the features."""
-        return evidence.names(space.TRAITS if self.space else gauge.TRAITS)
+        return evidence.names(PROJECTED_ATTRIBUTES if self.projection else CALIBRATED_ATTRIBUTES)
 
-    def prepare(self, album: FaceSet) -> Faces:
-        if self.space:
-            self._require_dimensions(album, len(self.space.whitening))
-            return self.space.faces(album)
-        assert self.gauge
-        return self.gauge.faces(album)
+    def prepare(self, face_set: FaceSet) -> PreparedFaces:
+        if self.projection:
+            self._require_dimensions(face_set, len(self.projection.whitening))
+            return self.projection.faces(face_set)
+        assert self.calibrator
+        return self.calibrator.faces(face_set)
 
     def features(self, state: State, pairs: Pairs) -> Floats:
         return evidence.evidence(state, pairs)
 
     def margins(self, features: Floats) -> Floats:
         """The log odds that the pair is one person, less those at which merging pays."""
-        first = opinion(self.perceptron, features)
+        first = perceptron_margins(self.perceptron, features)
         second = _SVM_TO_LOGIT * self.svm.decision(svm_inputs(first, features))
         # The SVM's values level off near ±2, so it has its share only of the part of the opinion in that range.
         margins: Floats = first + self.svm_share * (second - np.clip(first, -_CLOSE_CALL, _CLOSE_CALL)) - self.caution
-        if self.gauge:
-            margins -= _WARINESS * features[:, self.names.index("doubt of the smaller group")]
+        if self.calibrator:
+            margins -= _ERROR_PENALTY * features[:, self.names.index("doubt of the smaller group")]
         return margins
 
     def chances(self, features: Floats) -> Floats:
@@ -79,14 +77,14 @@ class DefaultPolicy(Policy):
         return sigmoid(self.margins(features) + self.caution + np.log(stakes(features)))
 
 
-def opinion(perceptron: Perceptron, features: Floats) -> Floats:
+def perceptron_margins(perceptron: Perceptron, features: Floats) -> Floats:
     """The perceptron's own margins."""
     margins: Floats = perceptron(features)[:, 0] - np.log(stakes(features))
     return margins
 
 
-def svm_inputs(opinions: Floats, features: Floats) -> Floats:
-    return np.column_stack([np.clip(opinions, -_CLOSE_CALL, _CLOSE_CALL), features])
+def svm_inputs(margins: Floats, features: Floats) -> Floats:
+    return np.column_stack([np.clip(margins, -_CLOSE_CALL, _CLOSE_CALL), features])
 
 
 def stakes(features: Floats) -> Floats:
@@ -94,5 +92,5 @@ def stakes(features: Floats) -> Floats:
 
     The operation cost hardly minds a person cut into big pieces, and users do, so the stakes stop growing.
     """
-    odds: Floats = (REMOVE + ADD) * np.minimum(np.exp(features[:, evidence.GUEST_SIZE]), _MOST_AT_STAKE) - MERGE
+    odds: Floats = (REMOVE + ADD) * np.minimum(np.exp(features[:, evidence.SMALLER_SIZE]), _MOST_AT_STAKE) - MERGE
     return odds

@@ -8,7 +8,7 @@ from faceorg.errors import InputError
 from faceorg.files import read_arrays, write_arrays
 from faceorg.grouping.calibration.network import NetworkCalibrator
 from faceorg.grouping.calibration.projection import Projection
-from faceorg.grouping.calibration.quality import Linear
+from faceorg.grouping.calibration.quality import LinearModel
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.classifiers.predictors import Forest, Perceptron, Svm
 from faceorg.grouping.face_set import FaceSet
@@ -16,7 +16,7 @@ from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.paper import PaperPolicy
 from faceorg.grouping.policies.storage import Keys, flatten, restore
-from faceorg.grouping.state import Method
+from faceorg.grouping.state import EpisodeSettings
 from faceorg.places import bundled
 
 FORMAT = 1
@@ -25,18 +25,18 @@ _KINDS: dict[str, type[Policy]] = {"default": DefaultPolicy, "paper": PaperPolic
 KEYS: Keys = {
     DefaultPolicy: {
         "model": "model",
-        "method": "method",
+        "settings": "method",
         "svm": "svm",
         "perceptron": "perceptron",
         "examples": "examples",
-        "space": "space",
-        "gauge": "gauge",
+        "projection": "space",
+        "calibrator": "gauge",
         "evidence_version": "evidence_version",
         "svm_share": "svm_share",
         "caution": "caution",
     },
-    PaperPolicy: {"model": "model", "method": "method", "svm": "svm", "quality": "quality", "forest": "forest"},
-    Method: {
+    PaperPolicy: {"model": "model", "settings": "method", "svm": "svm", "quality": "quality", "forest": "forest"},
+    EpisodeSettings: {
         "recommender": "recommender",
         "limit": "limit",
         "neighbours": "neighbours",
@@ -44,8 +44,8 @@ KEYS: Keys = {
         "round_share": "round_share",
         "growth": "growth",
         "sample": "sample",
-        "second_looks": "second_looks",
-        "doubt": "doubt",
+        "rechecks": "second_looks",
+        "recheck_below": "doubt",
     },
     Svm: {"centre": "centre", "scale": "scale", "support": "support", "coefficients": "coefficients", "bias": "bias"},
     Perceptron: {"low": "low", "high": "high", "first": "first", "second": "second", "last": "last"},
@@ -53,12 +53,12 @@ KEYS: Keys = {
     Projection: {
         "cells": "cells",
         "offsets": "offsets",
-        "looks": "looks",
+        "cell_appearance": "looks",
         "whitening": "whitening",
-        "traits": "traits",
+        "attribute_model": "traits",
     },
-    Linear: {"measured": "measured", "unmeasured": "unmeasured"},
-    NetworkCalibrator: {"reader": "reader", "doubter": "doubter", "detector": "detector"},
+    LinearModel: {"measured": "measured", "unmeasured": "unmeasured"},
+    NetworkCalibrator: {"level_model": "reader", "error_model": "doubter", "detector": "detector"},
     Forest: {"roots": "roots", "children": "children", "column": "column", "threshold": "threshold", "value": "value"},
 }
 """The Python field is on the left, and the file's key on the right. Never change a key: released files have them."""
@@ -87,7 +87,7 @@ def shipped(name: str) -> Policy:
     return read_policy(bundled("models") / f"{name}.npz")
 
 
-def default_policy(album: FaceSet) -> DefaultPolicy:
+def default_policy(face_set: FaceSet) -> DefaultPolicy:
     """The one that was trained on the album's network if there is one, else the one that adapts to any."""
-    known = album.model == "sface" and album.embedding.shape[1] == 128
+    known = face_set.model == "sface" and face_set.embedding.shape[1] == 128
     return cast(DefaultPolicy, shipped("sface" if known else "any"))

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 
 from faceorg.arrays import Bools, Floats, sigmoid
-from faceorg.grouping.calibration.quality import Linear
+from faceorg.grouping.calibration.quality import LinearModel
 from faceorg.grouping.classifiers.predictors import Forest
 from faceorg.grouping.face_set import FaceSet
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.features.paper import NAMES, paper_features
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.policies.base import Policy
-from faceorg.grouping.state import Method, State
+from faceorg.grouping.state import EpisodeSettings, State
 
-EXACT: dict[str, Any] = {"round_share": 0.0, "sample": 0, "growth": 1.0, "reach": Method.neighbours}
+EXACT: dict[str, Any] = {"round_share": 0.0, "sample": 0, "growth": 1.0, "reach": EpisodeSettings.neighbours}
 """For `Policy.using`: the method as printed, one pair at a time with every face counted. It is far slower."""
 
 
 @dataclass(frozen=True, eq=False)
 class PaperPolicy(Policy):
-    quality: Linear
+    quality: LinearModel
     forest: Forest | None = None
     """Q(features, the SVM's decision value, action). Without it, the SVM decides alone."""
 
@@ -29,12 +29,12 @@ class PaperPolicy(Policy):
         if self.forest is not None and self.forest.column.max() > len(NAMES) + 1:
             raise ValueError("the forest reads a feature that does not exist")
 
-    def prepare(self, album: FaceSet) -> Faces:
-        self._require_dimensions(album, len(self.quality.unmeasured) - 2)
-        return replace(Faces.plain(album), quality=sigmoid(self.quality(album)[:, 0]))
+    def prepare(self, face_set: FaceSet) -> PreparedFaces:
+        self._require_dimensions(face_set, len(self.quality.unmeasured) - 2)
+        return replace(PreparedFaces.plain(face_set), quality=sigmoid(self.quality(face_set)[:, 0]))
 
     def features(self, state: State, pairs: Pairs) -> Floats:
-        return paper_features(state.groups, pairs, self.method.sample)
+        return paper_features(state.groups, pairs, self.settings.sample)
 
     def margins(self, features: Floats) -> Floats:
         if self.forest is None:

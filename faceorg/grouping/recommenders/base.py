@@ -24,33 +24,33 @@ class Recommender(ABC):
         state = self.state
         active = np.flatnonzero(state.active)
         near, similarity = state.neighbours.of(active)
-        row, column = np.nonzero(near[:, : state.method.reach] >= 0)
+        row, column = np.nonzero(near[:, : state.settings.reach] >= 0)
         return state.groups.pairs(active[row], near[row, column]), similarity[row, column]
 
     def offer(self) -> Pairs:
         """The next round, closest first; empty when the episode is over."""
-        method = self.state.method
+        settings = self.state.settings
         pairs, similarity = self.candidates()
-        keep = np.flatnonzero(similarity >= method.limit)
+        keep = np.flatnonzero(similarity >= settings.limit)
         keep = keep[self.state.open(pairs.only(keep))]
         pairs = pairs.only(keep)
         closeness = self.closeness(pairs, similarity[keep]) if len(keep) else similarity[keep]
         pairs = pairs.only(np.argsort(-closeness, kind="stable")[: np.count_nonzero(closeness > -np.inf)])
-        if not method.round_share:
+        if not settings.round_share:
             return pairs.only(slice(1))
         pairs = pairs.only(firsts(pairs.smaller))
         # The floor keeps the last rounds from dwindling to a pair or two.
-        pairs = pairs.only(slice(1 + int(method.round_share * max(len(pairs.smaller), len(self.state.owner) / 4))))
+        pairs = pairs.only(slice(1 + int(settings.round_share * max(len(pairs.smaller), len(self.state.owner) / 4))))
         pairs = pairs.only(self._unchained(pairs))
         return pairs.only(self._within_capacity(pairs))
 
     def _unchained(self, pairs: Pairs) -> Bools:
         """Where a group is both a guest and a host, its closer pair goes first and the other waits."""
         turn = np.arange(len(pairs.smaller))
-        as_guest, as_host = np.full((2, len(self.state.owner)), len(turn))
-        as_guest[pairs.smaller] = turn
-        np.minimum.at(as_host, pairs.larger, turn)
-        first: Bools = (turn < as_guest[pairs.larger]) & (turn < as_host[pairs.smaller])
+        as_smaller, as_larger = np.full((2, len(self.state.owner)), len(turn))
+        as_smaller[pairs.smaller] = turn
+        np.minimum.at(as_larger, pairs.larger, turn)
+        first: Bools = (turn < as_smaller[pairs.larger]) & (turn < as_larger[pairs.smaller])
         return first
 
     def _within_capacity(self, pairs: Pairs) -> Ints:
@@ -59,8 +59,8 @@ class Recommender(ABC):
         A host about doubles at most, takes no two guests from one photo, and takes a pinned guest only alone.
         """
         groups = self.state.groups
-        pinned, room = self.state.owner[pairs.smaller] >= 0, groups.size[pairs.larger]
-        taken = running_total(pairs.larger, np.where(pinned, room, groups.size[pairs.smaller]))
-        fits = np.flatnonzero(taken < np.where(pinned, 1, room))
+        user_edited, room = self.state.owner[pairs.smaller] >= 0, groups.size[pairs.larger]
+        taken = running_total(pairs.larger, np.where(user_edited, room, groups.size[pairs.smaller]))
+        fits = np.flatnonzero(taken < np.where(user_edited, 1, room))
         photo = groups.faces.photo[groups.best(pairs.smaller[fits], 1)[:, 0]]
         return fits[firsts(pairs.larger[fits] * len(groups.label) + photo)]

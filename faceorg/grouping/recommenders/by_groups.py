@@ -59,7 +59,7 @@ class KMeans(Recommender):
         active = np.flatnonzero(state.active & (self.cell >= 0))
         near, similarity = state.neighbours.of(active)
         shared = (near >= 0) & (self.cell[near] == self.cell[active, None])
-        row, column = np.nonzero(shared & (shared.cumsum(axis=1) <= state.method.reach))
+        row, column = np.nonzero(shared & (shared.cumsum(axis=1) <= state.settings.reach))
         return state.groups.pairs(active[row], near[row, column]), similarity[row, column]
 
     def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from faceorg.arrays import Bools, Floats, Ints, firsts, running_total
 from faceorg.grouping.constraints import Constraints
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.state import State
@@ -49,19 +49,19 @@ class Candidates:
 
 
 def find_candidates(
-    policy: DefaultPolicy, faces: Faces, person: Ints, confirmed: Bools, changed: Bools, progress: Progress
+    policy: DefaultPolicy, faces: PreparedFaces, person: Ints, confirmed: Bools, changed: Bools, progress: Progress
 ) -> Candidates:
     """The leads of the groups that have a `changed` face."""
-    state = State(faces, policy.method, replace(Constraints.none(len(faces)), person=person, fresh=changed))
-    between = _weighed(policy, state, _near_groups(state), progress, inside=False)
-    return between.before(_weighed(policy, state, _doubtful_faces(state, confirmed), progress, inside=True))
+    state = State(faces, policy.settings, replace(Constraints.none(len(faces)), person=person, needs_grouping=changed))
+    between = _with_chances(policy, state, _near_groups(state), progress, inside=False)
+    return between.before(_with_chances(policy, state, _doubtful_faces(state, confirmed), progress, inside=True))
 
 
 def _near_groups(state: State) -> Pairs:
     alive = state.groups.alive()
     near, similarity = state.neighbours.of(alive)
     near, similarity = near[:, :_REACH], similarity[:, :_REACH]
-    row, column = np.nonzero((similarity >= state.method.limit) & (state.active[alive, None] | state.active[near]))
+    row, column = np.nonzero((similarity >= state.settings.limit) & (state.active[alive, None] | state.active[near]))
     pairs = state.groups.pairs(alive[row], near[row, column])
     return pairs.only(firsts(pairs.smaller * len(state.active) + pairs.larger))
 
@@ -84,7 +84,7 @@ def _doubtful_faces(state: State, confirmed: Bools) -> Pairs:
     return Pairs(groups.label[faces[few]], home[few])
 
 
-def _weighed(policy: DefaultPolicy, state: State, pairs: Pairs, progress: Progress, *, inside: bool) -> Candidates:
+def _with_chances(policy: DefaultPolicy, state: State, pairs: Pairs, progress: Progress, *, inside: bool) -> Candidates:
     chance = np.empty(len(pairs.smaller), np.float32)
     for start in range(0, len(chance), _CHUNK):
         progress("Looking for questions", start, len(chance))

@@ -17,7 +17,7 @@ _PRICES = (0.5, 0.0)  # what a press must save for a candidate to be included, t
 _WORTH_ASKING = 0.06  # per press
 
 
-class Standing(NamedTuple):
+class ReviewState(NamedTuple):
     """What the user has settled. A row per face, except for `refused`."""
 
     person: Ints
@@ -37,11 +37,11 @@ class Choice(NamedTuple):
     """What all open leads together are expected to save."""
 
 
-def choose(leads: Candidates, standing: Standing) -> Choice | None:
-    label = np.where(standing.person < 0, standing.person.max() + 1 + np.arange(len(standing.person)), standing.person)
-    leads = _open(leads, standing, label)
-    saving = np.where(leads.inside, REMOVE * (1 - leads.chance), MERGE * leads.chance)
-    presses, anchor = 1 - leads.chance, label[leads.larger]
+def choose(candidates: Candidates, review: ReviewState) -> Choice | None:
+    label = np.where(review.person < 0, review.person.max() + 1 + np.arange(len(review.person)), review.person)
+    candidates = _open(candidates, review, label)
+    saving = np.where(candidates.inside, REMOVE * (1 - candidates.chance), MERGE * candidates.chance)
+    presses, anchor = 1 - candidates.chance, label[candidates.larger]
     for price in _PRICES:
         worth = saving - price * presses
         rows = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth > 0)]
@@ -49,40 +49,54 @@ def choose(leads: Candidates, standing: Standing) -> Choice | None:
         rate = np.bincount(anchor[rows], saving[rows], 1) / (1 + np.bincount(anchor[rows], presses[rows], 1))
         if rate.max() > _WORTH_ASKING:
             rows = rows[anchor[rows] == rate.argmax()]
-            return _choice(leads[rows], label, float(saving[rows].sum()), float(saving.sum()))
+            return _choice(candidates[rows], label, float(saving[rows].sum()), float(saving.sum()))
     return None
 
 
-def _open(leads: Candidates, standing: Standing, label: Ints) -> Candidates:
+def _open(candidates: Candidates, review: ReviewState, label: Ints) -> Candidates:
     """The newest lead for each question that no answer implies, with the anchor as its host."""
-    size, named = np.bincount(label)[label], standing.named
-    swap = ~leads.inside & np.where(
-        named[leads.smaller] == named[leads.larger], size[leads.smaller] > size[leads.larger], named[leads.smaller]
+    size, named = np.bincount(label)[label], review.named
+    swap = ~candidates.inside & np.where(
+        named[candidates.smaller] == named[candidates.larger],
+        size[candidates.smaller] > size[candidates.larger],
+        named[candidates.smaller],
     )
-    smaller, larger = np.where(swap, leads.larger, leads.smaller), np.where(swap, leads.smaller, leads.larger)
-    face, person = standing.refused.T
+    smaller, larger = (
+        np.where(swap, candidates.larger, candidates.smaller),
+        np.where(swap, candidates.smaller, candidates.larger),
+    )
+    face, person = review.refused.T
     apart = np.isin(_key(label[smaller], label[larger]), _key(label[face], person)) | named[smaller]
     together = label[smaller] == label[larger]
-    live = np.where(leads.inside, together & ~standing.confirmed[smaller], ~together & ~apart)
-    leads = Candidates(smaller, larger, leads.inside, leads.chance)[
-        live & standing.askable[smaller] & standing.askable[larger]
+    live = np.where(candidates.inside, together & ~review.confirmed[smaller], ~together & ~apart)
+    candidates = Candidates(smaller, larger, candidates.inside, candidates.chance)[
+        live & review.askable[smaller] & review.askable[larger]
     ]
-    leads = leads[firsts(np.where(leads.inside, -1 - leads.smaller, _key(label[leads.smaller], label[leads.larger])))]
+    candidates = candidates[
+        firsts(
+            np.where(
+                candidates.inside, -1 - candidates.smaller, _key(label[candidates.smaller], label[candidates.larger])
+            )
+        )
+    ]
     # Some faces must stay in the anchor.
-    home, doubts = label[leads.larger], leads.inside.astype(np.int64)
-    return leads[~leads.inside | (running_total(home, doubts) < size[leads.larger] // 2)]
+    home, doubts = label[candidates.larger], candidates.inside.astype(np.int64)
+    return candidates[~candidates.inside | (running_total(home, doubts) < size[candidates.larger] // 2)]
 
 
-def _choice(leads: Candidates, label: Ints, saving: float, left: float) -> Choice:
-    leads = leads[np.argsort(-leads.chance, kind="stable")]
-    candidates = [
+def _choice(candidates: Candidates, label: Ints, saving: float, left: float) -> Choice:
+    candidates = candidates[np.argsort(-candidates.chance, kind="stable")]
+    members = [
         np.array([face]) if inside else np.flatnonzero(label == label[face])
-        for face, inside in zip(leads.smaller, leads.inside, strict=True)
+        for face, inside in zip(candidates.smaller, candidates.inside, strict=True)
     ]
-    anchor = np.setdiff1d(np.flatnonzero(label == label[leads.larger[0]]), leads.smaller[leads.inside])
-    return Choice(anchor, candidates, leads.inside.tolist(), saving, left)
+    anchor = np.setdiff1d(np.flatnonzero(label == label[candidates.larger[0]]), candidates.smaller[candidates.inside])
+    return Choice(anchor, members, candidates.inside.tolist(), saving, left)
 
 
 def _key(one: Ints, other: Ints) -> Ints:
     keys: Ints = (np.minimum(one, other) << 32) + np.maximum(one, other)
     return keys
+
+
+Standing = ReviewState  # TRANSITION

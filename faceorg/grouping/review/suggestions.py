@@ -11,7 +11,7 @@ import numpy as np
 from faceorg.arrays import Bools, Floats, Ints, firsts, spaced, unit
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.episode.replay import features_of
-from faceorg.grouping.faces import Faces
+from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.neighbours.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.state import State
@@ -32,22 +32,24 @@ class Cut(NamedTuple):
     """That the two are one person."""
 
 
-def fits(faces: Faces, rows: Ints) -> Floats:
+def fits(faces: PreparedFaces, rows: Ints) -> Floats:
     """The cosine of each face with the centroid of the others."""
     weighted = faces.vectors[rows] * faces.weight[rows, None]
     cosines: Floats = np.einsum("nd,nd->n", faces.vectors[rows], unit(weighted.sum(axis=0) - weighted))
     return cosines
 
 
-def matches(policy: DefaultPolicy, faces: Faces, person: Ints, usable: Bools, rows: Ints) -> tuple[Ints, Floats]:
+def matches(
+    policy: DefaultPolicy, faces: PreparedFaces, person: Ints, usable: Bools, rows: Ints
+) -> tuple[Ints, Floats]:
     """A face of each group nearby, with the chance that its group is the same person. The likeliest first."""
     near = nearby(faces, person, usable, [rows])
-    state = State(faces[near], policy.method, replace(Constraints.none(len(near)), person=person[near]))
+    state = State(faces[near], policy.settings, replace(Constraints.none(len(near)), person=person[near]))
     groups = state.groups
     own = groups.label[np.searchsorted(near, rows[0])]
     others = firsts(groups.label)
     others = others[groups.label[others] != own]
-    others = others[groups.centroid[groups.label[others]] @ groups.centroid[own] >= policy.method.limit]
+    others = others[groups.centroid[groups.label[others]] @ groups.centroid[own] >= policy.settings.limit]
     if not len(others):
         return others, np.empty(0, np.float32)
     chance = policy.chances(policy.features(state, groups.pairs(groups.label[others], np.full(len(others), own))))
@@ -55,7 +57,7 @@ def matches(policy: DefaultPolicy, faces: Faces, person: Ints, usable: Bools, ro
     return near[others[order]], chance[order]
 
 
-def best_cut(policy: DefaultPolicy, faces: Faces, person: Ints, usable: Bools, rows: Ints) -> Cut | None:
+def best_cut(policy: DefaultPolicy, faces: PreparedFaces, person: Ints, usable: Bools, rows: Ints) -> Cut | None:
     """Of a few ways to halve the person, the one whose parts the policy would least want to merge."""
     cuts = []
     for side in _halvings(faces, rows):
@@ -65,7 +67,7 @@ def best_cut(policy: DefaultPolicy, faces: Faces, person: Ints, usable: Bools, r
     return min(cuts, key=lambda cut: cut.chance, default=None)
 
 
-def _halvings(faces: Faces, rows: Ints) -> list[Bools]:
+def _halvings(faces: PreparedFaces, rows: Ints) -> list[Bools]:
     """Two-means, started from the widest gap along each of the main axes."""
     if len(rows) < 2 * LEAST_PART:
         return []
