@@ -1,7 +1,7 @@
-"""The agent on odd albums, beside a tuned threshold: edges.py ALBUMS_DIR
+"""The agent on odd face sets, beside a tuned threshold: edges.py ALBUMS_DIR
 
-The odd albums are cut from the labelled album files in the folder. The threshold is average linkage with a filter on
-the detector's score, tuned on the whole albums.
+The odd face sets are cut from the labelled album files in the folder. The threshold is average linkage with a filter on
+the detector's score, tuned on the whole face sets.
 """
 
 import sys

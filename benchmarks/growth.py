@@ -1,4 +1,4 @@
-"""The cost of adding an album in ten instalments, beside one batch: growth.py ALBUMS_DIR"""
+"""The cost of adding a face set in ten instalments, beside one batch: growth.py ALBUMS_DIR"""
 
 import sys
 import tempfile
@@ -11,7 +11,7 @@ from faceorg.evaluation.scores import scores
 
 
 def grown(arrays, instalments, folder):
-    """The cost per face, and the share of people of five faces or more whose id outlived the next instalment."""
+    """Return the cost per face, and the share of people of five faces or more who kept their id in the next round."""
     turn = np.random.default_rng(0).integers(instalments, size=arrays["photo"].max() + 1)[arrays["photo"]]
     faces, before, lasted = np.zeros(len(turn), int), set(), []
     with Library(folder / "library") as library:

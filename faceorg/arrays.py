@@ -1,4 +1,4 @@
-"""Array idioms that the agent's modules share."""
+"""Array types and small numpy functions that the agent's modules share."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def dots(vectors: Floats, left: Ints, right: Ints) -> Floats:
-    """vectors[left[i]] · vectors[right[i]] for each i, in pieces that fit the processor's cache."""
+    """Return vectors[left[i]] · vectors[right[i]] for each i. It works in pieces that fit the processor's cache."""
     products = np.empty(len(left), np.float32)
     for start in range(0, len(left), 1024):
         part = slice(start, start + 1024)
@@ -37,13 +37,13 @@ def dense(labels: Ints) -> Ints:
 
 
 def numbered(labels: Ints) -> Ints:
-    """Groups numbered from 0, largest first, and -1 for a face on its own."""
+    """Renumber the groups from 0, largest first. A face on its own gets -1."""
     _, first, which, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
     return np.where(sizes > 1, np.argsort(np.lexsort((first, -sizes))), -1)[which]
 
 
 def among(keys: Ints, ascending: Ints) -> Bools:
-    """`np.isin` for a list that is sorted already."""
+    """Return which keys are in the sorted array `ascending`. It is `np.isin` without the sort."""
     if not len(ascending):
         return np.zeros(keys.shape, bool)
     found: Bools = ascending.take(np.searchsorted(ascending, keys), mode="clip") == keys
@@ -51,18 +51,18 @@ def among(keys: Ints, ascending: Ints) -> Bools:
 
 
 def firsts(keys: Ints) -> Ints:
-    """Where each distinct key first appears, ascending."""
+    """Return the index at which each distinct key first appears, in ascending order."""
     return np.sort(np.unique(keys, return_index=True)[1])
 
 
 def runs(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges start, start + 1, … of these lengths, end to end."""
+    """Concatenate the ranges [start, start + length) for each start and length."""
     ranges: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
     return ranges
 
 
 def running_total(keys: Ints, amounts: Ints) -> Ints:
-    """For each row, the sum of the amounts in earlier rows with the same key."""
+    """Return, for each row, the sum of the amounts in earlier rows with the same key."""
     order = np.argsort(keys, kind="stable")
     before = np.cumsum(amounts[order]) - amounts[order]
     totals = np.empty_like(before)
@@ -71,4 +71,5 @@ def running_total(keys: Ints, amounts: Ints) -> Ints:
 
 
 def spaced(rows: Ints, most: int) -> Ints:
+    """Return at most `most` of the rows, evenly spaced."""
     return rows[np.arange(min(len(rows), most)) * len(rows) // max(min(len(rows), most), 1)]

@@ -6,7 +6,7 @@ from faceorg.grouping.face_set import FaceSet
 
 
 def arrays(sizes, strangers=0, *, noise=0.5, seed=0, dimensions=128, model="sface"):
-    """The arrays of an album file, in order of person. The default noise gives one person's faces a cosine of 0.8."""
+    """Return the arrays of an album file, in order of person. By default, one person has cosines of about 0.8."""
     random = np.random.default_rng(seed)
     who = np.repeat(np.arange(len(sizes) + strangers), [*sizes, *[1] * strangers])
     count = len(who)
@@ -33,6 +33,6 @@ def save(path, columns, rows=slice(None)):
 
 
 def partition(labels):
-    """The groups as sets of rows, whatever their numbers."""
+    """Return the groups as sets of rows, whatever their numbers."""
     labels = np.asarray(labels)
     return {frozenset(np.flatnonzero(labels == label) if label >= 0 else [row]) for row, label in enumerate(labels)}

@@ -1,1 +1,1 @@
-"""Scores, baselines and reports."""
+"""This package scores groupings, and compares the agent with baselines."""

@@ -1,6 +1,6 @@
 """The clustering baselines of He et al. (2018), and density peaks.
 
-Each takes vectors of length 1 and a list of values for its one setting, and gives a labelling for each value,
+Each takes N × D unit vectors and a list of values for its one setting, and yields N labels for each value,
 so that tuning shares the work that the setting does not touch.
 """
 
@@ -24,7 +24,7 @@ _DAMPING, _MESSAGE_ROUNDS = 0.7, 100
 
 
 def nearest(vectors: Floats, count: int) -> tuple[Floats, Ints]:
-    """Similarities and rows of each face's nearest other faces, nearest first."""
+    """Return the similarities and rows of each face's nearest other faces, each N × count, nearest first."""
     count = min(count, len(vectors) - 1)
     similarity, near = Search().nearest(vectors, vectors, count + 1)
     own = np.arange(len(vectors))[:, None]
@@ -34,7 +34,7 @@ def nearest(vectors: Floats, count: int) -> tuple[Floats, Ints]:
 
 
 def k_means(vectors: Floats, shares: Floats) -> Iterator[Ints]:
-    """k is a share of the number of faces: the true number of people is not given away."""
+    """Cluster by k-means. k is a share of the number of faces, since the true number of people is not known."""
     for share in shares:
         yield _cells(vectors, max(1, round(share * len(vectors))))
 
@@ -47,7 +47,10 @@ def _cells(vectors: Floats, count: int) -> Ints:
 
 
 def hierarchical(vectors: Floats, cosines: Floats) -> Iterator[Ints]:
-    """Average linkage, cut at a cosine. It needs every distance, so a huge album is first cut into k-means cells."""
+    """Cluster by average linkage, cut at each cosine.
+
+    It needs every distance, so a huge face set is first divided into k-means cells.
+    """
     blocks = _cells(vectors, 2 * len(vectors) // _BLOCK) if len(vectors) > _BLOCK else np.zeros(len(vectors), int)
     members = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
     trees = [(rows, linkage(vectors[rows], "average", "cosine").clip(0)) for rows in members if len(rows) > 1]
@@ -59,7 +62,7 @@ def hierarchical(vectors: Floats, cosines: Floats) -> Iterator[Ints]:
 
 
 def gdl(vectors: Floats, affinities: Floats) -> Iterator[Ints]:
-    """Graph degree linkage (Zhang et al. 2012), stopped at each of the `affinities`, which must descend.
+    """Cluster by graph degree linkage (Zhang et al. 2012), stopping at each of the `affinities`, which must descend.
 
     Groups that are each other's best merge together in one pass.
     """
@@ -81,7 +84,7 @@ def _gdl_weights(vectors: Floats) -> sparse.csr_array:
 
 
 def degree_linkage(weights: sparse.csr_array, labels: Ints) -> sparse.csr_array:
-    """groups × groups: A(a→b) + A(b→a), with A(a→b) = 1ᵀ W[a,b] W[b,a] 1 / |a|². The diagonal is 0."""
+    """Return groups × groups: A(a→b) + A(b→a), with A(a→b) = 1ᵀ W[a,b] W[b,a] 1 / |a|². The diagonal is 0."""
     member = sparse.csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
     one_way = (member.T @ (weights.T @ member).multiply(weights @ member)).tocoo()
     values = one_way.data / np.bincount(labels)[one_way.col] ** 2 * (one_way.row != one_way.col)
@@ -90,7 +93,10 @@ def degree_linkage(weights: sparse.csr_array, labels: Ints) -> sparse.csr_array:
 
 
 def _best_columns(affinity: sparse.csr_array, least: float) -> Ints:
-    """Each row's greatest entry above `least`, the first of equals; its own number if it has none."""
+    """Return the column of each row's greatest entry above `least`, or the row's own number if it has none.
+
+    Of equal entries, the first wins.
+    """
     entries, best = affinity.tocoo(), np.arange(affinity.shape[0])
     row, column, value = (part[entries.data > least] for part in (entries.row, entries.col, entries.data))
     order = np.lexsort((column, -value, row))
@@ -100,7 +106,10 @@ def _best_columns(affinity: sparse.csr_array, least: float) -> Ints:
 
 
 def affinity_propagation(vectors: Floats, preferences: Floats) -> Iterator[Ints]:
-    """Frey and Dueck (2007) on cosines. Messages pass between near faces only, which keeps it linear in size."""
+    """Cluster by affinity propagation (Frey and Dueck 2007) on cosines.
+
+    Messages pass between near faces only, which keeps it linear in size.
+    """
     similarity, near = nearest(vectors, _MESSAGE_NEIGHBOURS)
     near = np.column_stack([np.arange(len(near)), near])
     for preference in preferences:
@@ -112,7 +121,7 @@ def affinity_propagation(vectors: Floats, preferences: Floats) -> Iterator[Ints]
 
 
 def _exemplars(similarity: Floats, near: Ints) -> np.ndarray:
-    """Column 0 of each array is the face itself."""
+    """Return which faces are exemplars. Column 0 of each argument is the face itself."""
     rows = np.arange(len(near))
     responsibility, availability = np.zeros((2, *near.shape), np.float32)
     for _ in range(_MESSAGE_ROUNDS if near.shape[1] > 1 else 0):
@@ -132,7 +141,7 @@ def _exemplars(similarity: Floats, near: Ints) -> np.ndarray:
 
 
 def density_peaks(vectors: Floats, taus: Floats) -> Iterator[Ints]:
-    """NDDe and TPDi (Chen et al. 2022). The links are found once, and cut at each τ."""
+    """Cluster by NDDe and TPDi (Chen et al. 2022). The links are found once, and cut at each τ."""
     parent, length = links(PreparedFaces.plain(FaceSet.of(vectors)))
     for tau in taus:
         child = np.flatnonzero(length < tau)

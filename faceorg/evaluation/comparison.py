@@ -1,4 +1,4 @@
-"""The comparison and the ablations of He et al. (2018), on any labelled albums."""
+"""Repeat the comparison and the ablations of He et al. (2018) on any labelled face sets."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, replace
@@ -21,11 +21,11 @@ from faceorg.progress import Progress, silent
 
 ALBUMS = 44
 _METHODS = 15
-_POINTS = 5  # of stage 1's curve; each costs a run over the scored albums
+_POINTS = 5  # of stage 1's curve; each costs a run over the scored face sets
 
 
 def compare(split: Split, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent) -> Results:
-    """Each stage of each learned method plays the same `albums` simulated albums."""
+    """Train and score every method. Each stage of each learned method plays the same `albums` simulated face sets."""
     progress("Comparing methods", 0, _METHODS)
     trial, rows = _Trial(split, albums, seed), []
     for row in trial.rows():
@@ -56,7 +56,7 @@ class _Trial:
         yield self._trained("random recommender", "ablation", start.using(recommender="random"))
 
     def _rewards(self, start: PaperPolicy) -> Iterator[Row]:
-        """IL-HC and the two ablations of its reward, which share stage 1, with their learning curves."""
+        """Yield IL-HC and the two ablations of its reward, which share stage 1, and record their learning curves."""
         refits = list(imitate(start, self._first))
         shown = np.unique(np.linspace(0, len(refits) - 1, _POINTS).round().astype(int))
         imitation = [point for point, _ in self._measured([refits[number] for number in shown], 0)]

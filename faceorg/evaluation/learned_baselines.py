@@ -24,6 +24,7 @@ _PEOPLE, _RATE = 64, 2e-3
 
 
 def fit_once(policy: PaperPolicy, face_sets: Sequence[FaceSet], seed: int = 0) -> PaperPolicy:
+    """Fit the paper's SVM once, on sampled pairs of groups. Comparing with it shows what imitation adds."""
     random = np.random.default_rng(seed)
     sampled = [_sampled_pairs(policy, face_set, random) for face_set in face_sets]
     features, merge = (np.concatenate(column) for column in zip(*sampled, strict=True))
@@ -34,7 +35,7 @@ def fit_once(policy: PaperPolicy, face_sets: Sequence[FaceSet], seed: int = 0) -
 def _sampled_pairs(policy: PaperPolicy, face_set: FaceSet, random: np.random.Generator) -> tuple[Floats, Bools]:
     """Cut each person into random pieces, and pair each piece with one of the three nearest.
 
-    Pairs drawn from the whole album would nearly all be easy refusals, and would make the baseline a straw man.
+    Pairs drawn from the whole face set would nearly all be easy refusals, and would make the baseline a straw man.
     """
     truth = dense(face_set.person)
     pieces = np.ceil(np.bincount(truth) ** random.uniform(0.3, 1.5, truth.max() + 1)).astype(np.int64)
@@ -55,6 +56,8 @@ def with_thresholds(policy: PaperPolicy, face_set: FaceSet, thresholds: Floats) 
 
 @dataclass(frozen=True, eq=False)
 class Siamese:
+    """This 256-64-64 network maps embeddings, and is trained with the contrastive loss (Hadsell et al. 2006)."""
+
     layers: list[Floats]
     """Each is (inputs + 1) × outputs; the last row is the bias. ReLU follows all but the last."""
 
@@ -62,7 +65,7 @@ class Siamese:
         return unit(self._activations(vectors)[-1])
 
     def loss(self, vectors: Floats, same: Bools) -> tuple[float, list[Floats]]:
-        """The contrastive loss over every pair of rows, and its gradient."""
+        """Return the contrastive loss over every pair of rows, and its gradient for each layer."""
         *inputs, output = self._activations(vectors)
         length = np.linalg.norm(output, axis=1, keepdims=True) + 1e-12
         points, others = output / length, ~np.eye(len(same), dtype=bool)
@@ -86,7 +89,7 @@ class Siamese:
 
 
 def fit_siamese(vectors: Floats, person: Ints, seed: int = 0) -> Siamese:
-    """Adam, on batches of two faces each of some people. `person` numbers them from 0."""
+    """Train with Adam, on batches that hold two faces each of some people. `person` numbers the people from 0."""
     random = np.random.default_rng(seed)
     shapes = pairwise((vectors.shape[1], *_WIDTHS))
     net = Siamese([random.normal(0, 0.5 / np.sqrt(wide), (wide + 1, out)).astype(np.float32) for wide, out in shapes])

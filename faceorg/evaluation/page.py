@@ -90,7 +90,7 @@ def lines(title: str, curves: Sequence[Curve], value: Callable[[Point], float]) 
 
 
 def _ticks(low: float, high: float, least_step: float) -> list[float]:
-    """Two or more round numbers that span the range."""
+    """Return two or more round numbers that span the range."""
     rough = max((high - low) / 5, least_step)
     power = 10 ** np.floor(np.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)

@@ -1,4 +1,8 @@
-"""What a comparison finds. `dataclasses.asdict` of `Results` is the JSON that `faceorg evaluate` writes."""
+"""These records hold the results of a comparison.
+
+`dataclasses.asdict` of `Results` is the JSON that `faceorg evaluate` writes, so the field names are public. In them, an
+"album" is a face set.
+"""
 
 from dataclasses import astuple, dataclass
 
@@ -22,10 +26,10 @@ class Row:
     """What was tuned for a baseline, by name."""
     mean: Scores
     albums: list[Scores]
-    """In the order of `Results.albums`."""
+    """The scores of each face set, in the order of `Results.albums`."""
 
     def cells(self) -> list[str]:
-        """One for each of `HEADINGS`."""
+        """Return the mean scores as text, one for each of `HEADINGS`."""
         return [f"{value:.3f}" for value in astuple(self.mean)]
 
     def tuned(self) -> str:

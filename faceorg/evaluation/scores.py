@@ -1,4 +1,4 @@
-"""How far a grouping is from the truth. In both, a negative label is a face on its own."""
+"""Measure how far a grouping is from the truth."""
 
 from dataclasses import dataclass
 
@@ -19,12 +19,16 @@ class Scores:
     recall: float
     f: float
     pairwise_precision: float
-    """Over all pairs of faces, so a stranger in a group counts against it; likewise the next two. 1 with no pairs."""
+    """The three pairwise scores count all pairs of faces, so a stranger in a group lowers precision.
+
+    With no pairs, they are 1.
+    """
     pairwise_recall: float
     pairwise_f: float
 
 
 def scores(truth: Ints, labels: Ints) -> Scores:
+    """Score `labels` against `truth`. Both have a label per face, and a negative one means a face on its own."""
     if len(truth) != len(labels):
         raise InputError(f"There are {len(labels)} labels for {len(truth)} faces.")
     if not len(truth):

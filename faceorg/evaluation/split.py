@@ -1,6 +1,6 @@
 """Keep the people who are trained on apart from the people who are scored.
 
-Each album numbers its own people, so two are known to be one only if they have the very same face.
+Each face set numbers its own people, so two are known to be one only if they share an identical embedding.
 """
 
 from collections.abc import Sequence
@@ -23,7 +23,10 @@ class Split(NamedTuple):
 
 
 def split(scored: Sequence[Labelled], training: Sequence[Labelled]) -> Split:
-    """Train on `training`, less anyone who is scored. Without it, train on half of the people and score the rest."""
+    """Return a bank of `training` without the people who are scored, and the face sets to score.
+
+    With no `training`, half of the scored people form the bank instead.
+    """
     _require_one_network([*scored, *training])
     for part in scored:
         if (part.album.person < 0).all():
@@ -66,7 +69,7 @@ def _faces(*face_sets: FaceSet) -> set[bytes]:
 
 
 def _unseen(face_set: FaceSet, seen: set[bytes]) -> Bools:
-    """The rows that are not among the faces `seen`, and whose person has no face there."""
+    """Return which rows are not among the faces `seen`, and belong to a person who has no face there."""
     shared = np.array([face.tobytes() in seen for face in face_set.embedding], bool)
     unseen: Bools = ~shared & ~np.isin(face_set.person, face_set.person[shared & (face_set.person >= 0)])
     return unseen

@@ -1,4 +1,4 @@
-"""Each baseline, with its one setting tuned for the lowest cost on training albums."""
+"""Tune each baseline's one setting for the lowest cost on training face sets."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -17,10 +17,10 @@ from faceorg.learning.bank import RUINED, Bank
 from faceorg.learning.simulate import SHAPES, Simulator
 
 Sweep = Callable[[FaceSet, Floats], Iterator[Ints]]
-"""A labelling for each value of the setting."""
+"""A sweep yields a face set's labels for each value of the setting."""
 
 _COSINES = 1 - np.geomspace(0.005, 0.95, 80)  # some networks put even strangers above 0.9
-_TUNING_ALBUMS = 2 * len(SHAPES)
+_TUNING_FACE_SETS = 2 * len(SHAPES)
 
 
 class Tuned(NamedTuple):
@@ -34,7 +34,7 @@ class Tuned(NamedTuple):
 
 
 def tuned_baselines(bank: Bank, start: PaperPolicy, training: Sequence[FaceSet], seed: int) -> Iterator[Tuned]:
-    face_sets = list(Simulator(bank, seed + 1).face_sets(min(len(training), _TUNING_ALBUMS)))
+    face_sets = list(Simulator(bank, seed + 1).face_sets(min(len(training), _TUNING_FACE_SETS)))
     yield tune("k-means", _on_vectors(baselines.k_means), "k/N", np.linspace(0.1, 0.9, 9), face_sets)
     yield tune("GDL", _on_vectors(baselines.gdl), "affinity", np.geomspace(2, 1e-4, 25), face_sets)
     yield tune("hierarchical", _on_vectors(baselines.hierarchical), "cosine", _COSINES, face_sets)
@@ -58,7 +58,11 @@ def _on_vectors(method: Callable[[Floats, Floats], Iterator[Ints]]) -> Sweep:
 
 
 def _siamese(bank: Bank, count: int, seed: int) -> Tuned:
-    """The net draws the people that it was fitted on too close, so its cut is tuned on others, if there are enough."""
+    """Fit the Siamese net, and tune its threshold.
+
+    The net puts the faces of its own training people too close together, so the threshold is tuned on other people, if
+    there are enough.
+    """
     held = bank.folds(4) == 0
     parts = bank[~held], bank[held]
     fitted, others = parts if min(map(people_to_learn_from, parts)) > 1 else (bank, bank)

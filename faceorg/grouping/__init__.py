@@ -1,1 +1,1 @@
-"""The agent: a recommender offers pairs of groups, and a learned policy merges them or not."""
+"""The agent groups faces: a recommender offers pairs of groups, and a learned policy merges them or not."""

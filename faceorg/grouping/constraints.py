@@ -1,4 +1,4 @@
-"""Where an episode starts, and what it may not do."""
+"""Constraints say where an episode starts, and what it may not do."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -10,20 +10,21 @@ from faceorg.arrays import Bools, Ints
 
 @dataclass(frozen=True, eq=False)
 class Constraints:
-    """A row per face, except for `refused`."""
+    """Each array has a row per face, except for `refused`."""
 
     person: Ints
     """The person that the face starts in, or -1."""
     held: Bools
     """The face must stay in that person."""
     user_edited: Bools
-    """The user has worked on that person. Two such people are never merged."""
+    """The user has edited that person. Two such people are never merged."""
     needs_grouping: Bools
-    """The agent has not seen the face. Two groups without such a face count as offered already."""
+    """The agent has not seen the face yet. A pair of groups with no such face counts as already offered."""
     refused: Ints
-    """Rows of (face, person) that must stay apart. Those people are pinned."""
+    """Each row is a (face, person) that must stay apart. Those people are `user_edited`."""
 
     @classmethod
     def none(cls, count: int) -> Self:
+        """Return constraints under which `count` faces start alone and any merge is allowed."""
         no = np.zeros(count, bool)
         return cls(np.full(count, -1), no, no, ~no, np.empty((0, 2), np.int64))

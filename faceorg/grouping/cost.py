@@ -1,4 +1,4 @@
-"""What each operation costs a person who fixes an album, as timed by He et al. (2018)."""
+"""The cost of each operation by which a user fixes a grouping, in the ratios that He et al. (2018) timed."""
 
 import numpy as np
 from scipy import sparse
@@ -12,9 +12,10 @@ REMOVE = 6
 
 
 def merge_gain(groups: Groups, truth: Ints, pairs: Pairs) -> Ints:
-    """How much merging each pair lowers the cost of reaching `truth`: 1 if right, 1 - 7m if it misplaces m faces.
+    """Return how much merging each pair lowers the cost of reaching `truth`.
 
-    `truth` numbers the people from 0, with a number of its own for each stranger.
+    The gain is 1 for a right merge, and 1 - 7m for one that misplaces m faces. `truth` has a label per face: it numbers
+    the people from 0, and each stranger has a number of their own.
     """
     smaller, larger = (_people_counts(groups, truth, side) for side in pairs)
     misplaced = _commonest(smaller) + _commonest(larger) - _commonest(smaller + larger)
@@ -23,6 +24,7 @@ def merge_gain(groups: Groups, truth: Ints, pairs: Pairs) -> Ints:
 
 
 def _people_counts(groups: Groups, truth: Ints, which: Ints) -> sparse.csr_matrix:
+    """Return a groups × people table of how many faces of each true person each group holds."""
     distinct, rows = np.unique(which, return_inverse=True)
     people, ends = truth[groups.members(distinct)], np.append(0, np.cumsum(groups.size[distinct]))
     table = sparse.csr_matrix((np.ones(len(people), np.int64), people, ends), (len(distinct), len(truth)))
@@ -31,5 +33,6 @@ def _people_counts(groups: Groups, truth: Ints, which: Ints) -> sparse.csr_matri
 
 
 def _commonest(table: sparse.csr_matrix) -> Ints:
+    """Return the largest count in each row."""
     counts: Ints = np.maximum.reduceat(table.data, table.indptr[:-1])
     return counts

@@ -57,7 +57,11 @@ class FaceGrouper(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         photo: ArrayLike | None = None,
         taken: ArrayLike | None = None,
     ) -> Self:
-        """`X` has the network's output for each face, not normalised. The rest are an album file's other columns."""
+        """Group the faces, and set `labels_`.
+
+        `X` is N × D: the network's output for each face, not normalised. The keyword arguments are the other columns of
+        an album file, and `y` is ignored.
+        """
         self._check_parameters()
         try:
             embedding = validate_data(self, X, dtype=[np.float32, np.float64])

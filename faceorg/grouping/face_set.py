@@ -1,4 +1,4 @@
-"""Faces as plain arrays: all that the agent ever sees."""
+"""A face set holds faces as plain arrays. It is all that the agent ever sees of a library."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -15,7 +15,10 @@ COLUMNS = ("embedding", *_ROW_SHAPES)
 
 @dataclass(frozen=True, eq=False)
 class FaceSet:
-    """A row per face. An unknown value is NaN, or -1 in `photo` and `person`. docs/formats.md has the columns."""
+    """Each array has a row per face, as docs/formats.md describes.
+
+    An unknown value is NaN, or -1 in `photo` and `person`.
+    """
 
     embedding: Floats
     box: Floats
@@ -34,7 +37,10 @@ class FaceSet:
 
     @classmethod
     def of(cls, embedding: Any, model: str = "", **columns: Any) -> Self:
-        """Check columns that came from outside, and fill in the absent ones."""
+        """Build a face set from untrusted columns, filling in those that are missing.
+
+        Raise InputError for a bad one.
+        """
         vectors = _numbers("embedding", embedding)
         if vectors.ndim != 2 or vectors.shape[1] == 0:
             raise InputError(f"'embedding' must have a row per face (N × D), but its shape is {vectors.shape}")

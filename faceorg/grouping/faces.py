@@ -1,4 +1,4 @@
-"""An album made ready for an episode."""
+"""A policy prepares a `FaceSet` for an episode, by turning raw embeddings into what it compares."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -11,19 +11,19 @@ from faceorg.grouping.face_set import FaceSet
 
 @dataclass(frozen=True, eq=False)
 class PreparedFaces:
-    """A row per face."""
+    """Each array has a row per face."""
 
     vectors: Floats
-    """What is compared: the embeddings as the policy sees them, of length 1."""
+    """N × D: the calibrated embeddings, each of length 1."""
     quality: Floats
-    """From 0 to 1."""
+    """How clear and frontal the face is, from 0 to 1."""
     weight: Floats
-    """The face's share in its group's centroid."""
+    """How much the face counts in its group's centroid."""
     photo: Ints
     attributes: Floats
-    """Numbers that are averaged over a group, and shown to the policy."""
+    """N × A: numbers about each face, such as its width. The policy sees their mean over a group."""
     appearance: Floats
-    """What the face shares with others of its kind, whoever they are: age, pose and blur, say."""
+    """N × K: what the face shares with similar faces of other people, such as age, pose and blur. K may be 0."""
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -35,7 +35,7 @@ class PreparedFaces:
 
     @classmethod
     def plain(cls, face_set: FaceSet) -> Self:
-        """The embeddings as they are, with every face as good as any other."""
+        """Normalise the embeddings without calibrating them, and give every face the same quality and weight."""
         ones, nothing = np.ones(len(face_set), np.float32), np.empty((len(face_set), 0), np.float32)
         return cls(unit(face_set.embedding), ones, ones, dense(face_set.photo), nothing, nothing)
 

@@ -13,7 +13,7 @@ from faceorg.grouping.faces import PreparedFaces
 
 
 class Pairs(NamedTuple):
-    """Pairs of groups. A guest is never larger than its host, and merging moves it into the host's slot."""
+    """Each row is a pair of slots. A merge moves the smaller group into the larger group's slot."""
 
     smaller: Ints
     larger: Ints
@@ -23,6 +23,8 @@ class Pairs(NamedTuple):
 
 
 class Groups:
+    """This partition keeps each group's size, centroid and mean attributes current as faces move."""
+
     def __init__(self, faces: PreparedFaces, labels: Ints) -> None:
         """`labels` gives each face's slot."""
         self.faces = faces
@@ -37,38 +39,42 @@ class Groups:
         self._describe(self.alive())
 
     def alive(self) -> Ints:
+        """Return the slots that hold a group."""
         return np.flatnonzero(self.size)
 
     def members(self, groups: Ints) -> Ints:
-        """The faces of these groups, group after group, each best first."""
+        """Return the faces of these groups, one group after another, each in falling order of quality."""
         members: Ints = self._order[runs(self._start[groups], self.size[groups])]
         return members
 
     def best(self, groups: Ints, count: int) -> Ints:
-        """groups × count: the faces of highest quality. A short list repeats its last."""
+        """Return each group's faces of highest quality, as groups × count. A small group repeats its last face."""
         best: Ints = self._order[self._start[groups, None] + np.minimum(np.arange(count), self.size[groups, None] - 1)]
         return best
 
     def sample(self, groups: Ints, width: int) -> tuple[Ints, Bools]:
-        """groups × width: faces spread evenly over the range of quality, and which entries are not padding."""
+        """Return faces spread evenly over each group's range of quality, and a mask that is False for padding.
+
+        Both are groups × width.
+        """
         size, steps = self.size[groups, None], np.arange(width)
         places = np.where(size > width, steps * size // width, np.minimum(steps, size - 1))
         return self._order[self._start[groups, None] + places], steps < size
 
     def pairs(self, one: Ints, other: Ints) -> Pairs:
-        """Decide which of each two is the guest."""
+        """Pair the slots row by row, with the smaller group first. Of two equal groups, the higher slot goes first."""
         swap = (self.size[one] > self.size[other]) | ((self.size[one] == self.size[other]) & (one < other))
         return Pairs(np.where(swap, other, one), np.where(swap, one, other))
 
     def fit(self, faces: Ints) -> Floats:
-        """The cosine of each face with the centroid of the rest of its group."""
+        """Return the cosine of each face with the centroid of the rest of its group."""
         slot, vectors = self.label[faces], self.faces.vectors[faces]
         sums = self.centroid[slot] * (self.weight * self.tightness)[slot, None]
         cosines: Floats = np.einsum("nd,nd->n", vectors, unit(sums - vectors * self.faces.weight[faces, None]))
         return cosines
 
     def move(self, faces: Ints, slots: Ints) -> Ints:
-        """Reassign faces, and give the slots that gained or lost any."""
+        """Move faces to these slots, and return the slots that gained or lost any."""
         touched = np.union1d(self.label[faces], slots)
         self.label[faces] = slots
         self._index()

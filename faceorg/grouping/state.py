@@ -17,13 +17,15 @@ from faceorg.grouping.neighbours.search import FaceNeighbours, GroupNeighbours
 
 @dataclass(frozen=True)
 class EpisodeSettings:
+    """A policy is trained under one set of these settings, and carries them in its file."""
+
     recommender: str = "hierarchical"
     limit: float = 0.3
-    """The distance limit, as the least cosine between the centroids of a pair."""
+    """The distance limit: a pair is offered only if the cosine of its centroids is at least this."""
     neighbours: int = 10
     """The length of a group's list of neighbours."""
     reach: int = 3
-    """How many of those a group may be offered."""
+    """How many of its nearest neighbours a group may be paired with."""
     round_share: float = 0.3
     """The share of the waiting groups that a round offers; 0 for rounds of one pair."""
     growth: float = 1.2
@@ -45,20 +47,21 @@ class State:
         self.graph = FaceNeighbours(faces, settings.neighbours)
         self.neighbours = GroupNeighbours(self.groups, self.graph, settings.neighbours)
         self.owner = np.full(count, -1)
-        """For each slot, the pinned person that it holds, or -1."""
+        """For each slot, the user-edited person that it holds, or -1."""
         self.owner[self.groups.label[rules.user_edited]] = rules.person[rules.user_edited]
         self.active = np.zeros(count, bool)
-        """For each slot, whether it has a fresh face or has changed."""
+        """For each slot, whether it has changed or has a face that needs grouping."""
         self.active[self.groups.label[rules.needs_grouping]] = True
         self._stamp, self._stamps_used = np.arange(count), count
         self._stamped_size = self.groups.size.copy()
         self._offered: Ints = np.empty(0, np.int64)
 
     def open(self, pairs: Pairs) -> Bools:
-        """Which pairs may be offered."""
+        """Return which pairs may be offered: those that are neither forbidden nor offered already."""
         return ~among(self._keys(pairs), self._offered) & ~self.forbidden(pairs)
 
     def forbidden(self, pairs: Pairs) -> Bools:
+        """Return which pairs would join two user-edited people, or put a face in a person that refused it."""
         smaller_owner, larger_owner = self.owner[pairs.smaller], self.owner[pairs.larger]
         face, person = self.constraints.refused.T
         refused = np.unique(_joined(self.groups.label[face], person))
@@ -69,7 +72,10 @@ class State:
         return forbidden
 
     def settle(self, pairs: Pairs, merge: Bools) -> None:
-        """Note the pairs as offered, and merge some. No group may be both a guest and a host."""
+        """Merge the pairs that `merge` selects, and record the others as offered.
+
+        No group may be the smaller side of one pair and the larger side of another.
+        """
         self._offered = np.sort(np.append(self._offered, self._keys(pairs.only(~merge))), kind="stable")
         smaller_groups, larger_groups = pairs.only(merge)
         if not len(smaller_groups):
@@ -91,7 +97,10 @@ class State:
         )
 
     def doubtful(self) -> Ints:
-        """Faces that may no longer belong: those that fit their group worst, or share a photo with a better one."""
+        """Return the faces that fit their group badly, or share a photo with a member that fits better.
+
+        At most a third of a group is returned, or one face of a pair.
+        """
         groups = self.groups
         faces = np.flatnonzero((groups.size[groups.label] > 1) & self.active[groups.label] & ~self.constraints.held)
         fit = groups.fit(faces)
@@ -103,7 +112,10 @@ class State:
         return worst_first[running_total(slot, np.ones_like(slot)) < np.maximum(groups.size[slot] // 3, 1)]
 
     def release(self, faces: Ints) -> None:
-        """The third action: leave these faces on their own, to be offered afresh. Their groups must keep others."""
+        """Take these faces out of their groups, so that they are offered again.
+
+        Each group must keep at least one face.
+        """
         slots = np.flatnonzero(self.groups.size == 0)[: len(faces)]
         touched = self.groups.move(faces, slots)
         self.neighbours.update(touched, np.arange(len(self.owner)))
@@ -121,5 +133,5 @@ class State:
 
 
 def _joined(high: Ints, low: Ints) -> Ints:
-    """One key for two numbers."""
+    """Pack two numbers into one sortable key. `low` may be -1."""
     return (high.astype(np.int64) << 32) + low + 1

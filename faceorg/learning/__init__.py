@@ -1,1 +1,1 @@
-"""How policies are made: simulated albums, and learning from them."""
+"""This package trains policies, on simulated face sets or on a user's corrections."""

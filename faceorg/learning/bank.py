@@ -1,4 +1,4 @@
-"""A bank: labelled faces of many people, from which albums are simulated."""
+"""A bank holds labelled faces of many people. Training face sets are simulated from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ RUINED = 2
 
 @dataclass(frozen=True, eq=False)
 class Bank:
-    """A row per face. docs/formats.md has the columns."""
+    """Each array has a row per face. docs/formats.md has the columns."""
 
     face_set: FaceSet
     image: Ints
@@ -33,7 +33,10 @@ class Bank:
 
     @classmethod
     def of(cls, face_set: FaceSet, arrays: Arrays) -> Self:
-        """Only `person` is required. Without `damage`, the faces of nobody count as junk."""
+        """Build a bank from a face set that has `person`, and any further columns.
+
+        Without `damage`, faces that have no person count as junk.
+        """
         count = len(face_set)
         if (face_set.person < 0).all():
             raise InputError("no face has a 'person', so there is nothing to learn from")
@@ -54,9 +57,9 @@ class Bank:
 
     @classmethod
     def pooled(cls, parts: Sequence[tuple[FaceSet, Arrays]]) -> Self:
-        """One bank of several albums of one network.
+        """Join several face sets from one network into one bank.
 
-        Each album numbers its own people. Two are taken for one only if they have the very same face.
+        Each face set numbers its own people. Two are treated as one person only if they share an identical embedding.
         """
         networks = {(face_set.model, face_set.embedding.shape[1]) for face_set, _ in parts}
         if len(networks) > 1:
@@ -80,7 +83,10 @@ class Bank:
         return cls(FaceSet(model=banks[0].face_set.model, **faces), **extra)[firsts(copies)]
 
     def folds(self, count: int) -> Ints:
-        """Deal the faces into parts that share no person and no family, each with its share of every source."""
+        """Return a fold number for each face.
+
+        Folds share no person and no family, and each has its share of every source.
+        """
         person = self.face_set.person
         kin = np.where(self.family >= 0, -1 - self.family, np.where(person < 0, person.max() + 1 + self.image, person))
         _, first, which, sizes = np.unique(kin, return_index=True, return_inverse=True, return_counts=True)
@@ -93,6 +99,7 @@ def _apart(ids: Ints, part: Ints) -> Ints:
 
 
 def _joined_by(person: Ints, copies: Ints) -> Ints:
+    """Give one number to people who share an identical face. `copies` numbers the distinct embeddings."""
     known = person >= 0
     holds = sparse.csr_matrix((np.ones(known.sum()), (person[known], copies[known])))
     return np.where(known, connected_components(holds @ holds.T, directed=False)[1][person], -1)

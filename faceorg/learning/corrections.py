@@ -1,7 +1,7 @@
-"""Learning from one user's corrections.
+"""Learn from one user's corrections.
 
-The SVM is refitted on the shipped examples plus the user's. How much the user's weigh, and how large a say the SVM
-gets, are chosen on corrections held out from the fit, and the new policy must clearly beat the old one on those.
+The SVM is refitted on the shipped examples plus the user's. The weight of the user's examples, and the SVM's weight in
+the score, are chosen on corrections held out from the fit. The new policy must clearly beat the old one on those.
 """
 
 from dataclasses import replace
@@ -31,7 +31,7 @@ class _Setting(NamedTuple):
 
 class Verdict(NamedTuple):
     policy: DefaultPolicy | None
-    """None if the old one stays."""
+    """The new policy, or None if the old one stays."""
     held_out: int
     cost_before: float
     cost_after: float
@@ -42,7 +42,10 @@ class Verdict(NamedTuple):
 def learn(
     old: DefaultPolicy, user_examples: Examples, correction: Ints, new: Bools, progress: Progress = silent
 ) -> Verdict:
-    """`correction` numbers each example's correction. Only the `new` ones, which `old` has not seen, are held out."""
+    """Refit the policy, and report whether the result is better than `old`.
+
+    `correction` numbers each example's correction. Only the `new` examples, which `old` has not seen, are held out.
+    """
     rows = np.union1d(spaced(np.flatnonzero(new), _MOST_EXAMPLES), spaced(np.flatnonzero(~new), _MOST_EXAMPLES))
     user_examples = replace(user_examples[rows], weight=np.minimum(user_examples.weight[rows], _MOST_COST))
     fold = np.where(new[rows], np.unique(correction[rows], return_inverse=True)[1] % _FOLDS, -1)
@@ -59,9 +62,10 @@ def learn(
 
 
 def _better(tested: Examples, before: Floats, after: Floats, *, known_network: bool) -> bool:
-    """Corrections come from where the old policy is weakest, so they flatter any change.
+    """Return whether the margins `after` are clearly better than those `before`.
 
-    On the network that it was trained for, changes that saved a third of their cost did harm on other albums.
+    Corrections come from where the old policy is weakest, so they overstate the gain of any change. On the network that
+    the policy was trained for, changes that saved a third of the corrections' cost did harm on other face sets.
     """
     gain = _losses(tested, before) - _losses(tested, after)
     allowed = _costs(tested, before).sum() * (0.5 if known_network else 1)
@@ -71,7 +75,7 @@ def _better(tested: Examples, before: Floats, after: Floats, *, known_network: b
 def _held_out_margins(
     old: DefaultPolicy, user_examples: Examples, fold: Ints, progress: Progress
 ) -> dict[_Setting, Floats]:
-    """For each setting, the margin that a policy which had not seen an example gives it."""
+    """Return, for each setting, the margin that each new example gets from a policy fitted without its fold."""
     margins = {_Setting(*setting): np.zeros(len(user_examples), np.float32) for setting in product(_EMPHASES, _SHARES)}
     fits = list(product(np.unique(fold[fold >= 0]), _EMPHASES))
     for done, (held, emphasis) in enumerate(fits):
@@ -93,6 +97,6 @@ def _costs(examples: Examples, margins: Floats) -> Floats:
 
 
 def _losses(examples: Examples, margins: Floats) -> Floats:
-    """The costs made smooth, so that a near miss counts too."""
+    """Return a smooth version of `_costs`, in which a near miss counts too."""
     losses: Floats = examples.weight * np.logaddexp(0, np.where(examples.merge, -margins, margins))
     return losses

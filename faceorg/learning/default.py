@@ -1,6 +1,6 @@
-"""From a bank to the default policy, by imitation with data aggregation (Ross et al. 2011).
+"""Train the default policy on a bank, by imitation with data aggregation (Ross et al. 2011).
 
-The first albums are played with the right actions. Later ones are played by the policy so far, so that it learns the
+The first face sets are played with the right actions. Later ones are played by the policy so far, so that it learns the
 states that its own mistakes lead to. Every decision is kept, with its right action.
 """
 
@@ -33,17 +33,17 @@ from faceorg.progress import Progress, silent
 
 ALBUMS = 1200
 SETTINGS = EpisodeSettings(limit=0.22, reach=2, rechecks=1, recheck_below=0.62)
-_PASSES = (0.05, 0.25, 0.7)  # each one's share of the albums
+_PASSES = (0.05, 0.25, 0.7)  # each one's share of the face sets
 _FOLDS = 3
 _ROTATE_EVERY = 23
 _THRONG_EVERY = 45
 _CAUTION = 0.25
-_RECHECK_BELOW = 0.8  # more than in training, where the easy second looks would crowd out the hard decisions
+_RECHECK_BELOW = 0.8  # more than in training, where the easy rechecks would crowd out the hard decisions
 _SVM_EXAMPLES = 3000
 
 
 class _Observer(Policy):
-    """Sees the evidence, and leaves the deciding to the trainer."""
+    """This policy only computes the features. The trainer makes the decisions."""
 
     def prepare(self, face_set: FaceSet) -> PreparedFaces:
         return PreparedFaces.plain(face_set)
@@ -58,13 +58,13 @@ class _Observer(Policy):
 _OBSERVER = _Observer("", SETTINGS, arbitrary_svm(1))
 
 Source = Callable[[int], Iterator[tuple[PreparedFaces, FaceSet]]]
-"""Gives that many simulated albums, each also as the policy will see it."""
+"""A source yields the given number of simulated face sets, each both prepared and raw."""
 
 
 def train_for_network(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent) -> DefaultPolicy:
-    """A policy for the bank's own network."""
+    """Train a policy for the bank's own network, on `albums` simulated face sets."""
     _require_people(bank)
-    # A space flatters the people that it was fitted on, so each album is seen through one fitted on other people.
+    # A projection works too well on the people that it was fitted on, so each fold uses one fitted on the others.
     fold = bank.folds(_FOLDS)
     parts = [(Simulator(bank[fold == k], seed + k), fit_projection(bank[fold != k])) for k in range(_FOLDS)]
 
@@ -93,10 +93,10 @@ def train_for_network(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress:
 
 
 def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent) -> DefaultPolicy:
-    """A policy that adapts to any network."""
+    """Train a policy that adapts to any network, on `albums` simulated face sets."""
     _require_people(bank)
     simulator, networks = Simulator(bank, seed), SimulatedNetworks(bank, seed)
-    progress("Learning to gauge networks", 0, 0)
+    progress("Learning to calibrate networks", 0, 0)
 
     def embedded(count: int) -> Iterator[tuple[FaceSet, Levels]]:
         for face_set, levels in map(networks.embed, simulator.face_sets(count, sparse=True)):
@@ -112,9 +112,9 @@ def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Pro
 
 
 def refit(perceptron: Perceptron, examples: Examples, like: Svm | None = None) -> Svm:
-    """The SVM for these examples. With `like`, it keeps that one's kernel."""
+    """Fit the SVM to these examples. With `like`, keep that SVM's kernel."""
     inputs = svm_inputs(perceptron_margins(perceptron, examples.features), examples.features)
-    emphasis = np.append(np.sqrt(inputs.shape[1]) * 0.6, np.ones(inputs.shape[1] - 1))  # most on the opinion
+    emphasis = np.append(np.sqrt(inputs.shape[1]) * 0.6, np.ones(inputs.shape[1] - 1))  # most on the perceptron
     return fit_svm(inputs, examples.merge, examples.weight, penalty=0.1, gamma=0.3, emphasis=emphasis, like=like)
 
 
@@ -140,7 +140,7 @@ def _imitate(source: Source, albums: int, progress: Progress) -> tuple[Perceptro
 
 
 def _play(perceptron: Perceptron | None, faces: PreparedFaces, face_set: FaceSet) -> Iterator[Examples]:
-    """With no perceptron yet, play the right actions."""
+    """Play one episode, and yield each round's examples. With no perceptron yet, play the right actions."""
     episode, truth = Episode(_OBSERVER, faces), dense(face_set.person)
     for offered in episode.rounds():
         right = merge_gain(episode.state.groups, truth, offered.pairs) > 0
@@ -149,7 +149,7 @@ def _play(perceptron: Perceptron | None, faces: PreparedFaces, face_set: FaceSet
 
 
 def _close_calls(perceptron: Perceptron, seen: Examples) -> Examples:
-    """A sample for the SVM, thickest where the decision is close, and weighed by what a mistake costs."""
+    """Sample examples for the SVM, mostly from borderline decisions, weighted by what a mistake costs."""
     closeness: Floats = sigmoid(2 - np.abs(perceptron_margins(perceptron, seen.features))).astype(np.float64) + 0.01
     cost = np.where(seen.merge, 1, stakes(seen.features))
     # Costly examples are drawn more often and weighed less, which leaves the same balance with less noise.

@@ -1,4 +1,4 @@
-"""Fitting with scikit-learn, and taking the result out as plain arrays."""
+"""Fit models, and return them as plain arrays."""
 
 import warnings
 from collections.abc import Sequence
@@ -23,13 +23,15 @@ _LOGISTIC_PENALTY = 1 / 0.003
 
 
 class Target(NamedTuple):
+    """A target is one number to predict for each face."""
+
     values: NDArray[Any]
     rows: Bools
     """The faces whose value is known."""
 
 
 class PerceptronShape(NamedTuple):
-    """How big a `Perceptron` is, and how it is trained."""
+    """These settings say how big a `Perceptron` is, and how it is trained."""
 
     hidden: tuple[int, int] = (96, 48)
     members: int = 1
@@ -47,7 +49,11 @@ def fit_svm(
     emphasis: Floats | float = 1,
     like: Svm | None = None,
 ) -> Svm:
-    """`gamma` is per feature, after each is scaled to unit variance times its `emphasis`; or the kernel is `like`'s."""
+    """Fit an RBF SVM to N × F features.
+
+    Each feature is scaled to a standard deviation of its `emphasis`, and the kernel's coefficient is `gamma` / F. With
+    `like`, that SVM's centre and scale are used instead.
+    """
     if merge.all() or not merge.any():
         raise InputError("The examples are all of one kind: training needs pairs to merge and pairs to keep apart.")
     width = np.maximum(features.std(axis=0), 1e-3) / emphasis / np.sqrt(gamma / features.shape[1])
@@ -58,14 +64,14 @@ def fit_svm(
 
 
 def fit_linear(face_set: FaceSet, targets: Sequence[Target], further: Floats | None = None) -> LinearModel:
-    """Predict each target from a face, with and without what the detector measured."""
+    """Fit a model that predicts each target from a face, with and without the detector's measures."""
     output = network_output(face_set) if further is None else np.hstack([network_output(face_set), further])
     inputs = np.hstack([detector_attributes(face_set)[:, 1:], output])
     return LinearModel(fit_weights(inputs, targets), fit_weights(output, targets))
 
 
 def fit_weights(inputs: Floats, targets: Sequence[Target]) -> Floats:
-    """(inputs + 1) × targets: a logistic regression for each target of booleans, a ridge regression for the others."""
+    """Return (inputs + 1) × targets weights: a logistic regression for a boolean target, and ridge for any other."""
     return np.column_stack([_weights(inputs[target.rows], target.values[target.rows]) for target in targets])
 
 
@@ -101,7 +107,7 @@ def _logistic(inputs: Floats, wanted: Bools) -> Floats:
 
 
 def quality_target(bank: Bank) -> Target:
-    """Clear frontal faces against profiles and junk. Lightly damaged faces are neither, and are left out."""
+    """Label clear frontal faces True, and profiles and junk False. Lightly damaged faces are left out."""
     clear = (bank.damage == 0) & ~bank.profile
     return Target(clear, clear | bank.profile | (bank.damage >= RUINED))
 
@@ -109,7 +115,7 @@ def quality_target(bank: Bank) -> Target:
 def fit_perceptron(
     inputs: Floats, wanted: NDArray[Any], shape: PerceptronShape, weight: Floats | None = None
 ) -> Perceptron:
-    """A classifier that gives a logit if `wanted` is boolean, else a regression."""
+    """Fit a classifier that outputs a logit if `wanted` is boolean, and otherwise a regression."""
     low, high = inputs.min(axis=0), inputs.max(axis=0)
     centre, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 1e-3)
     standard = ((inputs - centre) / spread).astype(np.float32)

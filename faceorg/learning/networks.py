@@ -1,4 +1,4 @@
-"""Simulated embedding networks, made by distorting a real one, and the `NetworkCalibrator` that learns to read them."""
+"""Simulate embedding networks by distorting a real one, and fit the `NetworkCalibrator` on them."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -24,7 +24,7 @@ class SimulatedNetworks:
         self._same = self._pairs_of_one_person(bank, directions)
 
     def embed(self, face_set: FaceSet) -> tuple[FaceSet, Levels]:
-        """The album as the new network sees it, and that network's true levels."""
+        """Return the face set as a new random network would embed it, and that network's true levels."""
         random, size = self._random, len(self._axes)
         vectors = np.vstack([unit(face_set.embedding), *self._same])
         probes = np.tile(face_set.person.max() + 1 + np.arange(len(self._same[0])), 3)
@@ -46,7 +46,10 @@ class SimulatedNetworks:
         return replace(face_set, embedding=vectors[: len(face_set)], model=""), _levels(first @ second.T)
 
     def _pairs_of_one_person(self, bank: Bank, directions: Floats) -> list[Floats]:
-        """Three arrays whose equal rows are different pictures of one person: a ruler to measure networks by."""
+        """Return three people × D arrays, in which the same row holds pictures of one person.
+
+        They pass through each simulated network, to measure its true levels.
+        """
         usable = np.flatnonzero((bank.damage < RUINED) & (bank.face_set.person >= 0))
         rows: Ints = self._random.permutation(usable)
         rows = rows[

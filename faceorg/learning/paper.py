@@ -36,18 +36,18 @@ _TREES, _LEAF, _ROWS_PER_TREE = 24, 10, 12_000
 
 class Checkpoint(NamedTuple):
     played: int
-    """How many this stage has played."""
+    """How many face sets this stage has played."""
     policy: PaperPolicy
 
 
 def arbitrary_svm(features: int) -> Svm:
-    """Where imitation starts: it has no support vectors, and never merges."""
+    """Return the SVM that imitation starts from. It has no support vectors, and never merges."""
     zeros = np.zeros(features, np.float32)
     return Svm(zeros, zeros + 1, np.empty((0, features), np.float32), zeros[:0], -1.0)
 
 
 def demonstration(policy: PaperPolicy, face_set: FaceSet) -> tuple[Floats, Ints]:
-    """The features of each pair offered when every decision is right, and what merging it gains."""
+    """Play a face set with the right actions. Return each offered pair's features, and the gain of merging it."""
     episode, truth = Episode(policy, face_set), dense(face_set.person)
     features = [policy.svm.support[:0]]
     gains: list[Ints] = [np.empty(0, np.int64)]
@@ -61,9 +61,9 @@ def demonstration(policy: PaperPolicy, face_set: FaceSet) -> tuple[Floats, Ints]
 def imitate(
     policy: PaperPolicy, face_sets: Sequence[FaceSet], *, exact: bool = False, progress: Progress = silent
 ) -> Iterator[Checkpoint]:
-    """The policy after each refit. The last is the result.
+    """Run stage 1, and yield the policy after each refit. The last is the result.
 
-    The paper, and `exact`, keep only mistakes and refit after every album. Those examples are mostly lookalikes and
+    The paper, and `exact`, keep only mistakes and refit after every face set. Those examples are mostly lookalikes and
     mislabelled faces, and the SVM learns them. So by default a tenth of the right decisions are kept too, and
     refits, which take most of the time, wait until the examples have grown by a quarter.
     """
@@ -98,7 +98,7 @@ class Reward:
     """An ablation: R_short is +1 for the right action and -1 for the wrong one, and not the SVM's value."""
 
     def of(self, decision: Floats, gain: Ints, merge: Bools) -> Floats:
-        """For each step of one episode, from the SVM's value, what merging would gain, and the action taken."""
+        """Return the reward of each step of an episode, from the SVM's value, the gain of merging, and the action."""
         short = np.where(merge, 1, -1) * (np.sign(gain) if self.unit_short else decision)
         fall = np.cumsum(gain * merge)
         rewards: Floats = short + self.beta * (fall - np.append(np.zeros(self.steps), fall)[: len(fall)])
@@ -106,7 +106,7 @@ class Reward:
 
 
 class Experience(NamedTuple):
-    """A row per step, in the order played."""
+    """Each array has a row per step, in the order played."""
 
     observed: Floats
     merge: Bools
@@ -115,7 +115,7 @@ class Experience(NamedTuple):
     """Whether the step ends its episode."""
 
     def targets(self, forest: Forest, gamma: float) -> Floats:
-        """The reward, plus the discounted value of the best action at the next step."""
+        """Return each step's reward, plus the discounted value of the best action at the next step."""
         following = np.roll(action_values(forest, self.observed).max(axis=0), -1)
         return self.reward + gamma * np.where(self.last, 0, following)
 
@@ -123,7 +123,7 @@ class Experience(NamedTuple):
 def q_learn(
     policy: PaperPolicy, face_sets: Sequence[FaceSet], reward: Reward, seed: int = 0, progress: Progress = silent
 ) -> Iterator[Checkpoint]:
-    """The policy after each refit on all the experience so far. The last is the result."""
+    """Run stage 2, and yield the policy after each refit on all the experience so far. The last is the result."""
     random, played = np.random.default_rng(seed), []
     batches = np.array_split(np.arange(len(face_sets)), min(_REFITS, len(face_sets)))
     for batch, epsilon in zip(batches, np.linspace(_FIRST_EPSILON, 0, len(batches)), strict=True):
@@ -140,7 +140,7 @@ def q_learn(
 def play(
     policy: PaperPolicy, face_set: FaceSet, reward: Reward, epsilon: float, random: np.random.Generator
 ) -> Experience:
-    """One episode, in which a share `epsilon` of the actions are drawn at random."""
+    """Play one episode, in which a share `epsilon` of the actions are drawn at random."""
     episode, truth = Episode(policy, face_set), dense(face_set.person)
     steps = [(policy.observed(policy.svm.support[:0]), np.empty(0, np.int64), np.empty(0, bool))]
     for offered in episode.rounds():
@@ -155,7 +155,7 @@ def play(
 
 
 def _stage_one_values(observed: Floats, seed: int) -> Forest:
-    """Where Q starts: the SVM's value for merging, and its negative for not."""
+    """Fit the first Q function: the SVM's value for merging, and its negative for keeping apart."""
     inputs = np.vstack([with_action(observed, False), with_action(observed, True)])
     return fit_forest(inputs, np.append(-observed[:, -1], observed[:, -1]), seed)
 
@@ -182,7 +182,7 @@ def as_arrays(fitted: RandomForestRegressor) -> Forest:
 
 
 def untrained(bank: Bank) -> PaperPolicy:
-    """It knows face quality, and nothing of merging."""
+    """Return a policy that has learned face quality, and never merges."""
     quality = fit_linear(bank.face_set, [quality_target(bank)])
     return PaperPolicy(bank.face_set.model, EpisodeSettings(limit=LIMIT), arbitrary_svm(len(NAMES)), quality)
 
@@ -190,7 +190,10 @@ def untrained(bank: Bank) -> PaperPolicy:
 def train_paper(
     bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent, *, exact: bool = False
 ) -> PaperPolicy:
-    """Imitation, then Q-learning, each on `albums` simulated albums. `exact` imitates from mistakes alone."""
+    """Run imitation, then Q-learning, each on `albums` simulated face sets.
+
+    With `exact`, imitation keeps only mistakes.
+    """
     simulator = Simulator(bank, seed)
     *_, imitated = imitate(untrained(bank), list(simulator.face_sets(albums)), exact=exact, progress=progress)
     *_, learned = q_learn(imitated.policy, list(simulator.face_sets(albums)), Reward(), seed, progress)

@@ -1,4 +1,4 @@
-"""Fitting a `Projection` to a bank."""
+"""Fit a `Projection` to a bank."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from faceorg.grouping.calibration.quality import LinearModel
 from faceorg.learning.bank import RUINED, Bank
 from faceorg.learning.fitting import Target, fit_linear, quality_target
 
-_FACES_PER_PERSON = 16  # so that the much photographed do not shape the space
+_FACES_PER_PERSON = 16  # so that people with many photos do not dominate the fit
 _CELLS = 96
 _APPEARANCE_DIMENSIONS = 12
 _RIDGE = 30
@@ -56,14 +56,17 @@ def fit_projection(bank: Bank) -> Projection:
 
 
 def within_whitening(vectors: Floats, person: Ints, shrink: float) -> Floats:
-    """D × D: it shrinks the directions in which one person's faces differ. A larger `shrink` does less."""
+    """Return a D × D matrix that shrinks the directions in which one person's faces differ.
+
+    A larger `shrink` weakens the effect.
+    """
     residuals = vectors - (sums_by(vectors, person) / np.bincount(person)[:, None])[person]
     variances, axes = np.linalg.eigh(residuals.T @ residuals)
     return np.asarray(axes / np.sqrt(variances / max(variances.mean(), 1e-12) + shrink), np.float32)
 
 
 def reliability_target(bank: Bank, vectors: Floats) -> Target:
-    """Each face's cosine with its person's other pictures, junk included."""
+    """Return the cosine of each face, junk included, with the mean of its person's other pictures."""
     person = dense(bank.face_set.person)
     picture, usable = dense(person * (bank.image.max() + 1) + bank.image), (bank.damage < RUINED)[:, None]
     others, count = (
@@ -73,7 +76,7 @@ def reliability_target(bank: Bank, vectors: Floats) -> Target:
 
 
 def _commonness(vectors: Floats, person: Ints) -> Floats:
-    """How near the nearest strangers are, in a crowd of fixed size."""
+    """Return each face's mean cosine with its 8 nearest strangers, among at most 8,000 faces."""
     crowd = min(len(vectors), 8000)
     similarity, near = faiss.knn(vectors, vectors[:crowd], min(crowd, 24), metric=faiss.METRIC_INNER_PRODUCT)
     stranger = person[near] != person[:, None]

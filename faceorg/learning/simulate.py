@@ -1,4 +1,4 @@
-"""Albums simulated from a bank, in every shape that a real library takes."""
+"""Simulate face sets from a bank, in the shapes that real libraries take."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +11,10 @@ from faceorg.grouping.face_set import FaceSet
 from faceorg.learning.bank import RUINED, Bank
 
 SHAPES = ("crowd", "family", "regulars", "few", "family", "crowd", "alike", "family", "tiny", "strangers", "solo")
-"""The shapes of album, in the order and proportion drawn."""
+"""The shapes of face set, in the order and proportion drawn. `Simulator._choose_people` defines them.
+
+One more shape, "throng", has about a thousand people, and is drawn only by name.
+"""
 _LARGEST_EXCERPT = 200
 
 
@@ -26,7 +29,10 @@ class Simulator:
         self._source, self._family = bank.source[usable[first]], bank.family[usable[first]]
 
     def face_sets(self, count: int, *, sparse: bool = False) -> Iterator[FaceSet]:
-        """With `sparse`, some lack their photos, or all but their embeddings, as album files may."""
+        """Yield `count` face sets.
+
+        With `sparse`, some lack photo numbers, or have only embeddings, as album files may.
+        """
         for _, shape in zip(range(count), cycle(SHAPES)):
             face_set, luck = self.face_set(shape), self._random.random() if sparse else 1
             if luck < 0.13:
@@ -35,13 +41,16 @@ class Simulator:
                 yield replace(face_set, photo=np.arange(len(face_set))) if luck < 0.22 else face_set
 
     def rotated(self, face_set: FaceSet) -> FaceSet:
-        """The same distances in other directions: faces of a kind that the bank lacks."""
+        """Rotate the embeddings at random.
+
+        Distances stay the same, so this imitates a kind of face that the bank lacks.
+        """
         size = face_set.embedding.shape[1]
         rotation = np.linalg.qr(self._random.normal(size=(size, size)))[0].astype(np.float32)
         return replace(face_set, embedding=face_set.embedding @ rotation)
 
     def excerpts(self, face_set: FaceSet) -> list[FaceSet]:
-        """Small albums cut from a whole one: some faces at random, some of a few people, and one face of each."""
+        """Return three small subsets: faces at random, faces of a few people, and about one face of each person."""
         random, person = self._random, dense(face_set.person)
         few = np.isin(person, random.choice(person, random.integers(1, 4)))
         singles = np.isin(np.arange(len(face_set)), firsts(person)) | (few & (random.random(len(face_set)) < 0.1))
@@ -49,6 +58,7 @@ class Simulator:
         return [face_set[: sizes[0]], face_set[few][: sizes[1]], face_set[singles][: 2 * sizes[2]]]
 
     def face_set(self, shape: str) -> FaceSet:
+        """Draw one face set of this shape, with strangers and junk."""
         random = self._random
         people_chosen = np.unique(self._choose_people(shape))
         most = {"tiny": 4, "strangers": 6, "crowd": 40, "alike": 25}.get(shape, 250)
@@ -92,19 +102,19 @@ class Simulator:
                 return self._some(pictures >= 2, 2, 8)
 
     def _some(self, pool: np.ndarray, least: int, most: int) -> Ints:
-        """People from the pool, or from everyone if the bank has nobody like that."""
+        """Draw from `least` to `most` people from the pool, or from everyone if the pool is empty."""
         people = np.flatnonzero(pool) if pool.any() else np.arange(len(pool))
         return self._random.permutation(people)[: self._random.integers(least, most + 1)]
 
     def _of_one_source(self, pool: np.ndarray, least: int, most: int, *, rare: bool = False) -> Ints:
-        """People who look alike because they share a data set: all children, say. `rare` favours the small sets."""
+        """Draw people from one data set, who tend to look alike: all children, say. `rare` favours the small sets."""
         faces = np.bincount(self._source, self._pictures)
         sources = np.unique(self._source[pool] if pool.any() else self._source)
         odds = 1 / faces[sources] if rare else np.ones(len(sources))
         return self._some(pool & (self._source == self._random.choice(sources, p=odds / odds.sum())), least, most)
 
     def _faces_of(self, who: int, share: float, damaged: float) -> Ints:
-        """One version of each of a share of someone's pictures, in random order."""
+        """Draw a share of one person's pictures in random order, each in one version, damaged or not."""
         faces = self._faces[who]
         wanted = np.where(self._bank.damage[faces] > 0, self._random.random(len(faces)) < damaged, 0.5)
         faces = faces[np.argsort(-wanted, kind="stable")]
@@ -112,7 +122,7 @@ class Simulator:
         return faces[: max(1, round(share * len(faces)))]
 
     def _strangers(self, people_chosen: Ints, known: Ints, count: int) -> Ints:
-        """They come from the cast's own data sets, so that the look of a set gives nothing away."""
+        """Draw strangers from the chosen people's own data sets, so that a data set's style does not mark them out."""
         others = np.setdiff1d(np.arange(len(self._people)), people_chosen)
         if not len(others):
             return others
@@ -121,7 +131,7 @@ class Simulator:
         return self._random.choice(others, min(count, len(others) // 2), replace=False, p=odds / odds.sum())
 
     def _junk(self, present: Ints, count: int) -> Ints:
-        """Ruined faces, none of anyone who is present and no two of one person."""
+        """Draw ruined faces, none of anyone who is present and no two of one person."""
         person = self._bank.face_set.person
         absent = (person < 0) | ~np.isin(person, person[present])
         junk = self._random.permutation(np.flatnonzero((self._bank.damage >= RUINED) & absent))

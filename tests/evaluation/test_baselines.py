@@ -30,7 +30,7 @@ def test_a_tuned_baseline_saves_work_on_other_people(tuned, name):
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("rows", [[0], [0, 1], [0] * 5], ids=["one face", "two faces", "duplicates"])
-def test_a_baseline_labels_every_face_of_a_tiny_album(tuned, name, rows):
+def test_a_baseline_labels_every_face_of_a_tiny_face_set(tuned, name, rows):
     assert tuned[name].group(synthetic.face_set([2], dimensions=24)[np.array(rows)]).shape == (len(rows),)
 
 

@@ -22,7 +22,7 @@ def test_only_the_network_that_it_was_trained_on_gets_the_sface_policy():
 
 @pytest.mark.parametrize("model", ["sface", "unheard-of"])
 @pytest.mark.parametrize("sizes, strangers", [([1], 0), ([30], 3), ([4, 3, 3], 0), ([5], 60), ([20, 12, 6], 10)])
-def test_every_shape_of_album_is_grouped(model, sizes, strangers):
+def test_every_shape_of_face_set_is_grouped(model, sizes, strangers):
     face_set = synthetic.face_set(sizes, strangers, model=model)
     assert grouped(face_set) == synthetic.partition(face_set.person)
 
@@ -41,7 +41,7 @@ def test_copies_of_a_face_end_up_together(model):
     assert grouped(twice) == {group | {row + 18 for row in group} for group in grouped(once)}
 
 
-def test_a_second_look_frees_a_wrong_face_unless_it_is_held():
+def test_a_recheck_frees_a_wrong_face_unless_it_is_held():
     face_set = synthetic.face_set([9, 9])
     wrong = replace(Constraints.none(18), person=np.array([0] * 10 + [1] * 8))
     assert grouped(face_set, wrong) == synthetic.partition(face_set.person)

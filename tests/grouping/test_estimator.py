@@ -23,7 +23,7 @@ EXPECTED_FAILURES = {"check_estimators_dtypes": "its whole numbers include a row
 
 @pytest.fixture
 def episodes(monkeypatch):
-    """The policy and the album of each episode."""
+    """The policy and the face set of each episode."""
     seen, start = [], Episode.__init__
     monkeypatch.setattr(Episode, "__init__", lambda self, *given: seen.append(given) or start(self, *given))
     return seen

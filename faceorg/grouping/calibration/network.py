@@ -1,7 +1,7 @@
-"""Adapting to an embedding network that training never saw.
+"""Adapt to an embedding network that training never saw.
 
 Cosines mean different things for different networks: strangers may lie at 0.05 or at 0.85. A small regression, trained
-on many simulated networks and shapes of album, reads the levels off the album's own distances. The embeddings are
+on many simulated networks and shapes of face set, reads the levels off the face set's own distances. The embeddings are
 then shifted so that strangers lie at 0, and the policy is told the other levels.
 """
 
@@ -36,28 +36,37 @@ _COPY = 1e-4  # faces nearer than this are copies, and say nothing about the net
 
 
 class Levels(NamedTuple):
+    """These three numbers describe how one network's cosines are distributed."""
+
     stranger_distance: float
     """The usual distance, 1 - cosine, between strangers."""
     same_person_cosine: float
     """The usual cosine between two faces of one person, once strangers lie at 0."""
     stranger_spread: float
-    """The standard deviation of strangers' cosines, likewise."""
+    """The standard deviation of strangers' cosines, once strangers lie at 0."""
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """How one network's embeddings are brought to the common scale."""
+    """A calibration brings one network's embeddings to the common scale. The three `Levels` are among its fields."""
 
     centre: Floats
     lift: float
-    """A last coordinate, equal for all faces. With few people, centring removes identity too; this gives it back."""
+    """An extra coordinate, equal for all faces.
+
+    With few people, centring also removes some identity, and this restores it.
+    """
     stranger_distance: float
     same_person_cosine: float
     stranger_spread: float
     error: float = 0
-    """The likely error of the logarithm of `stranger_distance`. Ten faces may be one person, or strangers in another network."""
+    """The expected error of log(`stranger_distance`).
+
+    It is large for a small face set, since ten similar faces may be one person, or strangers in another network.
+    """
 
     def shift(self, face_set: FaceSet) -> Floats:
+        """Return the centred and scaled embeddings, as N × (D + 1)."""
         shifted = np.full((len(face_set), len(self.centre) + 1), self.lift, np.float32)
         shifted[:, :-1] = (unit(face_set.embedding) - self.centre) / np.sqrt(self.stranger_distance)
         return shifted
@@ -65,12 +74,17 @@ class Calibration:
 
 @dataclass(frozen=True, eq=False)
 class NetworkCalibrator:
+    """The calibrator estimates an unknown network's `Levels` from the distances within one face set."""
+
     level_model: Perceptron
-    """From `distance_summary` to the logarithms of the `Levels`, `stranger_distance` being relative to the album's median distance."""
+    """Maps a `distance_summary` to the logarithms of the `Levels`.
+
+    `stranger_distance` is in units of the face set's median distance.
+    """
     error_model: Perceptron
-    """From `distance_summary` to the `Calibration`'s doubt."""
+    """Maps a `distance_summary` to `Calibration.error`."""
     detector: Floats
-    """Weights, then a bias, from the detector's traits to quality and reliability."""
+    """Linear weights, then a row of biases, that map `detector_attributes` to quality and reliability."""
 
     def calibration(self, face_set: FaceSet) -> Calibration:
         inputs = distance_summary(face_set)
@@ -78,7 +92,8 @@ class NetworkCalibrator:
         error = max(float(self.error_model(inputs[None])[0, 0]), 0)
         stranger_distance = min(relative * float(np.exp(inputs[0])), 1)
         if len(face_set) <= _FEW_FACES and stranger_distance < _LOW_STRANGER_DISTANCE:
-            # One person, or strangers in a network that crowds them? Guessing strangers costs a sixth as much.
+            # These may be one person, or strangers in a network that puts all faces close together.
+            # Assume strangers, since that mistake costs a sixth as much.
             stranger_distance = min(stranger_distance, _STRANGERS_AT * float(np.exp(inputs[0])))
         return replace(
             calibration_for(face_set, Levels(stranger_distance, same_person_cosine, stranger_spread)), error=error
@@ -104,6 +119,7 @@ class NetworkCalibrator:
 
 
 def calibration_for(face_set: FaceSet, levels: Levels) -> Calibration:
+    """Return the calibration that puts this face set's strangers at a cosine of 0, given its network's levels."""
     sample = unit(face_set.embedding[spaced(np.arange(len(face_set)), 1500)])
     # A person of many faces must not drag the mean to itself, so a face counts less the more faces are like it.
     like = 1 - sample @ sample.T < levels.stranger_distance * (
@@ -118,7 +134,11 @@ def calibration_for(face_set: FaceSet, levels: Levels) -> Calibration:
 
 
 def distance_summary(face_set: FaceSet) -> Floats:
-    """The logarithm of the album's median distance, then the shape of its distances in units of that."""
+    """Return a vector of fixed length that describes the distances within a face set.
+
+    Its first entry is the logarithm of the median distance, and the other distances are in units of that median. It
+    samples at most 4,000 faces.
+    """
     gallery = unit(face_set.embedding[spaced(np.arange(len(face_set)), _GALLERY)])
     distance = np.sort(1 - gallery[spaced(np.arange(len(gallery)), _PROBES)] @ gallery.T)
     copies, rows = (distance < _COPY).sum(axis=1), np.arange(len(distance))
@@ -145,7 +165,7 @@ def distance_summary(face_set: FaceSet) -> Floats:
 
 
 def _photo_mates(face_set: FaceSet, median: float) -> list[float]:
-    """Faces of one photo are nearly always strangers to each other."""
+    """Summarise the distances between faces that share a photo, who are nearly always different people."""
     mate = companions(dense(face_set.photo))[:, 0]
     faces = spaced(np.flatnonzero(mate >= 0), _GALLERY)
     distance = 1 - (unit(face_set.embedding[faces]) * unit(face_set.embedding[mate[faces]])).sum(axis=1)

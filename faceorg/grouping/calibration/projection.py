@@ -1,4 +1,4 @@
-"""What training has taught about one embedding network.
+"""A projection is the calibration that training has learned for one known embedding network.
 
 An embedding says who a face is, but also what kind of face it is: a child's, a profile, a blur. That part makes
 strangers of one kind look alike. It is predicted from soft k-means cells of the training faces and taken away,
@@ -19,14 +19,17 @@ SHARPNESS = 10
 
 
 def memberships(directions: Floats, cells: Floats) -> Floats:
-    """N × cells, each row summing to 1."""
+    """Return each face's soft membership of each k-means cell, as N × cells. Each row sums to 1."""
     shares: Floats = np.exp(SHARPNESS * (directions @ cells.T))
     shares /= shares.sum(axis=1, keepdims=True)
     return shares
 
 
 def weight_for(reliability: Floats) -> Floats:
-    """A face whose expected cosine with its person is r counts as r / (1 - r²), as in a von Mises–Fisher mean."""
+    """Return each face's weight in a centroid.
+
+    A face whose expected cosine with its person is r counts as r / (1 - r²), as in a von Mises–Fisher mean.
+    """
     expected = np.clip(reliability, 0.1, 0.85)
     weight: Floats = (expected / (1 - expected**2)).astype(np.float32)
     return weight
@@ -35,16 +38,17 @@ def weight_for(reliability: Floats) -> Floats:
 @dataclass(frozen=True, eq=False)
 class Projection:
     cells: Floats
+    """Cells × D: the k-means centres of the training faces."""
     offsets: Floats
     """Cells × D: what the faces of each cell share."""
     cell_appearance: Floats
-    """The offsets in a few dimensions."""
+    """Cells × K: the offsets, reduced to their K main axes."""
     whitening: Floats
     attribute_model: LinearModel
     """Predicts the first four `PROJECTED_ATTRIBUTES`."""
 
     def project(self, face_set: FaceSet) -> tuple[Floats, Floats]:
-        """The faces' vectors, and their memberships of the cells."""
+        """Return the projected vectors (N × D), and the faces' memberships of the cells (N × cells)."""
         directions = unit(face_set.embedding)
         shares = memberships(directions, self.cells)
         directions -= shares @ self.offsets

@@ -15,7 +15,7 @@ _TYPICAL_MEASURES = np.array([0.9, -2.3, 4.3, 0.2, 0.15, 0.1, 0.85], np.float32)
 
 
 def measures(face_set: FaceSet) -> Floats:
-    """N × `MEASURES`: what the detector says of each face, whichever network embeds it. NaN where unknown."""
+    """Return N × `MEASURES`, worked out from the detector's output alone. An unknown value is NaN."""
     score, width = np.clip(face_set.score, 0.3, 0.97), np.clip(face_set.box[:, 2], 8, 128)
     left, right, nose = face_set.landmarks[:, 0], face_set.landmarks[:, 1], face_set.landmarks[:, 2]
     eyes, mouth = (left + right) / 2, face_set.landmarks[:, 3:].mean(axis=1)
@@ -30,7 +30,10 @@ def measures(face_set: FaceSet) -> Floats:
 
 
 def detector_attributes(face_set: FaceSet) -> Floats:
-    """N × (1 + `MEASURES`): the share of the measures that are known, then each, or its typical value."""
+    """Return N × (1 + `MEASURES`): the share of the measures that are known, then the measures.
+
+    A typical value replaces each unknown one.
+    """
     known = measures(face_set)
     return np.column_stack(
         [np.isfinite(known).mean(axis=1, dtype=np.float32), np.where(np.isnan(known), _TYPICAL_MEASURES, known)]
@@ -38,21 +41,24 @@ def detector_attributes(face_set: FaceSet) -> Floats:
 
 
 def network_output(face_set: FaceSet) -> Floats:
-    """N × (D + 1): the embedding's direction, and the logarithm of its length."""
+    """Return N × (D + 1): the embedding's direction, and the logarithm of its length."""
     return np.column_stack([unit(face_set.embedding), np.log(np.linalg.norm(face_set.embedding, axis=1))])
 
 
 @dataclass(frozen=True, eq=False)
 class LinearModel:
-    """Linear functions of a face. Each set of weights is (inputs + 1) × outputs; the last row is the bias."""
+    """This model predicts numbers about a face.
+
+    Each set of weights is (inputs + 1) × outputs, and the last row is the bias.
+    """
 
     measured: Floats
-    """On the detector's measures, the network's output, and any further inputs."""
+    """The weights on the detector's measures, the network's output, and any further inputs."""
     unmeasured: Floats
-    """Without the measures, for faces that have none."""
+    """The weights for faces that have no detector measures."""
 
     def __call__(self, face_set: FaceSet, further: Floats | None = None) -> Floats:
-        """N × outputs."""
+        """Return the predictions, as N × outputs."""
         detector, output = detector_attributes(face_set), network_output(face_set)
         output = output if further is None else np.hstack([output, further])
         split = len(MEASURES)

@@ -1,4 +1,4 @@
-"""Decisions whose right action is known: what an SVM is fitted on."""
+"""An example is a decision whose right action is known. An SVM is fitted on examples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from faceorg.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """A row per decision."""
+    """Each array has a row per decision: its features, whether to merge, and how much it counts in a fit."""
 
     features: Floats
     merge: Bools

@@ -9,17 +9,20 @@ from faceorg.arrays import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Svm:
-    """k(x, y) = exp(-|x - y|²) on features less `centre`, times `scale`; so `scale` holds the kernel's width too."""
+    """An RBF support vector machine has the kernel exp(-|x - y|²) on (features - `centre`) × `scale`.
+
+    `scale` therefore holds the kernel's width too.
+    """
 
     centre: Floats
     scale: Floats
     support: Floats
-    """In the features' own units."""
+    """The support vectors, a row each, before centring and scaling."""
     coefficients: Floats
     bias: float
 
     def decision(self, features: Floats) -> Floats:
-        """Positive for merge."""
+        """Return the decision value for each row of N × F features. A positive value means merge."""
         support = ((self.support - self.centre) * self.scale).astype(np.float32)
         lengths, values = (support**2).sum(axis=1), np.empty(len(features), np.float32)
         for start in range(0, len(features), 256):
@@ -27,14 +30,14 @@ class Svm:
             kernel = (2 * points) @ support.T
             kernel -= lengths
             kernel -= (points**2).sum(axis=1, keepdims=True)
-            # Below -60 the kernel is nothing, and working it out through subnormal numbers is slow.
+            # Below -60 the result is negligible, and exp is slow on subnormal numbers.
             values[start : start + 256] = np.exp(np.maximum(kernel, -60, out=kernel), out=kernel) @ self.coefficients
         return values + np.float32(self.bias)
 
 
 @dataclass(frozen=True, eq=False)
 class Perceptron:
-    """The mean of several networks with two hidden ReLU layers.
+    """This ensemble averages several neural networks, each with two hidden ReLU layers.
 
     Each layer is members × (inputs + 1) × outputs; the last row is the bias.
     """
@@ -47,7 +50,7 @@ class Perceptron:
     last: Floats
 
     def __call__(self, inputs: Floats) -> Floats:
-        """N × outputs."""
+        """Map N × inputs to N × outputs."""
         outputs = np.empty((len(inputs), self.last.shape[2]), np.float32)
         for start in range(0, len(inputs), 4096):
             values = np.clip(inputs[start : start + 4096], self.low, self.high).astype(np.float32)
@@ -59,7 +62,10 @@ class Perceptron:
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """A row per node, tree after tree. Children come after their parent, and a leaf is its own two children."""
+    """A regression forest has a row per node, one tree after another.
+
+    A child comes after its parent, and a leaf lists itself as both children.
+    """
 
     roots: Ints
     children: Ints
@@ -69,7 +75,7 @@ class Forest:
     value: Floats
 
     def __post_init__(self) -> None:
-        """A damaged file must not send `predict` out of bounds or round in circles."""
+        """Reject arrays from a damaged file that would make `predict` index out of bounds or loop for ever."""
         count = self.value.size
         shapes = (self.children.shape, self.column.shape, self.threshold.shape, self.value.shape, self.roots.ndim)
         indices = (self.roots, self.children, self.column)
@@ -81,7 +87,7 @@ class Forest:
             raise ValueError("the forest's nodes do not form trees")
 
     def predict(self, inputs: Floats) -> Floats:
-        """The mean over the trees, for each row."""
+        """Return the mean of the trees' values for each row of inputs."""
         inputs = inputs.astype(np.float32, copy=False)
         nodes = np.tile(self.roots, len(inputs))
         moving = np.arange(len(nodes))

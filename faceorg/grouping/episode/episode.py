@@ -1,4 +1,4 @@
-"""One run of the agent over an album. Batch grouping, stepping and training all drive this."""
+"""An episode is one run of the agent over a face set. Batch grouping, stepping and training all use it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from faceorg.progress import Progress, silent
 
 
 class Round(NamedTuple):
+    """A round is a batch of pairs that can be decided together, with a row of features for each."""
+
     pairs: Pairs
     features: Floats
 
@@ -28,7 +30,7 @@ class Episode:
         self._rechecks_left = policy.settings.rechecks
 
     def next_round(self) -> Round | None:
-        """None when the episode is over. Answer each round with `settle` before asking for the next."""
+        """Return the next round, or None when the episode is over. Call `settle` before asking for another."""
         pairs = self.recommender.offer()
         while not len(pairs.smaller) and self._rechecks_left:
             self._rechecks_left -= 1
@@ -44,7 +46,7 @@ class Episode:
         self.state.settle(offered.pairs.only(slice(len(merge))), merge)
 
     def run(self, progress: Progress = silent) -> Ints:
-        """Let the policy decide to the end, and give each face's group."""
+        """Let the policy decide to the end, and return each face's group."""
         decided = 0
         for offered in self.rounds():
             self.settle(offered, self.policy.margins(offered.features) > 0)

@@ -1,4 +1,4 @@
-"""The features of decisions that the user took, rather than an episode."""
+"""Compute the features of a decision that the user took outside an episode."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,9 +16,10 @@ from faceorg.grouping.state import State
 def features_of(
     policy: Policy, faces: PreparedFaces, person: Ints, usable: Bools, pairs: Sequence[tuple[Ints, Ints]]
 ) -> Floats:
-    """A row per pair of sets of rows. Each set becomes a group, and all other faces stay in their `person`.
+    """Return a row of features for each pair of sets of rows.
 
-    Any two sets must be equal or have no face in common.
+    Each set is treated as a group, and all other faces stay in their `person`. Any two sets must be equal or have no
+    face in common.
     """
     sets = list({int(rows[0]): rows for pair in pairs for rows in pair}.values())
     person = person.copy()

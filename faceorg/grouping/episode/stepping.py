@@ -1,8 +1,8 @@
-"""An episode, one pair at a time.
+"""Play an episode one pair at a time.
 
 - A round is settled only once all its pairs are decided, so stepping to the end gives the partition of `Episode.run`.
-- An overruled step ends its round: the rest was chosen without knowing of it.
-- What the user decided holds to the end. No second look undoes it, and a pair that would is passed over.
+- An overruled step ends its round: the round's other pairs were chosen before it was known.
+- What the user decided holds to the end. No recheck undoes it, and a pair that would undo it is skipped.
 - An episode cannot run backwards, so stepping back into an earlier round plays it again from the start.
 """
 
@@ -24,7 +24,7 @@ UNSURE = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Offer:
-    """Two groups as the policy saw them when their round began. Each lists its rows, best first."""
+    """An offer is two groups as the policy saw them when their round began. Each lists its rows, best quality first."""
 
     smaller: Ints
     larger: Ints
@@ -38,7 +38,7 @@ class Offer:
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """One that the user took."""
+    """This records the user's answer to an offer."""
 
     offer: Offer
     merge: bool
@@ -49,24 +49,29 @@ class Decision:
 
     @property
     def held(self) -> Ints:
-        """The faces that must stay in their groups for it to hold. The host's best face stands for the host."""
+        """The faces that must stay in their groups for the decision to hold.
+
+        The larger group is represented by its best face.
+        """
         return np.append(self.offer.smaller, self.offer.larger[0])
 
 
 @dataclass(eq=False)
 class _RoundLog:
-    """The way through one round."""
+    """The log of one round holds what is needed to play it again."""
 
     recommender: str
     groups: int
-    """How many there were at its start."""
+    """How many groups there were when the round began."""
     merge: list[bool] = field(default_factory=list)
     steps: list[int] = field(default_factory=list)
-    """The places in `merge` that were not passed over."""
+    """The indices into `merge` of the pairs that were not skipped."""
     decisions: dict[int, Decision] = field(default_factory=dict)
 
 
 class Stepper:
+    """A stepper lets the user follow an episode, overrule its decisions and step back."""
+
     def __init__(self, policy: Policy, faces: PreparedFaces, constraints: Constraints | None = None) -> None:
         self._policy, self._faces = policy, faces
         self._constraints = constraints or Constraints.none(len(faces))
@@ -94,11 +99,11 @@ class Stepper:
         return Offer(smaller, larger, self._round.features[place].copy(), float(self._margins[place]))
 
     def labels(self) -> Ints:
-        """Each face's group, after the steps so far."""
+        """Return each face's group, after the steps so far."""
         return self._merged_into[self._episode.state.groups.label]
 
     def counts(self) -> Ints:
-        """The number of groups before each step, and then now. A face on its own is a group."""
+        """Return the number of groups before each step, followed by the number now. A face on its own is a group."""
         before = [log.groups - np.cumsum([0, *log.merge])[log.steps] for log in self._logs]
         return np.concatenate([*before, [self._logs[-1].groups - sum(self._logs[-1].merge)]])
 
@@ -170,7 +175,7 @@ class Stepper:
         self._move_on()
 
     def _move_on(self) -> None:
-        """To the next pair that may be decided."""
+        """Advance to the next pair that may be decided, starting new rounds as needed."""
         while self._round is not None:
             log = self._logs[-1]
             if len(log.merge) == len(self._margins):

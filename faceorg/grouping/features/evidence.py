@@ -1,4 +1,8 @@
-"""What the default policy sees of a pair: the paper's features, and the evidence that lowered the cost beyond them."""
+"""The default policy's features are the paper's 22, and further ones that were found to lower the cost.
+
+In the features' names, "likeness" is cosine similarity and "looks" is `PreparedFaces.appearance`. A rival is a third
+group that is near one side of the pair.
+"""
 
 import numpy as np
 
@@ -29,16 +33,17 @@ SMALLER_SIZE = len((*PAPER_NAMES, *_SIMILARITY, *_PHOTOS))
 """The column of the logarithm of the smaller group's size."""
 _RIVALS_COMPARED = 5
 _FACES_LINKED = 6
-_FLOOR = 0.1  # stands in for the likeness of a rival or link that is not there
+_FLOOR = 0.1  # stands in for the similarity of a rival or link that is not there
 
 
 def names(attributes: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the name of each column of `evidence`, given the names of the faces' attributes."""
     each = (*_GROUP, *attributes, *_RIVALS, *_LINKS)
     return (*PAPER_NAMES, *_SIMILARITY, *_PHOTOS, *(f"{name} of the {side} group" for side in _SIDES for name in each))
 
 
 def evidence(state: State, pairs: Pairs) -> Floats:
-    """pairs × `names`."""
+    """Return the features, as pairs × `names`."""
     groups, (smaller, larger) = state.groups, pairs
     pair_similarity = dots(groups.centroid, smaller, larger)
     appearances = groups.appearance[smaller], groups.appearance[larger]
@@ -57,7 +62,10 @@ def evidence(state: State, pairs: Pairs) -> Floats:
 
 
 def _rivals(state: State, own: Ints, other: Ints, pair_similarity: Floats) -> list[Floats]:
-    """Who else this group might be. A rival that is itself like the other group is hardly a rival."""
+    """Return the `_RIVALS` columns, which describe the other groups that `own` might belong with.
+
+    A rival that also resembles `other` counts for little, as all three may be one person.
+    """
     groups = state.groups
     near, similarity = state.neighbours.of(own)
     real = (near >= 0) & (near != other[:, None])
@@ -79,7 +87,7 @@ def _rivals(state: State, own: Ints, other: Ints, pair_similarity: Floats) -> li
 
 
 def _links(state: State, own: Ints, other: Ints) -> list[Floats]:
-    """How the nearest faces of this group's faces fall in the other group."""
+    """Return the `_LINKS` columns, which say how many of the nearest faces of `own` are in `other`, and how near."""
     faces, real = state.groups.sample(own, _FACES_LINKED)
     near, similarity = state.graph.of(faces)
     similarity, share = np.maximum(similarity, _FLOOR), real / real.sum(axis=1, keepdims=True)
@@ -90,7 +98,10 @@ def _links(state: State, own: Ints, other: Ints) -> list[Floats]:
 
 
 def _photos(state: State, pairs: Pairs) -> list[Floats]:
-    """Two faces in one photo are nearly always two people; and people keep the same company."""
+    """Return the `_PHOTOS` columns.
+
+    Two faces in one photo are nearly always two people, and a person tends to be photographed with the same others.
+    """
     groups = state.groups
     shared = shared_photos(groups, pairs)
     pair = np.arange(len(shared))[:, None, None] * len(groups.label)
@@ -103,7 +114,7 @@ def _photos(state: State, pairs: Pairs) -> list[Floats]:
 
 
 def shared_photos(groups: Groups, pairs: Pairs) -> Floats:
-    """How many of the guest's faces are in a photo with the host."""
+    """Count, for each pair, the smaller group's faces that share a photo with the larger group."""
     photo, count = groups.faces.photo, len(groups.label)
     larger_faces, smaller_faces = groups.members(np.unique(pairs.larger)), groups.members(pairs.smaller)
     row = np.repeat(np.arange(len(pairs.smaller)), groups.size[pairs.smaller])

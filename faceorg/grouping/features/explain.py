@@ -1,4 +1,4 @@
-"""The default policy's evidence in plain words. They describe a few features; the policy weighs them all."""
+"""Put a few of the default policy's features into words. The policy itself weighs all of them."""
 
 from collections.abc import Mapping
 from math import exp, expm1
@@ -14,12 +14,13 @@ _POOR = 0.5
 class Reason(NamedTuple):
     words: str
     feature: str
-    """The name of the one that it rests on."""
+    """The name of the feature that the reason describes."""
     lean: int
     """1 if it speaks for one person, -1 against, and 0 for neither."""
 
 
 def explain(features: Features) -> list[Reason]:
+    """Return the reasons for and against one pair, given its features by name."""
     found = (each(features) for each in (_similarity, _photos, _rivals, _links, _company, _quality))
     return [reason for reason in found if reason]
 

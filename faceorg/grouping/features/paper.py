@@ -23,7 +23,7 @@ _FACES_AT_ONCE = 8192
 
 
 def paper_features(groups: Groups, pairs: Pairs, sample: int) -> Floats:
-    """pairs × `NAMES`. At most `sample` faces stand for a group; with 0, all do."""
+    """Return the features, as pairs × `NAMES`. At most `sample` faces of a group are used; with 0, all are."""
     features = np.empty((len(pairs.smaller), len(NAMES)), np.float32)
     for rows, widths in _batches(sample, groups.size[pairs.smaller], groups.size[pairs.larger]):
         smaller_faces, smaller_real = groups.sample(pairs.smaller[rows], widths[0])
@@ -38,7 +38,7 @@ def paper_features(groups: Groups, pairs: Pairs, sample: int) -> Floats:
 
 
 def _batches(sample: int, *sizes: Ints) -> Iterator[tuple[Ints, list[int]]]:
-    """Rows whose groups pad to the same widths, with those widths."""
+    """Yield batches of rows whose groups pad to the same widths, each with those widths."""
     widths = 4 ** np.ceil(np.log2(sizes) / 2).astype(np.int64)
     widths = np.minimum(widths, sample or np.max(sizes, initial=1))
     keys = widths[0] << 32 | widths[-1]
@@ -51,13 +51,13 @@ def _batches(sample: int, *sizes: Ints) -> Iterator[tuple[Ints, list[int]]]:
 
 
 def _angles(left: Floats, right: Floats) -> Floats:
-    """From 0 for the same direction to 1 for the opposite."""
+    """Return batch × left × right angles, from 0 for the same direction to 1 for the opposite."""
     angles: Floats = np.arccos(np.clip(left @ right.swapaxes(1, 2), -1, 1)) / np.float32(np.pi)
     return angles
 
 
 def _median(values: Floats, real: Bools) -> Floats:
-    """Along the last axis, of the real entries."""
+    """Return the median along the last axis, ignoring padding."""
     ordered, count = np.sort(np.where(real, values, _FAR)), real.sum(axis=-1, keepdims=True)
     low, high = np.take_along_axis(ordered, (count - 1) // 2, -1), np.take_along_axis(ordered, count // 2, -1)
     middle: Floats = (low + high)[..., 0] / 2
@@ -65,12 +65,13 @@ def _median(values: Floats, real: Bools) -> Floats:
 
 
 def _smallest(values: Floats, real: Bools) -> Floats:
+    """Return each row's η smallest values. A short row repeats its largest."""
     places = np.minimum(np.arange(ETA), real.sum(axis=1, keepdims=True) - 1)
     return np.take_along_axis(np.sort(np.where(real, values, _FAR)), places, 1)
 
 
 def _spread(groups: Groups, which: Ints, sample: int) -> Floats:
-    """The paper's consistency: the median distance between a group's own faces."""
+    """Return the median distance between each group's own faces, which the paper calls consistency."""
     spread = np.zeros(len(which), np.float32)
     for rows, (width,) in _batches(sample, groups.size[which]):
         if width > 1:

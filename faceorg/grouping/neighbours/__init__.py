@@ -1,0 +1,1 @@
+"""This package finds the nearest faces and groups without comparing all pairs."""

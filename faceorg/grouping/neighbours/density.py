@@ -22,19 +22,23 @@ _TABLE_CELLS = 2**20
 
 
 def ndde(vectors: ArrayLike, *, k: int = _NDDE_K, sigma: float = _NDDE_SIGMA, full: bool = False) -> Floats:
-    """Each row's density: after one step of diffusion or, with `full`, once it settles. The mean is 1."""
+    """Return each row's density, after one step of diffusion or, with `full`, once it settles. The mean is 1."""
     near, similarity = _neighbours(_checked(vectors), k)
     return _density(near, _transitions(near, similarity, sigma), full)
 
 
 def tpdi(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[Ints, Floats]:
-    """Each row's neighbours by cosine, and its distance to them from 0 to 1. Both are N × min(k, N)."""
+    """Return each row's neighbours by cosine, and its distance to them from 0 to 1. Both are N × min(k, N)."""
     near, similarity = _neighbours(_checked(vectors), k)
     return near, _distances(near, _transitions(near, similarity, sigma))
 
 
 def density_peaks(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA, tau: float = 0.7) -> Ints:
-    """A label per row: the trees of the links shorter than `tau`, from 0 by size, and -1 for a row on its own."""
+    """Return a cluster label for each row of N × D vectors.
+
+    Each row is linked to its nearest denser neighbour, if that is nearer than `tau`, and the trees are the clusters.
+    They are numbered from 0, largest first, and a row on its own gets -1.
+    """
     if not 0 <= tau <= 1:
         raise InputError(f"tau must be from 0 to 1, not {tau!r}")
     parent, length = links(_checked(vectors), k, sigma)
@@ -44,7 +48,7 @@ def density_peaks(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_
 
 
 def links(faces: PreparedFaces, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[Ints, Floats]:
-    """Each row's nearest denser neighbour by TPDi, and that distance. A peak has itself, at infinity."""
+    """Return each row's nearest denser neighbour by TPDi, and the distance. A peak gets itself, at infinity."""
     near, similarity = _neighbours(faces, k)
     few = near[:, :_NDDE_K]
     density = _density(few, _transitions(few, similarity[:, :_NDDE_K], _NDDE_SIGMA), full=False)
@@ -91,7 +95,7 @@ def _density(near: Ints, chances: Floats, full: bool) -> Floats:
 def _distances(near: Ints, chances: Floats) -> Floats:
     count, k = near.shape
     roots, distance = np.sqrt(chances), np.empty(near.shape, np.float32)
-    # A few rows of √P at a time are spread out for look-up, then wiped. The last column answers for -1.
+    # A few rows of √P at a time are spread out for look-up, then wiped. Index -1 reads the spare last column.
     table = np.zeros((max(1, _TABLE_CELLS // max(count, k * k)), count + 1), np.float32)
     for start in range(0, count, len(table)):
         part = slice(start, start + len(table))

@@ -1,4 +1,4 @@
-"""A small part of a large library, in which the agent sees much what it would see in the whole."""
+"""Select the part of a large library around some groups, so that the agent can judge them without the rest."""
 
 from collections.abc import Sequence
 
@@ -14,13 +14,14 @@ _OF_A_PERSON = 40
 
 
 def nearby(faces: PreparedFaces, person: Ints, usable: Bools, seeds: Sequence[Ints]) -> Ints:
-    """Rows, ascending: the seeds, the faces nearest to each, some more of those faces' people, and their photo mates.
+    """Return the sorted rows of the seeds and of the faces around them.
 
-    Each seed is the rows of one group. It takes one pass over the vectors, whatever the size of the groups.
+    Each seed is the rows of one group. The faces around it are its nearest faces, more faces of their people, and faces
+    that share their photos. It takes one pass over the vectors, whatever the size of the groups.
     """
     samples = [spaced(seed, _OF_A_SEED) for seed in seeds]
     centres = unit(np.stack([faces.weight[rows] @ faces.vectors[rows] for rows in samples])).T.copy()
-    # In pieces that fit the processor's cache, so thin a product takes half the time.
+    # Multiplying in pieces that fit the processor's cache takes half the time.
     similarity = np.concatenate([faces.vectors[start : start + 512] @ centres for start in range(0, len(faces), 512)])
     similarity[np.concatenate([*seeds, np.flatnonzero(~usable)])] = -1
     core = np.union1d(np.concatenate(samples), _best_rows(similarity, max(_NEAREST // len(seeds), _LEAST)))
@@ -31,7 +32,10 @@ def nearby(faces: PreparedFaces, person: Ints, usable: Bools, seeds: Sequence[In
 
 
 def _best_rows(values: Floats, count: int) -> Ints:
-    """The `count` highest of each column. Those of a sample give a floor, which spares sorting the rest."""
+    """Return the rows of the `count` highest values in each column.
+
+    A sample gives a lower bound first, so that most values need no sorting.
+    """
     sample = values[:: max(len(values) // (50 * count), 1)]
     floor = np.sort(sample, axis=0)[-min(count, len(sample))]
     row, column = np.divmod(np.flatnonzero(values >= floor), values.shape[1])

@@ -20,13 +20,13 @@ COMPANIONS = 3
 
 
 class Search:
-    """Keeps its cells between calls, so use one for vectors that stay alike."""
+    """A search reuses its inverted file's cells between calls, so use each one for similar vectors only."""
 
     def __init__(self) -> None:
         self._cells: faiss.Index | None = None
 
     def nearest(self, queries: Floats, vectors: Floats, count: int) -> tuple[Floats, Ints]:
-        """Similarities and row numbers, each queries × count, nearest first."""
+        """Return the similarities and row numbers of the nearest vectors, each queries × count, nearest first."""
         if len(queries) * len(vectors) <= _EXACT_UP_TO or len(queries) < 2000:
             similarity, rows = faiss.knn(queries, vectors, count, metric=faiss.METRIC_INNER_PRODUCT)
         else:
@@ -48,7 +48,7 @@ class Search:
 
 
 class FaceNeighbours:
-    """A row is searched when it is first asked for."""
+    """This graph holds each face's nearest faces. A face's list is searched for when it is first needed."""
 
     def __init__(self, faces: PreparedFaces, count: int) -> None:
         self.search = Search()
@@ -58,7 +58,10 @@ class FaceNeighbours:
         self._known = np.zeros(len(faces), bool)
 
     def of(self, faces: Ints) -> tuple[Ints, Floats]:
-        """Other faces and their similarities, along a new last axis, nearest first; padded with -1 and `NOWHERE`."""
+        """Return each face's nearest other faces and their similarities, nearest first.
+
+        Both have the shape of `faces` plus an axis of `count`, padded with -1 and `NOWHERE`.
+        """
         unknown = np.unique(faces[~self._known[faces]])
         if len(unknown):
             vectors, count = self._faces.vectors, self._near.shape[1]
@@ -75,7 +78,7 @@ class FaceNeighbours:
 
 
 def companions(photo: Ints) -> Ints:
-    """N × `COMPANIONS`: other faces of the same photo, padded with -1."""
+    """Return up to `COMPANIONS` other faces of each face's photo, as N × `COMPANIONS`, padded with -1."""
     order, sizes = np.argsort(photo, kind="stable"), np.bincount(photo)
     start, size, steps = (np.cumsum(sizes) - sizes)[photo, None], sizes[photo, None], np.arange(1, COMPANIONS + 1)
     place = np.argsort(order)[:, None] - start
@@ -83,6 +86,12 @@ def companions(photo: Ints) -> Ints:
 
 
 class GroupNeighbours:
+    """These lists hold each group's nearest groups by centroid, and stay current while groups merge.
+
+    A list is searched for when it is first needed. After a merge, entries for the smaller group point at the larger
+    one. A list is searched for again only if its own group changed, or most of its entries merged into one.
+    """
+
     def __init__(self, groups: Groups, graph: FaceNeighbours, count: int) -> None:
         self._groups, self._graph = groups, graph
         self._near = np.full((len(groups.label), count), -1)
@@ -90,7 +99,7 @@ class GroupNeighbours:
         self._known = np.zeros(len(self._near), bool)
 
     def of(self, groups: Ints) -> tuple[Ints, Floats]:
-        """Slots and similarities, each groups × count, nearest first, padded with -1 and `NOWHERE`."""
+        """Return slots and similarities, each groups × count, nearest first, padded with -1 and `NOWHERE`."""
         unknown = np.unique(groups[~self._known[groups]])
         if len(unknown):
             self._keep(unknown, *self._search(unknown))
@@ -98,9 +107,12 @@ class GroupNeighbours:
         return self._near[groups], self._similarity[groups]
 
     def update(self, touched: Ints, merged_into: Ints) -> None:
-        """The `touched` slots have changed, and the faces of each slot s are now mostly in `heir[s]`."""
+        """Update the lists after the `touched` slots changed.
+
+        The faces of slot s are now mostly in `merged_into[s]`.
+        """
         self._known[touched] = False
-        changed = np.zeros(len(self._near) + 1, bool)  # the last entry answers for -1
+        changed = np.zeros(len(self._near) + 1, bool)  # index -1 reads the spare last entry
         changed[touched] = True
         rows = np.flatnonzero(self._known)
         rows = rows[changed[self._near[rows]].any(axis=1)]

@@ -1,1 +1,1 @@
-"""Policies: the learned part of the agent, which sees a pair of groups and says merge or not."""
+"""A policy is the learned part of the agent: it sees a pair of groups, and says whether to merge them."""

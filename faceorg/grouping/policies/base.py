@@ -1,4 +1,4 @@
-"""What an episode needs of a policy."""
+"""This is the interface that an episode needs of a policy."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
@@ -16,26 +16,26 @@ from faceorg.grouping.state import EpisodeSettings, State
 @dataclass(frozen=True, eq=False)
 class Policy(ABC):
     model: str
-    """The network that it is for; empty if it adapts to any."""
+    """The name of the embedding network that the policy is for; empty if it adapts to any."""
     settings: EpisodeSettings
     svm: Svm
 
     @abstractmethod
     def prepare(self, face_set: FaceSet) -> PreparedFaces:
-        """Raises InputError for an album that the policy cannot read."""
+        """Calibrate a face set. Raise InputError if the policy cannot use its embeddings."""
 
     @abstractmethod
     def features(self, state: State, pairs: Pairs) -> Floats:
-        """A row per pair."""
+        """Return a row of features for each pair."""
 
     @abstractmethod
     def margins(self, features: Floats) -> Floats:
-        """A value per pair: positive to merge, and further from 0 when surer."""
+        """Return a value for each pair. It is positive to merge, and further from 0 when the policy is surer."""
 
     method = property(lambda self: self.settings)  # TRANSITION
 
     def using(self, **changes: Any) -> Self:
-        """The same policy with other `EpisodeSettings` settings."""
+        """Return a copy of the policy with these `EpisodeSettings` changed."""
         return replace(self, settings=replace(self.settings, **changes))
 
     def _require_dimensions(self, face_set: FaceSet, size: int) -> None:

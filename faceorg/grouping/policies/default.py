@@ -1,7 +1,7 @@
 """The default policy: a perceptron and an SVM share each decision.
 
 The perceptron gives the odds that a pair is one person, having learned from far more decisions than an SVM can hold.
-The SVM sees the same evidence and the perceptron's opinion, and is the part that is refitted from corrections.
+The SVM sees the same evidence and the perceptron's margin, and is the part that is refitted from corrections.
 """
 
 from dataclasses import dataclass
@@ -24,20 +24,23 @@ from faceorg.grouping.state import State
 _SVM_TO_LOGIT = 1.6
 _CLOSE_CALL = 4
 _MOST_AT_STAKE = 16  # faces
-_ERROR_PENALTY = 3  # real networks mislead the gauge more than simulated ones do
+_ERROR_PENALTY = 3  # real networks mislead the calibrator more than simulated ones do
 
 
 @dataclass(frozen=True, eq=False)
 class DefaultPolicy(Policy):
     perceptron: Perceptron
     examples: Examples
-    """What training fitted the SVM on."""
+    """The examples that training fitted the SVM on."""
     projection: Projection | None = None
-    """For a network that training knew. Otherwise there is a `calibrator`."""
+    """Set if the policy was trained for one network. Otherwise `calibrator` is set."""
     calibrator: NetworkCalibrator | None = None
     evidence_version: int = evidence.VERSION
     svm_share: float = 0.25
-    """The SVM's say in a close call. Learning raises it when corrections show that the perceptron is wrong."""
+    """The SVM's weight in the score of a borderline pair.
+
+    Learning raises it when corrections show that the perceptron is wrong.
+    """
     caution: float = 0
     """Added to the log odds that a merge needs."""
 
@@ -49,7 +52,7 @@ class DefaultPolicy(Policy):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Of the features."""
+        """The names of the features."""
         return evidence.names(PROJECTED_ATTRIBUTES if self.projection else CALIBRATED_ATTRIBUTES)
 
     def prepare(self, face_set: FaceSet) -> PreparedFaces:
@@ -63,22 +66,22 @@ class DefaultPolicy(Policy):
         return evidence.evidence(state, pairs)
 
     def margins(self, features: Floats) -> Floats:
-        """The log odds that the pair is one person, less those at which merging pays."""
+        """Return the log odds that each pair is one person, minus the log odds at which merging pays."""
         first = perceptron_margins(self.perceptron, features)
         second = _SVM_TO_LOGIT * self.svm.decision(svm_inputs(first, features))
-        # The SVM's values level off near ±2, so it has its share only of the part of the opinion in that range.
+        # The SVM's values level off near ±2, so it is blended only with the clipped part of the perceptron's margin.
         margins: Floats = first + self.svm_share * (second - np.clip(first, -_CLOSE_CALL, _CLOSE_CALL)) - self.caution
         if self.calibrator:
             margins -= _ERROR_PENALTY * features[:, self.names.index("doubt of the smaller group")]
         return margins
 
     def chances(self, features: Floats) -> Floats:
-        """That each pair is one person."""
+        """Return the probability that each pair is one person."""
         return sigmoid(self.margins(features) + self.caution + np.log(stakes(features)))
 
 
 def perceptron_margins(perceptron: Perceptron, features: Floats) -> Floats:
-    """The perceptron's own margins."""
+    """Return each pair's margin according to the perceptron alone."""
     margins: Floats = perceptron(features)[:, 0] - np.log(stakes(features))
     return margins
 
@@ -88,9 +91,10 @@ def svm_inputs(margins: Floats, features: Floats) -> Floats:
 
 
 def stakes(features: Floats) -> Floats:
-    """How many right merges one wrong merge of each pair is worth.
+    """Return, for each pair, how many right merges it takes to make up for one wrong merge.
 
-    The operation cost hardly minds a person cut into big pieces, and users do, so the stakes stop growing.
+    The operation cost barely penalises a person split into a few big groups, but users mind that. So the stakes stop
+    growing at `_MOST_AT_STAKE` faces.
     """
     odds: Floats = (REMOVE + ADD) * np.minimum(np.exp(features[:, evidence.SMALLER_SIZE]), _MOST_AT_STAKE) - MERGE
     return odds

@@ -83,11 +83,11 @@ def read_policy(path: Path) -> Policy:
 
 @cache
 def shipped(name: str) -> Policy:
-    """One of the files in models/."""
+    """Load the policy of this name from models/."""
     return read_policy(bundled("models") / f"{name}.npz")
 
 
 def default_policy(face_set: FaceSet) -> DefaultPolicy:
-    """The one that was trained on the album's network if there is one, else the one that adapts to any."""
+    """Return the shipped policy for the face set's network or, if there is none, the one that adapts to any."""
     known = face_set.model == "sface" and face_set.embedding.shape[1] == 128
     return cast(DefaultPolicy, shipped("sface" if known else "any"))

@@ -16,7 +16,10 @@ from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.state import EpisodeSettings, State
 
 EXACT: dict[str, Any] = {"round_share": 0.0, "sample": 0, "growth": 1.0, "reach": EpisodeSettings.neighbours}
-"""For `Policy.using`: the method as printed, one pair at a time with every face counted. It is far slower."""
+"""Settings for `Policy.using` that offer one pair at a time and count every face, as the paper does.
+
+They are far slower.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +47,15 @@ class PaperPolicy(Policy):
         return margins
 
     def observed(self, features: Floats) -> Floats:
-        """What the forest sees of each pair: the features, then the SVM's decision value."""
+        """Return what the forest sees of each pair: the features, then the SVM's decision value."""
         return np.column_stack([features, self.svm.decision(features)])
 
 
 def with_action(observed: Floats, merge: Bools | bool) -> Floats:
-    """The forest's inputs."""
+    """Append the action as a last column, which gives the forest's inputs."""
     return np.column_stack([observed, np.broadcast_to(merge, len(observed))])
 
 
 def action_values(forest: Forest, observed: Floats) -> Floats:
-    """2 × pairs: Q of keeping apart, and of merging."""
+    """Return 2 × pairs: the Q value of keeping each pair apart, and of merging it."""
     return forest.predict(np.vstack([with_action(observed, False), with_action(observed, True)])).reshape(2, -1)

@@ -1,4 +1,4 @@
-"""What all recommenders share: from ranked candidates to a round of pairs that can be decided together."""
+"""The base class turns a recommender's ranked pairs into a round of pairs that can be decided together."""
 
 from abc import ABC, abstractmethod
 
@@ -10,17 +10,23 @@ from faceorg.grouping.state import State
 
 
 class Recommender(ABC):
-    """Made for one episode. A subclass ranks pairs, and may choose the candidates too."""
+    """A recommender serves one episode. A subclass ranks pairs, and may also choose which pairs are ranked."""
 
     def __init__(self, state: State) -> None:
         self.state = state
 
     @abstractmethod
     def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:
-        """Higher is offered sooner, and -inf never. `similarity` is the cosine of each pair's centroids."""
+        """Return a score for each pair: a higher one is offered sooner, and -inf never.
+
+        `similarity` is the cosine of each pair's centroids.
+        """
 
     def candidates(self) -> tuple[Pairs, Floats]:
-        """Pairs with their similarities; repeats do no harm. By default, each active group with its nearest groups."""
+        """Return the pairs to rank, with their similarities.
+
+        Repeats do no harm. By default, each active group is paired with its nearest groups.
+        """
         state = self.state
         active = np.flatnonzero(state.active)
         near, similarity = state.neighbours.of(active)
@@ -28,7 +34,7 @@ class Recommender(ABC):
         return state.groups.pairs(active[row], near[row, column]), similarity[row, column]
 
     def offer(self) -> Pairs:
-        """The next round, closest first; empty when the episode is over."""
+        """Return the next round, closest pair first. It is empty when the episode is over."""
         settings = self.state.settings
         pairs, similarity = self.candidates()
         keep = np.flatnonzero(similarity >= settings.limit)
@@ -45,7 +51,10 @@ class Recommender(ABC):
         return pairs.only(self._within_capacity(pairs))
 
     def _unchained(self, pairs: Pairs) -> Bools:
-        """Where a group is both a guest and a host, its closer pair goes first and the other waits."""
+        """Return which pairs to keep so that no group is the smaller side of one and the larger side of another.
+
+        Of two such pairs, the closer is kept and the other waits for a later round.
+        """
         turn = np.arange(len(pairs.smaller))
         as_smaller, as_larger = np.full((2, len(self.state.owner)), len(turn))
         as_smaller[pairs.smaller] = turn
@@ -54,9 +63,10 @@ class Recommender(ABC):
         return first
 
     def _within_capacity(self, pairs: Pairs) -> Ints:
-        """Guests of one host are not compared with each other, so limit what can go unnoticed.
+        """Return which pairs to keep so that no group takes in too much in one round.
 
-        A host about doubles at most, takes no two guests from one photo, and takes a pinned guest only alone.
+        The groups that join one larger group are not compared with each other. So it may about double at most, takes no
+        two groups whose best faces share a photo, and takes a user-edited group only alone.
         """
         groups = self.state.groups
         user_edited, room = self.state.owner[pairs.smaller] >= 0, groups.size[pairs.larger]

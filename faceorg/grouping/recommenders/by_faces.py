@@ -14,7 +14,10 @@ _SCALE_NEIGHBOURS = 3
 
 
 class Gdl(Recommender):
-    """The pair with the highest affinity. Near groups with none come last, nearest first."""
+    """Offer the pair with the highest graph degree linkage (Zhang et al.
+
+    2012). Near groups with no linkage come last, nearest first. A round takes O(N·k) time and memory.
+    """
 
     _affinity: sparse.csr_array
 
@@ -37,7 +40,10 @@ class Gdl(Recommender):
 
 
 def edge_weights(near: Ints, similarity: Floats) -> sparse.csr_array:
-    """W, from each face's neighbours: exp(-d² / σ²), where σ² is the mean d² to the three nearest."""
+    """Return the N × N weights W of the neighbour graph.
+
+    Each is exp(-d² / σ²), where σ² is the mean d² to the three nearest faces.
+    """
     squared = np.maximum(1 - similarity.astype(np.float64), 0)
     row, column = np.nonzero(near >= 0)
     nearest = squared[row, column][column < _SCALE_NEIGHBOURS]
@@ -46,7 +52,7 @@ def edge_weights(near: Ints, similarity: Floats) -> sparse.csr_array:
 
 
 def affinities(weights: sparse.csr_array, label: Ints) -> sparse.csr_array:
-    """Slots × slots: A(a→b) + A(b→a), where A(a→b) = 1ᵀ W[a,b] W[b,a] 1 / |a|²."""
+    """Return slots × slots affinities: A(a→b) + A(b→a), where A(a→b) = 1ᵀ W[a,b] W[b,a] 1 / |a|²."""
     count = len(label)
     member = sparse.csr_array((np.ones(count), label, np.arange(count + 1)), (count, count))
     # Faces × slots: the weight that reaches the face from the group, times the weight that goes back.
@@ -59,14 +65,17 @@ def affinities(weights: sparse.csr_array, label: Ints) -> sparse.csr_array:
 
 
 class DensityPeaks(Recommender):
-    """The two groups at the ends of the shortest link. The policy takes the place of the threshold τ."""
+    """Offer the two groups at the ends of the shortest density-peak link (Chen et al.
+
+    2022). Each face has one link, which is found once. The policy takes the place of the threshold τ.
+    """
 
     _keys: Ints
     _lengths: Floats
 
     @cached_property
     def _links(self) -> tuple[Ints, Ints, Floats]:
-        """Children, parents and lengths, shortest first."""
+        """The links' children, parents and lengths, shortest first."""
         parent, length = links(self.state.groups.faces)
         child = np.argsort(length, kind="stable")[: np.isfinite(length).sum()]
         return child, parent[child], length[child]

@@ -12,14 +12,17 @@ from faceorg.grouping.state import State
 
 
 class Hierarchical(Recommender):
-    """The nearest pair of groups, by the cosine of their centroids."""
+    """Offer the nearest pair of groups, by the cosine of their centroids. It is the best in He et al. (2018)."""
 
     def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:
         return similarity
 
 
 class RandomOrder(Recommender):
-    """Any pair within the limit, from the whole of each group's list of neighbours."""
+    """Offer any pair within the limit, from the whole of each group's list of neighbours.
+
+    He et al. (2018) use it as a control, to show what the order of the pairs is worth.
+    """
 
     def candidates(self) -> tuple[Pairs, Floats]:
         active = np.flatnonzero(self.state.active)
@@ -34,9 +37,10 @@ class RandomOrder(Recommender):
 
 
 class KMeans(Recommender):
-    """Pairs that share a cell, nearest first.
+    """Offer pairs that share a cell of a spherical k-means, nearest first.
 
-    Cells cut big people apart, so once they hold no more pairs they are drawn again around the groups as they now are.
+    Cells can split a person with many faces, so when they hold no more pairs they are computed again from the present
+    groups. With √N cells, that takes O(N·√N) time.
     """
 
     def __init__(self, state: State) -> None:
@@ -75,7 +79,10 @@ def _cells(vectors: Floats) -> Ints:
 
 
 class RankOrder(Recommender):
-    """The pair whose neighbour lists agree best; of equals, the nearest."""
+    """Offer the pair whose lists of k neighbours agree best (Zhu et al.
+
+    2011), and of equals the nearest. A pair takes O(k²) time.
+    """
 
     def closeness(self, pairs: Pairs, similarity: Floats) -> Floats:
         smaller, larger = (np.column_stack([side, self.state.neighbours.of(side)[0]]) for side in pairs)
@@ -85,7 +92,10 @@ class RankOrder(Recommender):
 
 
 def rank_order_distance(one: Ints, other: Ints) -> Floats:
-    """Each row is a list that starts with its owner and is padded with -1. What it lacks ranks just past its end."""
+    """Return the rank-order distance between each row of `one` and the same row of `other`.
+
+    A row is a group followed by its neighbours, padded with -1. A group that is not in a list ranks just past its end.
+    """
     there, rank_there = _one_way(one, other)
     back, rank_back = _one_way(other, one)
     distance: Floats = (there + back) / np.minimum(rank_there, rank_back)
@@ -93,7 +103,10 @@ def rank_order_distance(one: Ints, other: Ints) -> Floats:
 
 
 def _one_way(mine: Ints, theirs: Ints) -> tuple[Ints, Ints]:
-    """The sum of their ranks of my list as far as its entry for them, and that entry's rank."""
+    """Sum the ranks in `theirs` of the entries of `mine`, up to its entry for the other group.
+
+    Return those sums, and the rank of that entry.
+    """
     width = mine.shape[1]
     their_ranks, rank = np.full(mine.shape, width, np.int16), np.full(len(mine), width)
     for place in range(width):

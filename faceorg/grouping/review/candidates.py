@@ -1,4 +1,4 @@
-"""Leads: where the partition may be wrong, and how likely that is. Questions are made of them."""
+"""A review candidate is a place where the grouping may be wrong, with its probability. Questions are made of them."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -23,35 +23,39 @@ _CHUNK = 3000
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """A row per lead. Its two sides are known by a face each, so that it outlives changes to their groups."""
+    """Each array has a row per candidate.
+
+    A side is identified by one of its faces, so a candidate stays valid when the groups change.
+    """
 
     smaller: Ints
     larger: Ints
     inside: Bools
-    """The guest is one face, inside the host's group. Otherwise they are two groups."""
+    """True if `smaller` is a single face that is now in the group of `larger`. Otherwise they are two groups."""
     chance: Floats
-    """That the two are one person."""
+    """The probability that the two sides are one person."""
 
     def __getitem__(self, rows: Ints | Bools) -> Self:
         return replace(self, **{name: column[rows] for name, column in vars(self).items()})
 
     def before(self, older: Self) -> Self:
-        """Both in one list, these first."""
+        """Return these candidates followed by the older ones, without repeats."""
         both = replace(self, **{name: np.append(column, vars(older)[name]) for name, column in vars(self).items()})
         return both[firsts(((both.smaller << 31) + both.larger) * 2 + both.inside)]
 
     def within(self, rows: Ints) -> Self:
-        """From the rows of a part to those of the whole."""
+        """Translate the row numbers of a subset, which was taken at `rows`, to those of the whole."""
         return replace(self, smaller=rows[self.smaller], larger=rows[self.larger])
 
     def worth_keeping(self) -> Self:
+        """Drop the candidates for which the present grouping is almost certainly right."""
         return self[np.where(self.inside, self.chance < 1 - _LEAST_DOUBT, self.chance > _LEAST_TO_JOIN)]
 
 
 def find_candidates(
     policy: DefaultPolicy, faces: PreparedFaces, person: Ints, confirmed: Bools, changed: Bools, progress: Progress
 ) -> Candidates:
-    """The leads of the groups that have a `changed` face."""
+    """Return the review candidates of the groups that have a `changed` face."""
     state = State(faces, policy.settings, replace(Constraints.none(len(faces)), person=person, needs_grouping=changed))
     between = _with_chances(policy, state, _near_groups(state), progress, inside=False)
     return between.before(_with_chances(policy, state, _doubtful_faces(state, confirmed), progress, inside=True))

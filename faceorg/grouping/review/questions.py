@@ -1,4 +1,4 @@
-"""Choosing the question whose answer is expected to save the most cost per key press.
+"""Choose the question whose answer is expected to save the most cost per key press.
 
 Accepting takes one press, and each candidate that the user unticks takes another. A candidate from outside saves 1 if
 it is right; one from inside saves 6 if it is wrong.
@@ -18,26 +18,29 @@ _WORTH_ASKING = 0.06  # per press
 
 
 class ReviewState(NamedTuple):
-    """What the user has settled. A row per face, except for `refused`."""
+    """This is what the user has settled so far. Each array has a row per face, except for `refused`."""
 
     person: Ints
     named: Bools
     confirmed: Bools
     askable: Bools
     refused: Ints
-    """Rows of (face, person)."""
+    """Each row is a (face, person) that must stay apart."""
 
 
 class Choice(NamedTuple):
+    """A question shows the faces of one person, the anchor, and asks which of the candidates are that person."""
+
     anchor: Ints
     candidates: list[Ints]
     inside: list[bool]
     saving: float
     left: float
-    """What all open leads together are expected to save."""
+    """The cost that all open candidates together are expected to save."""
 
 
 def choose(candidates: Candidates, review: ReviewState) -> Choice | None:
+    """Return the best question, or None if no question is worth asking."""
     label = np.where(review.person < 0, review.person.max() + 1 + np.arange(len(review.person)), review.person)
     candidates = _open(candidates, review, label)
     saving = np.where(candidates.inside, REMOVE * (1 - candidates.chance), MERGE * candidates.chance)
@@ -54,7 +57,7 @@ def choose(candidates: Candidates, review: ReviewState) -> Choice | None:
 
 
 def _open(candidates: Candidates, review: ReviewState, label: Ints) -> Candidates:
-    """The newest lead for each question that no answer implies, with the anchor as its host."""
+    """Return the newest of each candidate that earlier answers leave open, with the anchor as its `larger` side."""
     size, named = np.bincount(label)[label], review.named
     swap = ~candidates.inside & np.where(
         named[candidates.smaller] == named[candidates.larger],

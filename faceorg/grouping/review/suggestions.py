@@ -1,4 +1,4 @@
-"""What the agent would say of one person: who else may be them, whether they are two, and which faces fit worst.
+"""Make suggestions about one person: who else may be them, whether they are two, and which faces fit worst.
 
 Each takes the rows of that person, and looks only at the faces near them. benchmarks/suggestions.py measures them.
 """
@@ -29,11 +29,11 @@ class Cut(NamedTuple):
     smaller: Ints
     larger: Ints
     chance: float
-    """That the two are one person."""
+    """The probability that the two parts are one person."""
 
 
 def fits(faces: PreparedFaces, rows: Ints) -> Floats:
-    """The cosine of each face with the centroid of the others."""
+    """Return the cosine of each of these faces with the centroid of the others."""
     weighted = faces.vectors[rows] * faces.weight[rows, None]
     cosines: Floats = np.einsum("nd,nd->n", faces.vectors[rows], unit(weighted.sum(axis=0) - weighted))
     return cosines
@@ -42,7 +42,7 @@ def fits(faces: PreparedFaces, rows: Ints) -> Floats:
 def matches(
     policy: DefaultPolicy, faces: PreparedFaces, person: Ints, usable: Bools, rows: Ints
 ) -> tuple[Ints, Floats]:
-    """A face of each group nearby, with the chance that its group is the same person. The likeliest first."""
+    """Return one face of each nearby group, and the probability that the group is this person, likeliest first."""
     near = nearby(faces, person, usable, [rows])
     state = State(faces[near], policy.settings, replace(Constraints.none(len(near)), person=person[near]))
     groups = state.groups
@@ -58,7 +58,7 @@ def matches(
 
 
 def best_cut(policy: DefaultPolicy, faces: PreparedFaces, person: Ints, usable: Bools, rows: Ints) -> Cut | None:
-    """Of a few ways to halve the person, the one whose parts the policy would least want to merge."""
+    """Try a few ways to split the person in two, and return the one that the policy would least want to merge."""
     cuts = []
     for side in _halvings(faces, rows):
         parts = sorted((rows[side], rows[~side]), key=len)
@@ -68,7 +68,7 @@ def best_cut(policy: DefaultPolicy, faces: PreparedFaces, person: Ints, usable: 
 
 
 def _halvings(faces: PreparedFaces, rows: Ints) -> list[Bools]:
-    """Two-means, started from the widest gap along each of the main axes."""
+    """Return masks that split the rows by two-means, started from the widest gap along each main axis."""
     if len(rows) < 2 * LEAST_PART:
         return []
     vectors, weight, sample = faces.vectors[rows], faces.weight[rows], spaced(np.arange(len(rows)), _SAMPLE)
@@ -86,7 +86,7 @@ def _halvings(faces: PreparedFaces, rows: Ints) -> list[Bools]:
 
 
 def _widest_gap(values: Floats) -> float:
-    """The threshold with the most variance between its two sides."""
+    """Return the threshold with the most variance between its two sides."""
     ordered, below = np.sort(values), np.arange(1, len(values))
     between = np.cumsum(ordered - ordered.mean())[:-1] ** 2 / (below * below[::-1])
     return float(ordered[between.argmax()])
