@@ -36,6 +36,7 @@ class Policy(ABC):
 
     def using(self, **changes: Any) -> Self:
         """Return a copy of the policy with these `EpisodeSettings` changed."""
+        changes = {name.replace("second_looks", "rechecks"): value for name, value in changes.items()}  # TRANSITION
         return replace(self, settings=replace(self.settings, **changes))
 
     def _require_dimensions(self, face_set: FaceSet, size: int) -> None:
