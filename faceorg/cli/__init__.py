@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from faceorg.cli import agent, catalogue, check, evaluate, find, forget, learning, packs, scanning
-from faceorg.cli.display import start_qt
+from faceorg.cli import check, cluster, evaluate, export, find, forget, learn, models, people, runs, scan, train
 from faceorg.cli.options import add_places
+from faceorg.cli.window import open_window
 from faceorg.errors import FaceorgError
-from faceorg.places import default_library
 
 _DESCRIPTION = """\
 Find the faces in your photos, group them into people, and correct them.
@@ -45,26 +44,16 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"faceorg {version('faceorg')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="faceorg", required=True)
-    for module in (scanning, find, catalogue, check, agent, evaluate, learning, packs, forget):
+    for module in (scan, find, people, export, check, cluster, train, evaluate, learn, runs, models, forget):
         module.register(commands)
     if (arguments[:1] and arguments[0] in commands.choices) or {"-h", "--help", "--version"} & {*arguments}:
         return parser.parse_args(arguments)
     window = argparse.ArgumentParser("faceorg", usage=parser.usage)
     window.add_argument("folders", nargs="*", type=Path)
     add_places(window)
-    window.set_defaults(run=_open_window)
+    window.set_defaults(run=open_window)
     options = window.parse_intermixed_args(arguments)
     for folder in options.folders:
         if str(folder) in commands.choices and not folder.is_dir():
             window.error(f"put the command first: faceorg {folder} ...")
     return options
-
-
-def _open_window(options: argparse.Namespace) -> int:
-    from faceorg.library.scanning.scan import checked_folders
-
-    folders = checked_folders(options.folders)
-    start_qt()
-    from faceorg.gui.app import run
-
-    return run(options.library or default_library(), options.models, folders)

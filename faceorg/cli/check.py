@@ -1,11 +1,12 @@
-"""The command that verifies a library, and restores a backup."""
+"""`faceorg check` verifies a library, and makes or restores a backup."""
 
 import argparse
 import time
 from pathlib import Path
 from typing import Any
 
-from faceorg.cli.options import Commands, add_command, counted, positive, report
+from faceorg.cli.options import Commands, add_command, positive
+from faceorg.cli.terminal import counted, report
 from faceorg.errors import InputError
 from faceorg.places import default_library
 

@@ -1,11 +1,12 @@
-"""The command that compares grouping methods on labelled albums."""
+"""`faceorg evaluate` compares grouping methods on labelled faces."""
 
 import argparse
 import json
 from dataclasses import asdict
 from pathlib import Path
 
-from faceorg.cli.options import Commands, add_command, check_output, natural, positive, progress_bars, report
+from faceorg.cli.options import Commands, add_command, check_output, natural, positive
+from faceorg.cli.terminal import progress_bars, report
 from faceorg.errors import InputError
 
 

@@ -1,4 +1,4 @@
-"""Commands that find photos, and copy them out."""
+"""`faceorg find` lists photos, and manages saved searches."""
 
 import argparse
 import os
@@ -7,7 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from faceorg.cli.options import Commands, add_command, counted, existing_library, list_skipped, progress_bars, report
+from faceorg.cli.options import Commands, add_command, existing_library
+from faceorg.cli.terminal import report
 from faceorg.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,20 +17,12 @@ if TYPE_CHECKING:
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "find", find)
-    _add_search(parser)
+    add_search(parser)
     parser.add_argument("-0", "--null", action="store_true", help="end each path with a zero byte, for xargs -0")
     saving = parser.add_argument_group("saved searches, the window's albums").add_mutually_exclusive_group()
     saving.add_argument("--save", metavar="NAME", help="also save this search")
     saving.add_argument("--list", action="store_true", help="list the saved searches")
     saving.add_argument("--delete", metavar="NAME", help="delete a saved search; no photo is touched")
-
-
-def register_export(exports: Commands) -> None:
-    parser = add_command(exports, "folders", export_folders)
-    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to fill; made if missing")
-    parser.add_argument("--flat", action="store_true", help="one folder for all, not one per person")
-    parser.add_argument("--link", action="store_true", help="make links to the originals, not copies")
-    _add_search(parser)
 
 
 def find(options: argparse.Namespace) -> None:
@@ -41,7 +34,7 @@ def find(options: argparse.Namespace) -> None:
         if options.list or options.delete is not None:
             _manage(options, library)
             return
-        terms = _terms(options)
+        terms = search_terms(options)
         photos = library.find(**terms) if options.saved is None else library.find_saved(options.saved)
         if options.save is not None:
             library.save_search(options.save, **terms)
@@ -55,31 +48,7 @@ def find(options: argparse.Namespace) -> None:
     sys.stdout.buffer.writelines(os.fsencode(path) + (b"\0" if options.null else b"\n") for path in paths)
 
 
-def export_folders(options: argparse.Namespace) -> None:
-    """Copy or link photos into a folder per person, or into one folder.
-
-    It takes the same search as `faceorg find`. The people searched for get folders, or else everyone with a name.
-    Nothing is overwritten, and a second run adds only what is new.
-    """
-    with existing_library(options) as library, progress_bars() as progress:
-        terms = _terms(options)
-        people = [*options.all_of, *options.any_of] if options.saved is None else _people_of(options.saved, library)
-        photos = library.find(**terms) if options.saved is None else library.find_saved(options.saved)
-        result = library.export_folders(
-            options.out, photos, people=people, flat=options.flat, link=options.link, progress=progress
-        )
-    list_skipped(result.skipped)
-    text = (
-        f"{'Linked' if options.link else 'Copied'} {counted(len(result.created), 'photo')} to {options.out}; "
-        f"{result.unchanged:,} already there, {len(result.skipped):,} skipped."
-    )
-    if not (result.created or result.unchanged or result.skipped):
-        nobody = "Nobody in these photos has a name. --flat puts them in one folder."
-        text = nobody if any(photo.path for photo in photos) else "No photo files match."
-    report(options, asdict(result), text)
-
-
-def _add_search(parser: argparse.ArgumentParser) -> None:
+def add_search(parser: argparse.ArgumentParser) -> None:
     search = parser.add_argument_group("search")
     several: dict[str, Any] = {"metavar": "PERSON", "type": _person, "default": []}
     search.add_argument("all_of", nargs="*", help="with all of these people", **several)
@@ -96,21 +65,15 @@ def _person(text: str) -> int | str:
     return int(text) if text.isascii() and text.isdecimal() else text
 
 
-def _terms(options: argparse.Namespace) -> dict[str, Any]:
+def search_terms(options: argparse.Namespace) -> dict[str, Any]:
     terms = {key: getattr(options, key) for key in ("all_of", "any_of", "without", "only", "since", "until", "folder")}
     if options.saved is not None and (any(terms.values()) or getattr(options, "save", None) is not None):
         raise InputError("--saved is a whole search: give no people, dates, folder or --save with it.")
     return terms
 
 
-def _people_of(saved: str, library: "Library") -> list[int]:
-    from faceorg.library.browsing import finding, searches
-
-    return finding.present(library._open.store, searches.named(library._open.store, saved).wanted)
-
-
 def _manage(options: argparse.Namespace, library: "Library") -> None:
-    if any(_terms(options).values()) or options.saved is not None:
+    if any(search_terms(options).values()) or options.saved is not None:
         raise InputError("--list and --delete take no search.")
     if options.delete is not None:
         library.delete_search(options.delete)

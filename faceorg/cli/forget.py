@@ -1,11 +1,12 @@
-"""The command that forgets a person or a folder for good."""
+"""`faceorg forget` deletes a person or a folder's photos from a library for good."""
 
 import argparse
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from faceorg.cli.options import Commands, add_command, agrees, counted, existing_library, report
+from faceorg.cli.options import Commands, add_command, existing_library
+from faceorg.cli.terminal import agrees, counted, report
 from faceorg.errors import FaceorgError, InputError
 
 if TYPE_CHECKING:

@@ -1,20 +1,16 @@
 """Options and output that the commands share."""
 
 import argparse
-import json
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from faceorg.errors import InputError
 from faceorg.places import default_library
-from faceorg.progress import Progress
 
 if TYPE_CHECKING:
     from faceorg.library import Library
-    from faceorg.library.scanning.scan import Skipped
+
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -69,51 +65,3 @@ def check_output(out: Path, *inputs: Path) -> None:
         raise InputError(f"Cannot write {out}: the folder {out.parent} does not exist.")
     if out.exists() and any(source.exists() and out.samefile(source) for source in inputs):
         raise InputError(f"Cannot write {out}: it is also an input.")
-
-
-def report(options: argparse.Namespace, result: object, text: str) -> None:
-    """Print the result as JSON or as text, whichever was asked for."""
-    shown = json.dumps(result, default=str) if options.json else text
-    encoding = sys.stdout.encoding or "utf-8"
-    print(shown.encode(encoding, "backslashreplace").decode(encoding))
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """A bar on standard error for each stage, if that is a terminal."""
-    from tqdm import tqdm
-
-    bars: dict[str, Any] = {}
-
-    def show(stage: str, done: int, total: int) -> None:
-        if stage not in bars:
-            close()
-            bars[stage] = tqdm(desc=stage, unit="", leave=False, disable=None)
-        bars[stage].total = total or None
-        bars[stage].update(done - bars[stage].n)
-
-    def close() -> None:
-        while bars:
-            bars.popitem()[1].close()
-
-    try:
-        yield show
-    finally:
-        close()
-
-
-def agrees(question: str) -> bool:
-    """Never, if there is no terminal to ask at."""
-    if not sys.stdin.isatty():
-        return False
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
-def list_skipped(files: Iterable["Skipped"]) -> None:
-    for skipped in files:
-        print(f"Skipped {skipped.path}: {skipped.reason}", file=sys.stderr)

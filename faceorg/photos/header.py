@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from PIL import Image
 
 from faceorg.photos.containers import format_of, parts_of
-from faceorg.photos.containers.boxes import box_orientation
+from faceorg.photos.containers.heif import box_orientation
 from faceorg.photos.containers.part import Role
 from faceorg.photos.decoders import explained, opened
 from faceorg.photos.limits import check_bytes
-from faceorg.photos.metadata import date_of, orientation_of
-from faceorg.photos.packets import xmp_in
+from faceorg.photos.metadata import date_of, orientation_of, xmp_in
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from PIL import ImageOps
 
 from faceorg.photos.containers import parts_of
-from faceorg.photos.containers.boxes import box_orientation
+from faceorg.photos.containers.heif import box_orientation
 from faceorg.photos.identity import content_key
-from faceorg.photos.packets import xmp_in
+from faceorg.photos.metadata import xmp_in
 from faceorg.photos.picture import BadPhoto, Picture
 
 KINDS = ["JPEG", "MPO", "PNG", "WEBP", "TIFF", "AVIF", "HEIC", "DNG"]

@@ -6,8 +6,8 @@ Damage ends a list of parts early and is left for the decoder to report. Only a 
 import re
 from collections.abc import Callable, Iterator
 
-from faceorg.photos.containers.boxes import box_parts
 from faceorg.photos.containers.chunks import jpeg_parts, png_parts, webp_parts
+from faceorg.photos.containers.heif import box_parts
 from faceorg.photos.containers.part import Data, Part, Role
 from faceorg.photos.containers.tiff import holds_sensor_data, tiff_parts
 from faceorg.photos.limits import MAX_METADATA, MAX_PARTS, TOO_MUCH_METADATA, BadPhoto

@@ -1,11 +1,12 @@
-"""Commands that learn from a library's corrections, and list its runs."""
+"""`faceorg learn` refits a library's merge policy from its corrections."""
 
 import argparse
 from dataclasses import asdict
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from faceorg.cli.options import Commands, add_command, counted, existing_library, natural, progress_bars, report
+from faceorg.cli.options import Commands, add_command, existing_library, natural
+from faceorg.cli.terminal import counted, progress_bars, report
 
 if TYPE_CHECKING:
     from faceorg.library.records import Learning
@@ -15,7 +16,6 @@ def register(commands: Commands) -> None:
     instead = add_command(commands, "learn", learn).add_mutually_exclusive_group()
     instead.add_argument("--list", action="store_true", help="show every attempt so far, and learn nothing")
     instead.add_argument("--use", metavar="N", type=natural, help="go back to policy N; 0 is the one faceorg came with")
-    add_command(commands, "runs", runs)
 
 
 def learn(options: argparse.Namespace) -> None:
@@ -36,15 +36,6 @@ def learn(options: argparse.Namespace) -> None:
                 attempt = library.learn(progress=progress)
             text = _described(attempt) if attempt else "There is no new correction to learn from."
             report(options, attempt and asdict(attempt), text)
-
-
-def runs(options: argparse.Namespace) -> None:
-    """List the runs: named stretches of correcting, which can be exported one by one."""
-    with existing_library(options) as library:
-        found = library.runs()
-    lines = [f"{r.id:>4} {r.corrections:>12} {r.cost:>7}  {r.name}{'' if r.ended else ' (open)'}" for r in found]
-    text = "\n".join([" RUN  CORRECTIONS    COST  NAME", *lines]) if lines else "No runs yet. Start one under Effort."
-    report(options, [asdict(run) for run in found], text)
 
 
 def _described(attempt: "Learning") -> str:

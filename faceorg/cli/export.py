@@ -1,28 +1,26 @@
-"""Commands that read a library."""
+"""`faceorg export` writes photos, faces, names and corrections from a library to files."""
 
 import argparse
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from faceorg.cli import find
-from faceorg.cli.options import (
-    Commands,
-    add_command,
-    check_output,
-    counted,
-    existing_library,
-    list_skipped,
-    positive,
-    progress_bars,
-    report,
-)
+from faceorg.cli.find import add_search, search_terms
+from faceorg.cli.options import Commands, add_command, check_output, existing_library, positive
+from faceorg.cli.terminal import counted, list_skipped, progress_bars, report
+
+if TYPE_CHECKING:
+    from faceorg.library import Library
 
 
 def register(commands: Commands) -> None:
-    add_command(commands, "people", people)
     export = commands.add_parser("export", help="Write what the library knows to files.")
     exports = export.add_subparsers(title="what to export", metavar="WHAT", required=True)
-    find.register_export(exports)
+    parser = add_command(exports, "folders", export_folders)
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to fill; made if missing")
+    parser.add_argument("--flat", action="store_true", help="one folder for all, not one per person")
+    parser.add_argument("--link", action="store_true", help="make links to the originals, not copies")
+    add_search(parser)
     parser = add_command(exports, "faces", export_faces)
     parser.add_argument("--out", metavar="FILE.csv", type=Path, required=True, help="the file to write")
     parser = add_command(exports, "xmp", export_xmp)
@@ -38,13 +36,34 @@ def register(commands: Commands) -> None:
     parser.add_argument("--include", metavar="WHAT", nargs="+", action="extend", default=[], help=private)
 
 
-def people(options: argparse.Namespace) -> None:
-    """List the people: those with names first, then the others by size."""
-    with existing_library(options) as library:
-        everyone = library.people()
-    lines = [f"{person.id:>7} {len(person.faces):>7}  {person.name or '-'}" for person in everyone]
-    text = "\n".join([" PERSON   FACES  NAME", *lines]) if lines else "No people yet. `faceorg scan FOLDER` finds them."
-    report(options, [asdict(person) for person in everyone], text)
+def export_folders(options: argparse.Namespace) -> None:
+    """Copy or link photos into a folder per person, or into one folder.
+
+    It takes the same search as `faceorg find`. The people searched for get folders, or else everyone with a name.
+    Nothing is overwritten, and a second run adds only what is new.
+    """
+    with existing_library(options) as library, progress_bars() as progress:
+        terms = search_terms(options)
+        people = [*options.all_of, *options.any_of] if options.saved is None else _people_of(options.saved, library)
+        photos = library.find(**terms) if options.saved is None else library.find_saved(options.saved)
+        result = library.export_folders(
+            options.out, photos, people=people, flat=options.flat, link=options.link, progress=progress
+        )
+    list_skipped(result.skipped)
+    text = (
+        f"{'Linked' if options.link else 'Copied'} {counted(len(result.created), 'photo')} to {options.out}; "
+        f"{result.unchanged:,} already there, {len(result.skipped):,} skipped."
+    )
+    if not (result.created or result.unchanged or result.skipped):
+        nobody = "Nobody in these photos has a name. --flat puts them in one folder."
+        text = nobody if any(photo.path for photo in photos) else "No photo files match."
+    report(options, asdict(result), text)
+
+
+def _people_of(saved: str, library: "Library") -> list[int]:
+    from faceorg.library.browsing import finding, searches
+
+    return finding.present(library._open.store, searches.named(library._open.store, saved).wanted)
 
 
 def export_faces(options: argparse.Namespace) -> None:

@@ -1,11 +1,16 @@
-"""Starting Qt. Where it cannot start, it aborts, and may blame the wrong library: this says what to do instead."""
+"""`faceorg` without a command opens the window.
 
+When Qt cannot start, it aborts and may blame the wrong library, so this module finds and reports the real cause.
+"""
+
+import argparse
 import ctypes
 import os
 import sys
 from collections.abc import Mapping
 
 from faceorg.errors import FaceorgError
+from faceorg.places import default_library
 
 # What Qt's wheels expect of Linux: each library, and the Debian package that has it.
 _ALWAYS = {
@@ -37,7 +42,17 @@ _WAYLAND = {"libwayland-client.so.0": "libwayland-client0", "libwayland-cursor.s
 _SCREENS = {"DISPLAY": _X11, "WAYLAND_DISPLAY": _WAYLAND}
 
 
-def start_qt() -> None:
+def open_window(options: argparse.Namespace) -> int:
+    from faceorg.library.scanning.scan import checked_folders
+
+    folders = checked_folders(options.folders)
+    _start_qt()
+    from faceorg.gui.app import run
+
+    return run(options.library or default_library(), options.models, folders)
+
+
+def _start_qt() -> None:
     """Make the QApplication. If Qt finds no screen to use, the process ends with status 1 and one message."""
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler

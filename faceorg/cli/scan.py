@@ -1,10 +1,11 @@
-"""The command that fills a library from folders of photos."""
+"""`faceorg scan` fills a library from folders of photos."""
 
 import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from faceorg.cli.options import Commands, add_command, counted, existing_library, list_skipped, progress_bars, report
+from faceorg.cli.options import Commands, add_command, existing_library
+from faceorg.cli.terminal import counted, list_skipped, progress_bars, report
 
 
 def register(commands: Commands) -> None:

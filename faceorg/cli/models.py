@@ -1,10 +1,11 @@
-"""The command that shows, fetches and changes the model pack."""
+"""`faceorg models` shows, downloads and changes the model pack."""
 
 import argparse
 import sys
 from dataclasses import asdict
 
-from faceorg.cli.options import Commands, add_command, agrees, counted, existing_library, progress_bars, report
+from faceorg.cli.options import Commands, add_command, existing_library
+from faceorg.cli.terminal import agrees, counted, progress_bars, report
 from faceorg.errors import FaceorgError
 from faceorg.places import default_library
 
