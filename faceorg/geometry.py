@@ -5,6 +5,7 @@ The same numbers describe any turn from one version of a picture to another.
 """
 
 import math
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -117,6 +118,7 @@ def overlap(one: Box, other: Box) -> Overlap:
     return Overlap(shared / (one.area + other.area - shared), shared / min(one.area, other.area))
 
 
+@cache
 def inverse(orientation: int) -> int:
     """Return the orientation that undoes this one."""
     return next(other for other in ORIENTATIONS if compose(orientation, other) == 1)

@@ -1,7 +1,9 @@
-"""Matching what was typed against names, in any script, letter case or accent."""
+"""Decode text files, and match typed text against names in any script, letter case or accent."""
 
 import unicodedata
 from collections.abc import Callable, Mapping
+
+import webencodings
 
 # Letters whose stroke or ligature Unicode does not split off, and the marks that keyboards type in several ways.
 _PLAIN = str.maketrans(
@@ -10,6 +12,15 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\u2010\u2013", "-")
     | dict.fromkeys("\u200c\u200d\u200e\u200f", "")
 )
+
+
+def decode_text(data: bytes, errors: str = "strict") -> str:
+    """Decode UTF-8, or UTF-16 that starts with a byte-order mark. `errors` is as for `bytes.decode`.
+
+    Code pages are not guessed, because in a short list of names a guess turns Łukasz into £ukasz without a sign.
+    """
+    text: str = webencodings.decode(data, "utf-8", errors)[0]
+    return text
 
 
 def folded(text: str) -> str:

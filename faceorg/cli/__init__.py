@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -18,6 +19,7 @@ Without a command, faceorg opens its window and adds any folders given."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    _set_up_pillow()
     try:
         options = _parse(list(sys.argv[1:] if arguments is None else arguments))
         status: int = options.run(options) or 0
@@ -32,6 +34,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return status
+
+
+def _set_up_pillow() -> None:
+    """Make the process-wide settings, which only the program may make and the `faceorg` package must not."""
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # its warnings about odd tags name no file
+    os.environ.setdefault("PILLOW_BLOCKS_MAX", "6")  # reusing memory spares the system clearing pages for each photo
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:

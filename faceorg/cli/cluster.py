@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from faceorg.cli.options import Commands, add_command, check_output, existing_library
+from faceorg.cli.options import Commands, add_command, check_output, existing_folder
 from faceorg.cli.terminal import counted, progress_bars, report
 from faceorg.errors import InputError
 
@@ -35,9 +35,9 @@ def cluster(options: argparse.Namespace) -> None:
     from faceorg.grouping.episode.episode import Episode, numbered
 
     check_output(options.out, options.album)
-    album = read_face_set(options.album)
+    face_set = read_face_set(options.album)
     try:
-        episode = Episode(_chosen_policy(options, album), album)
+        episode = Episode(_chosen_policy(options, face_set), face_set)
     except InputError as error:
         raise InputError(f"Cannot group {options.album}. {error}") from error
     with progress_bars() as progress:
@@ -49,7 +49,7 @@ def cluster(options: argparse.Namespace) -> None:
     report(options, {"faces": len(labels), "people": people, "alone": alone}, text)
 
 
-def _chosen_policy(options: argparse.Namespace, album: "FaceSet") -> "Policy":
+def _chosen_policy(options: argparse.Namespace, face_set: "FaceSet") -> "Policy":
     from faceorg.grouping.policies.files import read_policy
     from faceorg.grouping.policies.paper import EXACT
     from faceorg.grouping.policies.shipped import default_policy, shipped
@@ -61,13 +61,14 @@ def _chosen_policy(options: argparse.Namespace, album: "FaceSet") -> "Policy":
         policy = shipped("paper")
     elif options.library:
         from faceorg.library.agent.policies import current_policy
+        from faceorg.library.open_library import OpenLibrary
 
-        with existing_library(options) as library:
-            policy = current_policy(library._open.store, album)
+        with OpenLibrary(existing_folder(options)) as library:
+            policy = current_policy(library.store, face_set)
     else:
-        policy = default_policy(album)
-    if policy.model and album.model and policy.model != album.model:
-        raise InputError(f"The policy is for the network {policy.model}, and these faces are from {album.model}.")
+        policy = default_policy(face_set)
+    if policy.model and face_set.model and policy.model != face_set.model:
+        raise InputError(f"The policy is for the network {policy.model}, and these faces are from {face_set.model}.")
     if options.recommender and options.recommender not in RECOMMENDERS:
         raise InputError(f"There is no recommender {options.recommender!r}. Choose from {', '.join(RECOMMENDERS)}.")
     policy = policy.using(recommender=options.recommender or policy.method.recommender)

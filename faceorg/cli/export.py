@@ -3,14 +3,10 @@
 import argparse
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from faceorg.cli.find import add_search, search_terms
 from faceorg.cli.options import Commands, add_command, check_output, existing_library, positive
 from faceorg.cli.terminal import counted, list_skipped, progress_bars, report
-
-if TYPE_CHECKING:
-    from faceorg.library import Library
 
 
 def register(commands: Commands) -> None:
@@ -44,7 +40,9 @@ def export_folders(options: argparse.Namespace) -> None:
     """
     with existing_library(options) as library, progress_bars() as progress:
         terms = search_terms(options)
-        people = [*options.all_of, *options.any_of] if options.saved is None else _people_of(options.saved, library)
+        people = (
+            [*options.all_of, *options.any_of] if options.saved is None else _people_of(options.saved, library.path)
+        )
         photos = library.find(**terms) if options.saved is None else library.find_saved(options.saved)
         result = library.export_folders(
             options.out, photos, people=people, flat=options.flat, link=options.link, progress=progress
@@ -60,10 +58,12 @@ def export_folders(options: argparse.Namespace) -> None:
     report(options, asdict(result), text)
 
 
-def _people_of(saved: str, library: "Library") -> list[int]:
+def _people_of(saved: str, folder: Path) -> list[int]:
     from faceorg.library.browsing import finding, searches
+    from faceorg.library.open_library import OpenLibrary
 
-    return finding.present(library._open.store, searches.named(library._open.store, saved).wanted)
+    with OpenLibrary(folder) as library:
+        return finding.present(library.store, searches.named(library.store, saved).wanted)
 
 
 def export_faces(options: argparse.Namespace) -> None:

@@ -19,7 +19,7 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "find", find)
     add_search(parser)
     parser.add_argument("-0", "--null", action="store_true", help="end each path with a zero byte, for xargs -0")
-    saving = parser.add_argument_group("saved searches, the window's albums").add_mutually_exclusive_group()
+    saving = parser.add_argument_group("saved searches").add_mutually_exclusive_group()
     saving.add_argument("--save", metavar="NAME", help="also save this search")
     saving.add_argument("--list", action="store_true", help="list the saved searches")
     saving.add_argument("--delete", metavar="NAME", help="delete a saved search; no photo is touched")

@@ -46,15 +46,20 @@ def natural(text: str) -> int:
     return 0 if text == "0" else positive(text)
 
 
-def existing_library(options: argparse.Namespace) -> "Library":
-    """A command that only reads must not leave an empty library behind a mistyped path."""
-    from faceorg.library import Library
+def existing_folder(options: argparse.Namespace) -> Path:
+    """Return the library's folder, or fail if it holds none: a mistyped path must not create an empty library."""
     from faceorg.library.store.database import FILE_NAME
 
     folder = (options.library or default_library()).expanduser()
     if not (folder / FILE_NAME).exists():
         raise InputError(f"There is no library in {folder}. `faceorg scan FOLDER` makes one.")
-    return Library(folder, models=options.models)
+    return folder
+
+
+def existing_library(options: argparse.Namespace) -> "Library":
+    from faceorg.library import Library
+
+    return Library(existing_folder(options), models=options.models)
 
 
 def check_output(out: Path, *inputs: Path) -> None:

@@ -48,7 +48,7 @@ def train(options: argparse.Namespace) -> None:
         "exact": partial(paper.train_paper, albums=options.albums or paper.ALBUMS, exact=True),
     }
     with progress_bars() as progress:
-        parts = [(part.album, part.arrays) for part in load_labelled(options.sources, options.models, progress)]
+        parts = [(part.face_set, part.arrays) for part in load_labelled(options.sources, options.models, progress)]
         try:
             policy = trainers[options.method](Bank.pooled(parts), seed=options.seed, progress=progress)
         except InputError as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from faceorg.photos.metadata import seconds
 from faceorg.photos.picture import Picture
+from faceorg.text import decode_text
 
 _LONGEST_SIDECAR = 2**20
 _TAKEOUT_STEM = 46  # characters that Takeout keeps of a sidecar's name, before "(1).json"
@@ -28,8 +29,8 @@ def date_for(picture: Picture, path: bytes | str | os.PathLike[str], modified: f
     if picture.taken is not None:
         return picture.taken
     file = Path(os.fsdecode(path))
-    for witness in (_from_takeout, _from_name):
-        if (taken := witness(file)) is not None:
+    for source in (_from_takeout, _from_name):
+        if (taken := source(file)) is not None:
             return taken
     return modified
 
@@ -39,10 +40,8 @@ def _from_takeout(file: Path) -> float | None:
         sidecar = file.with_name(name)
         with suppress(OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
             if sidecar.is_file() and sidecar.stat().st_size <= _LONGEST_SIDECAR:
-                data = sidecar.read_bytes()
-                taken = float(
-                    json.loads(data.decode(json.detect_encoding(data), "replace"))["photoTakenTime"]["timestamp"]
-                )
+                fields = json.loads(decode_text(sidecar.read_bytes(), "replace"))
+                taken = float(fields["photoTakenTime"]["timestamp"])
                 if 1 < abs(taken) < _LAST:  # 0 and -1 stand for unknown
                     return taken
     return None

@@ -9,7 +9,7 @@ from PIL import Image
 from faceorg.photos.containers import format_of, parts_of
 from faceorg.photos.containers.heif import box_orientation
 from faceorg.photos.containers.part import Role
-from faceorg.photos.decoders import explained, opened
+from faceorg.photos.decoders import decoder_errors, opened
 from faceorg.photos.limits import check_bytes
 from faceorg.photos.metadata import date_of, orientation_of, xmp_in
 
@@ -30,7 +30,7 @@ def header_of(data: bytes) -> Header:
     check_bytes(len(data))
     kind, parts = format_of(data), parts_of(data)
     xmp = xmp_in(data, parts)
-    with explained(kind):
+    with decoder_errors(kind):
         if kind == "RAW":
             return _of_raw(data, xmp)
         image = opened(io.BytesIO(data), kind)

@@ -8,7 +8,6 @@ MAX_METADATA = 32 * 2**20
 MAX_PARTS = 200_000
 
 TOO_MUCH_METADATA = f"it has more than {MAX_METADATA >> 20} MiB of metadata"
-TOO_MANY_PIXELS = f"it has more than {MAX_PIXELS // 10**6} million pixels"
 
 
 class BadPhoto(InputError):
@@ -24,4 +23,4 @@ def check_bytes(size: int) -> None:
 
 def check_pixels(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
-        raise BadPhoto(TOO_MANY_PIXELS)
+        raise BadPhoto(f"it has more than {MAX_PIXELS // 10**6} million pixels")

@@ -68,8 +68,8 @@ def xmp_in(data: bytes, parts: list[Part]) -> tuple[bytes, ...]:
     for packet in _packets(data, parts):
         if (room := room - len(packet)) < 0:
             raise BadPhoto(TOO_MUCH_METADATA)
-        packets.append(packet.rstrip(b"\0") if packet.count(0, 0, 4) == 0 else packet)  # UTF-16 keeps its zeros
-    return tuple(filter(None, packets))
+        packets.append(packet)
+    return tuple(packet for packet in packets if packet.strip(b"\0"))
 
 
 def _packets(data: bytes, parts: list[Part]) -> Iterator[bytes]:

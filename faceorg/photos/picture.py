@@ -10,8 +10,9 @@ import os
 
 from PIL import Image
 
+from faceorg.geometry import inverse, turned_image, turned_points, turned_size
 from faceorg.photos.colour import in_rgb, in_srgb
-from faceorg.photos.decoders import explained, opened, read_checked
+from faceorg.photos.decoders import decoder_errors, opened, read_checked
 from faceorg.photos.header import header_of
 from faceorg.photos.limits import BadPhoto
 
@@ -24,15 +25,6 @@ _FIRST_DECODE = 1100  # long side; enough for most faces, so that most photos ar
 _SHARP_ENOUGH = 0.6  # a piece may be enlarged from this share of its size before the file is decoded again
 _HUGE = 64_000_000  # pixels; a larger JPEG is decoded at half its size at most, in a quarter of the memory
 _BLOCK = 2**20  # bytes for the decoder at a time; after each it waits for the other threads
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 
 class Picture:
@@ -43,7 +35,7 @@ class Picture:
         self.orientation, self.taken = header.orientation, header.taken
         self.xmp: tuple[bytes, ...] = header.xmp
         self._turn = header.turn
-        self.width, self.height = header.size[:: -1 if self._turn >= 5 else 1]
+        self.width, self.height = turned_size(header.size, self._turn)
         self._decoded: Image.Image | None = None
         self._reduction = 1.0
 
@@ -65,25 +57,25 @@ class Picture:
         left, top, right, bottom = (edge / self._reduction for edge in self._as_stored(area))
         if left < 0 or top < 0 or right > image.width or bottom > image.height:
             x, y = math.floor(left), math.floor(top)
-            image = image.crop((x, y, math.ceil(right), math.ceil(bottom)))
+            padded = Image.new("RGB", (math.ceil(right) - x, math.ceil(bottom) - y))
+            padded.paste(image, (-x, -y))  # `crop` would apply Pillow's own pixel limit
+            image = padded
             left, top, right, bottom = left - x, top - y, right - x, bottom - y
-        stored_size = (size[1], size[0]) if self._turn >= 5 else size
-        picks = rough and 1.5 < (right - left) / stored_size[0] < 3.5  # beyond that, the grain would hide small faces
-        sampling = Image.Resampling.NEAREST if picks else Image.Resampling.BILINEAR
+        stored_size = turned_size(size, self._turn)
+        # At a greater reduction, the grain would hide small faces.
+        skips_pixels = rough and 1.5 < (right - left) / stored_size[0] < 3.5
+        sampling = Image.Resampling.NEAREST if skips_pixels else Image.Resampling.BILINEAR
         cut = image.resize(stored_size, sampling, (left, top, right, bottom), reducing_gap=1.0)
-        return cut.transpose(_TURNS[self._turn]) if self._turn in _TURNS else cut
+        return turned_image(cut, self._turn)
 
     def for_screen(self, piece: Image.Image) -> Image.Image:
         """A result of `whole` or `piece`, converted from the photo's colour profile to sRGB."""
         return in_srgb(piece, self._header.profile)
 
     def _as_stored(self, area: Area) -> Area:
-        left, top, right, bottom = area
-        if self._turn in (2, 3, 6, 7):
-            left, right = self.width - right, self.width - left
-        if self._turn in (3, 4, 7, 8):
-            top, bottom = self.height - bottom, self.height - top
-        return (top, left, bottom, right) if self._turn >= 5 else (left, top, right, bottom)
+        corners = turned_points([area[:2], area[2:]], inverse(self._turn), (self.width, self.height))
+        (left, right), (top, bottom) = map(sorted, corners.T.tolist())
+        return left, top, right, bottom
 
     def _at_least(self, scale: float) -> Image.Image:
         finest = 0.5 if self.width * self.height > _HUGE else 1
@@ -94,7 +86,7 @@ class Picture:
 
     def _decode(self, scale: float) -> None:
         kind, (width, height) = self._header.kind, self._header.size
-        with explained(kind):
+        with decoder_errors(kind):
             image = opened(io.BytesIO(self._header.encoded), kind)
             draft = None
             if kind == "JPEG":

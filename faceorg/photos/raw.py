@@ -9,6 +9,7 @@ from PIL import Image
 
 from faceorg.photos.containers.part import Role
 from faceorg.photos.containers.tiff import tiff_parts
+from faceorg.photos.decoders import opened
 from faceorg.photos.limits import BadPhoto, check_pixels
 
 _SMALLEST_PREVIEW = 1000  # long side; below it, faces are lost that the sensor has
@@ -69,7 +70,7 @@ def _embedded(raw: Any) -> tuple[bytes, int]:
     with suppress(rawpy.LibRawError, OSError):
         found = raw.extract_thumb()
         data = found.data if found.format == rawpy.ThumbFormat.JPEG else _bitmap(found.data)
-        return data, max(Image.open(io.BytesIO(data), formats=("JPEG", "BMP")).size)
+        return data, max(opened(io.BytesIO(data), "BMP" if data.startswith(b"BM") else "JPEG").size)
     return b"", 0
 
 

@@ -9,6 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from faceorg.errors import cause
 from faceorg.photos.formats import RAW_SUFFIXES, SUFFIXES
 
 
@@ -54,14 +55,15 @@ class Unreachable(NamedTuple):
     reason: str
 
 
-class Passed(NamedTuple):
+class LeftOut(NamedTuple):
     """Seen, and not to be read."""
 
     path: bytes
     kind: str  # "video", "placeholder", "twin" (a RAW file beside its JPEG) or "empty" (a folder)
 
 
-Found = PhotoFile | Unreachable | Passed
+Passed: type[LeftOut] = LeftOut  # TRANSITION
+Found = PhotoFile | Unreachable | LeftOut
 
 
 class Exclusions:
@@ -110,10 +112,10 @@ def walk(folders: Iterable[Path], exclusions: Exclusions | None = None) -> Itera
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
-            yield Unreachable(folder, f"the folder cannot be read: {error.strerror}")
+            yield Unreachable(folder, f"the folder cannot be read: {cause(error)}")
             continue
         if all(entry.name.startswith(b".") and not entry.name.endswith(_ICLOUD) for entry in entries):
-            yield Passed(folder, "empty")
+            yield LeftOut(folder, "empty")
         if exclusions:
             entries = [entry for entry in entries if not exclusions.cover(entry.path, folder)]
         inner: list[Entry] = []
@@ -147,26 +149,26 @@ def _files(folder: bytes, entries: list[Entry], inner: list[Entry]) -> Iterator[
         try:
             if name[:1] == b".":
                 if name.endswith(_ICLOUD) and stem.rpartition(b".")[2] in _PHOTOS:
-                    yield Passed(prefixes([folder])[0] + entry.name[1 : -len(_ICLOUD)], "placeholder")
+                    yield LeftOut(prefixes([folder])[0] + entry.name[1 : -len(_ICLOUD)], "placeholder")
             elif entry.is_dir():
                 if not _is_cache(folder, name):
                     inner.append(entry)
             elif extension in _RAW and any(stem + b"." + other in present for other in _DEVELOPED):
-                yield Passed(entry.path, "twin")
+                yield LeftOut(entry.path, "twin")
             elif extension in _PHOTOS and stem:
                 if entry.is_file():
                     beside = sidecars and picasa + sidecars.get(name + b".xmp", "") + sidecars.get(stem + b".xmp", "")
                     found = entry.stat()
                     if _HAS_PLACEHOLDERS and is_placeholder(found):
-                        yield Passed(entry.path, "placeholder")
+                        yield LeftOut(entry.path, "placeholder")
                     else:
                         yield PhotoFile(entry.path, found.st_size, found.st_mtime_ns, beside or None)
                 else:
                     entry.stat()  # raises for a link into a drive that is unplugged
             elif extension in _VIDEOS and stem:
-                yield Passed(entry.path, "video")
+                yield LeftOut(entry.path, "video")
         except OSError as error:
-            yield Unreachable(entry.path, f"it cannot be read: {error.strerror}")
+            yield Unreachable(entry.path, f"it cannot be read: {cause(error)}")
 
 
 def _sidecars(entries: list[Entry], names: list[bytes]) -> dict[bytes, str]:

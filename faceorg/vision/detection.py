@@ -1,4 +1,4 @@
-"""A face that a detector has found, and the rule for when two detections are the same face."""
+"""What the backends share: a detected face, the sizes that are searched, and when two detections are one face."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +10,11 @@ from numpy.typing import NDArray
 from faceorg.geometry import Box, overlap
 
 Floats = NDArray[np.float32]
+
+# Long sides, in pixels, of the copies of a photo that are searched.
+USUAL_SIDE = 640
+CLOSE_UP_SIDE = 160
+CROWD_SIDE = 1920
 
 # Two boxes are round the same face if they pass either threshold.
 _OF_UNION = 0.3

@@ -99,9 +99,9 @@ def test_a_corrected_library_becomes_a_labelled_album(run, tmp_path, columns):
         library.dismiss([7])
     run("export", "album", "--out", tmp_path / "out.npz")
     [read] = read_labelled(tmp_path / "out.npz")
-    assert read.album.person.tolist() == [0, 0, 0, 1, 1, -1, -1]
+    assert read.face_set.person.tolist() == [0, 0, 0, 1, 1, -1, -1]
     for name in set(columns) - {"photo"}:
-        assert np.array_equal(getattr(read.album, name), family[name])
+        assert np.array_equal(getattr(read.face_set, name), family[name])
 
 
 def test_several_people_teach_one_policy(run, tmp_path):

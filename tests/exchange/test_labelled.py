@@ -18,7 +18,7 @@ def test_album_files_keep_their_bank_columns(tmp_path):
     synthetic.save(tmp_path / "b.npz", synthetic.arrays([3]) | {"damage": np.arange(3)})
     synthetic.save(tmp_path / "a.npz", synthetic.arrays([2], 2))
     a, b = read_labelled(tmp_path)
-    assert (a.name, a.album.person.tolist(), a.arrays) == ("a", [0, 0, -1, -1], {})
+    assert (a.name, a.face_set.person.tolist(), a.arrays) == ("a", [0, 0, -1, -1], {})
     assert b.arrays["damage"].tolist() == [0, 1, 2]
     assert photo_layout(tmp_path) is None
 
@@ -34,14 +34,14 @@ def test_an_album_without_labels_is_refused(tmp_path):
 def test_bin_and_meta(tmp_path, given, encoding):
     write(tmp_path, {"x.bin": ROWS.tobytes(), "x.meta": "7\r\n\r\n 7 \r-1\n\n".encode(encoding)})
     (found,) = read_labelled(tmp_path / given)
-    np.testing.assert_array_equal(found.album.embedding, ROWS)
-    assert found.album.person.tolist() == [7, 7, -1]
+    np.testing.assert_array_equal(found.face_set.embedding, ROWS)
+    assert found.face_set.person.tolist() == [7, 7, -1]
 
 
 def test_labels_written_by_numpy(tmp_path):
     ROWS.tofile(tmp_path / "x.bin")
     np.savetxt(tmp_path / "x.meta", [0, 1203, -1])
-    assert read_labelled(tmp_path)[0].album.person.tolist() == [0, 1203, -1]
+    assert read_labelled(tmp_path)[0].face_set.person.tolist() == [0, 1203, -1]
 
 
 @pytest.mark.parametrize("label", ["1.5", "1,203", "nan", "inf", "1e999999999", "9" * 19, "1 2"])
@@ -53,7 +53,7 @@ def test_a_label_that_is_no_whole_number_is_refused(tmp_path, label):
 
 def test_bin_and_meta_in_the_published_folders(tmp_path):
     write(tmp_path, {"features/x.bin": ROWS.tobytes(), "labels/x.meta": "0\n1\n2"})
-    assert read_labelled(tmp_path / "features/x.bin")[0].album.person.tolist() == [0, 1, 2]
+    assert read_labelled(tmp_path / "features/x.bin")[0].face_set.person.tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(
@@ -82,11 +82,11 @@ def test_a_gfw_list_gives_its_pictures_or_else_its_features(tmp_path, box):
     write(tmp_path, {"trip/faces.txt": "\ufeff" + text, "readme.txt": "About\nthis"})
     assert photo_layout(tmp_path) is None
     (listed,) = read_labelled(tmp_path)
-    assert listed.album.embedding[:, 1].tolist() == [1, 2, 3]
+    assert listed.face_set.embedding[:, 1].tolist() == [1, 2, 3]
     write(tmp_path, {f"trip/{n}.jpg": "" for n in (1, 2, 3)})
     (album,) = photo_layout(tmp_path)
     assert album.paths == tuple(tmp_path / f"trip/{n}.jpg" for n in (1, 2, 3))
-    assert album.person.tolist() == listed.album.person.tolist() == [-1, -1, 3]
+    assert album.person.tolist() == listed.face_set.person.tolist() == [-1, -1, 3]
     assert album.arrays["damage"].tolist() == listed.arrays["damage"].tolist() == [0, 2, 0]
 
 

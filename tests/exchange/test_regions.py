@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from faceorg.errors import InputError
 from faceorg.exchange.face_table import write_face_table
 from faceorg.exchange.tags import picasa
-from faceorg.exchange.tags.regions import Box, Region, pair_up
+from faceorg.exchange.tags.regions import Region, pair_up
 from faceorg.exchange.tags.xmp import read_regions
 from faceorg.exchange.tags.xmp_writing import with_names, writable_name
+from faceorg.geometry import Box
 
 ANN, BOB = Region("Ann", Box(0.1, 0.2, 0.2, 0.4)), Region("Bob", Box(0.6, 0.1, 0.3, 0.3))
 FUZZ = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -44,9 +45,11 @@ def plain(regions):
         b"\xef\xbb\xbf" + THEIRS,
         THEIRS + b"\0\0",
         THEIRS.decode().encode("utf-16"),
+        THEIRS.decode().encode("utf-16-le"),
+        THEIRS.decode().encode("utf-16-be"),
         THEIRS.replace(b'"0.', b'"0,'),
     ],
-    ids=["plain", "marked", "padded", "utf-16", "commas"],
+    ids=["plain", "marked", "padded", "utf-16", "little-endian", "big-endian", "commas"],
 )
 def test_faces_are_read_and_pets_are_not(data):
     assert list(map(plain, read_regions(data))) == [[], plain([ANN]), []]
@@ -163,3 +166,13 @@ def test_a_damaged_ini_file_gives_only_sound_boxes(data):
 @given(st.text(min_size=1).map(writable_name).map(str.strip).filter(bool))
 def test_any_name_comes_back(name):
     assert read_regions(write(THEIRS, Region(name, BOB.box)))[0][0].name == name
+
+
+@pytest.mark.parametrize("name", ["Zoë", "Łukasz", "Иван"])
+def test_a_picasa_name_is_read_exactly_or_not_at_all(name):
+    ini = f"[Contacts2]\r\nab={name};;\r\n"
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert picasa.contacts_in(picasa.parse_ini(ini.encode(encoding))) == {"ab": name}
+    code_page = {"Zoë": "cp1252", "Łukasz": "cp1250", "Иван": "cp1251"}[name]
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        picasa.parse_ini(ini.encode(code_page))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 from PIL.ExifTags import Base
 
 from faceorg.photos.picture import BadPhoto, Picture
@@ -155,3 +155,49 @@ def test_files_from_cameras_and_other_programs():
 def test_the_list_of_endings_loads_no_decoder():
     code = "import sys, faceorg.photos.formats; print({'PIL', 'rawpy', 'pillow_heif'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"
+
+
+def test_a_scan_leaves_pillows_settings_alone(models, photos, tmp_path):
+    code = """
+import sys, warnings
+from PIL import Image, ImageFile, PngImagePlugin as Png
+def settings():
+    limits = Image.MAX_IMAGE_PIXELS, Png.MAX_TEXT_CHUNK, Png.MAX_TEXT_MEMORY, ImageFile.LOAD_TRUNCATED_IMAGES
+    return limits, Image.core.get_blocks_max(), [one for one in warnings.filters if "PIL" in str(one)]
+before = settings()
+from faceorg import Library
+with Library(sys.argv[1], models=sys.argv[2]) as library:
+    assert library.scan(sys.argv[3]).faces
+assert settings() == before, (before, settings())
+"""
+    for photo in sorted(photos.iterdir())[1:]:
+        photo.unlink()
+    done = subprocess.run([sys.executable, "-c", code, tmp_path / "library", models, photos], capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "GIF", "BMP", "AVIF", "HEIC", "DNG"])
+def test_our_pixel_limit_applies_and_pillows_does_not(encode, small, kind, monkeypatch):
+    data = encode(small, kind)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    piece = Picture(data).piece((-20, 0, 160, 120), (180, 120))
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", None)
+    assert piece.getpixel((5, 5)) == (0, 0, 0)
+    assert difference(piece.crop((20, 0, 180, 120)), small) < 8
+    monkeypatch.setattr("faceorg.photos.limits.MAX_PIXELS", 160 * 120 - 1)
+    with pytest.raises(BadPhoto, match="million pixels"):
+        Picture(data)
+
+
+@pytest.mark.parametrize("add", ["add_text", "add_itxt"])
+def test_png_text_may_pass_pillows_limit_but_not_ours(encode, small, add):
+    def with_notes(count):
+        notes = PngImagePlugin.PngInfo()
+        for number in range(count):
+            getattr(notes, add)(f"note {number}", "a" * 12 * 2**20, zip=True)
+        return encode(small, "PNG", pnginfo=notes)
+
+    assert difference(Picture(with_notes(2)).whole(160), small) == 0
+    with pytest.raises(BadPhoto, match="32 MiB of metadata"):
+        Picture(with_notes(3))

@@ -13,7 +13,7 @@ from faceorg.photos.picture import Picture
 from faceorg.progress import silent
 from faceorg.vision.backends.sface import Embedder, aligned
 from faceorg.vision.backends.yunet import Detector
-from faceorg.vision.finder import Finder, overview_of
+from faceorg.vision.finder import overview_of
 from faceorg.vision.packs import packs
 
 
@@ -24,7 +24,7 @@ def networks(models):
 
 @pytest.fixture(scope="module")
 def finder(networks):
-    return Finder(networks)
+    return networks.finder()
 
 
 def picture_of(image, kind="BMP"):
@@ -62,9 +62,7 @@ def opencv_recognizer(models, folder):
 @pytest.mark.parametrize("size", [(1280, 886), (500, 346)])
 def test_detector_matches_opencv(models, networks, six_people, size):
     image = six_people.resize(size)
-    ours = [
-        [f.x, f.y, f.width, f.height, *f.landmarks.ravel(), f.score] for f in Detector(networks.detector)(image, 0.7)
-    ]
+    ours = [[*f.box, *f.landmarks.ravel(), f.score] for f in Detector(networks.detector)(image, 0.7)]
     assert len(ours) == 6
     np.testing.assert_allclose(ours, opencv_faces(models, image), atol=0.01)
 
@@ -84,7 +82,7 @@ def test_embedder_and_alignment_match_opencv(models, networks, six_people, tmp_p
 def test_a_face_that_fills_the_frame(finder, astronaut):
     picture = picture_of(astronaut.crop((170, 55, 280, 185)).resize((1650, 1950)), "JPEG")
     (face,) = finder.faces(picture, overview_of(picture))
-    assert face.detection.width > 1100
+    assert face.detection.box.width > 1100
 
 
 def test_a_crowd_is_searched_again_for_smaller_faces(finder, six_people):

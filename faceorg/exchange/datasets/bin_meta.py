@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from faceorg.errors import InputError
-from faceorg.exchange.datasets.face_sets import album_from
+from faceorg.errors import InputError, explained
+from faceorg.exchange.datasets.face_sets import face_set_from
 from faceorg.exchange.datasets.listing import read_lines, whole_number
 from faceorg.grouping.face_set import FaceSet
 
@@ -20,7 +20,7 @@ def read_bin_meta(path: Path) -> FaceSet:
     person = np.array([whole_number(line, labels) for line in read_lines(labels)], np.int64)
     if not len(person):
         raise InputError(f"Cannot read {labels}: it has no labels.")
-    try:
+    with explained(f"Cannot read {rows}", InputError):
         size = rows.stat().st_size
         if not size or size % (4 * len(person)):
             raise InputError(
@@ -28,9 +28,7 @@ def read_bin_meta(path: Path) -> FaceSet:
                 f"for each of the {len(person):,} labels in {labels}."
             )
         embedding = np.fromfile(rows, "<f4").reshape(len(person), -1)
-    except OSError as error:
-        raise InputError(f"Cannot read {rows}: {error.strerror or error}.") from error
-    return album_from({"embedding": embedding, "person": np.maximum(person, -1)}, rows)
+    return face_set_from({"embedding": embedding, "person": np.maximum(person, -1)}, rows)
 
 
 def _partner(path: Path, suffix: str) -> Path:

@@ -5,13 +5,14 @@ from pathlib import Path
 from faceorg.errors import InputError
 from faceorg.files import Arrays, read_arrays
 from faceorg.grouping.face_set import COLUMNS, FaceSet
+from faceorg.text import decode_text
 
 
 def read_face_set(path: Path) -> FaceSet:
-    return album_from(read_arrays(path, "album"), path)
+    return face_set_from(read_arrays(path, "album"), path)
 
 
-def album_from(arrays: Arrays, path: Path) -> FaceSet:
+def face_set_from(arrays: Arrays, path: Path) -> FaceSet:
     try:
         if "embedding" not in arrays:
             raise InputError(f"it has no 'embedding' array, only {sorted(arrays)}")
@@ -26,4 +27,4 @@ def _model(arrays: Arrays) -> str:
     if arrays["model"].size != 1 or arrays["model"].dtype.kind not in "US":
         raise InputError("'model' must be one string")
     name = arrays["model"].item()
-    return name.decode(errors="replace") if isinstance(name, bytes) else str(name)
+    return decode_text(name, "replace") if isinstance(name, bytes) else str(name)

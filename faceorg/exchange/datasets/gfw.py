@@ -51,17 +51,17 @@ def gfw_lists(root: Path) -> list[tuple[str, Path]]:
 
 def gfw_folders(root: Path) -> list[tuple[str, tuple[Path, ...], Ints]]:
     """Each album's name, pictures and ids, if every picture lies under ALBUM/ID/; else nothing."""
-    albums = []
-    for album in folders_in(root):
-        if files_in(album, *PICTURES):
+    found = []
+    for face_set in folders_in(root):
+        if files_in(face_set, *PICTURES):
             return []
-        faces = [(picture, folder.name) for folder in folders_in(album) for picture in pictures_under(folder)]
+        faces = [(picture, folder.name) for folder in folders_in(face_set) for picture in pictures_under(folder)]
         if not all(_ID.fullmatch(name) for _, name in faces):
             return []
         if faces:
-            albums.append((album.name, tuple(path for path, _ in faces), np.array([int(name) for _, name in faces])))
+            found.append((face_set.name, tuple(path for path, _ in faces), np.array([int(name) for _, name in faces])))
     # Ids count from 1, and people from 3. Without that, NAME/2020/ is a person's folder, sorted by year.
-    return albums if any(ids.min() <= _JUNK + 1 for _, _, ids in albums) else []
+    return found if any(ids.min() <= _JUNK + 1 for _, _, ids in found) else []
 
 
 def read_gfw_list(path: Path) -> GfwList:
@@ -91,8 +91,8 @@ def _feature(line: Line, size: int, path: Path) -> Floats:
         raise InputError(f"Cannot read {path}: line {line[0]} should be a feature of {size} numbers.") from error
 
 
-def _located(written: str, album: Path) -> Path:
+def _located(written: str, folder: Path) -> Path:
     """A path may start on its author's machine, so take its longest tail that exists in the album's folder."""
     parts = [part for part in PurePosixPath(written.replace("\\", "/")).parts if part.strip("/")]
-    tails = [album.joinpath(*parts[start:]) for start in range(len(parts))]
-    return next((tail for tail in tails if tail.is_file()), album.joinpath(*parts))
+    tails = [folder.joinpath(*parts[start:]) for start in range(len(parts))]
+    return next((tail for tail in tails if tail.is_file()), folder.joinpath(*parts))

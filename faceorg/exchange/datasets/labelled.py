@@ -8,7 +8,7 @@ import numpy as np
 from faceorg.arrays import Ints
 from faceorg.errors import InputError
 from faceorg.exchange.datasets.bin_meta import read_bin_meta
-from faceorg.exchange.datasets.face_sets import album_from
+from faceorg.exchange.datasets.face_sets import face_set_from
 from faceorg.exchange.datasets.gfw import gfw_folders, gfw_lists, gfw_truth, read_gfw_list
 from faceorg.exchange.datasets.listing import files_in, folders_in, pictures_under
 from faceorg.files import Arrays, read_arrays
@@ -18,19 +18,26 @@ from faceorg.grouping.face_set import COLUMNS, FaceSet
 @dataclass(frozen=True, eq=False)
 class Labelled:
     name: str
-    album: FaceSet
+    face_set: FaceSet
     arrays: Arrays
     """The bank's columns, where the source has any."""
 
+    @property
+    def album(self) -> FaceSet:  # TRANSITION
+        return self.face_set
+
 
 @dataclass(frozen=True, eq=False)
-class PhotoAlbum:
+class LabelledPictures:
     """Pictures of one face each, not embedded yet. `person` and each of `arrays` have a row per path."""
 
     name: str
     paths: tuple[Path, ...]
     person: Ints
     arrays: Arrays
+
+
+PhotoAlbum = LabelledPictures  # TRANSITION
 
 
 def read_labelled(path: Path) -> list[Labelled]:
@@ -49,7 +56,7 @@ def read_labelled(path: Path) -> list[Labelled]:
     return found
 
 
-def photo_layout(path: Path) -> list[PhotoAlbum] | None:
+def photo_layout(path: Path) -> list[LabelledPictures] | None:
     """The albums of a folder of labelled pictures; None for anything else."""
     if not path.is_dir() or files_in(path, ".npz", ".bin"):
         return None
@@ -57,14 +64,14 @@ def photo_layout(path: Path) -> list[PhotoAlbum] | None:
         listed = [(name, read_gfw_list(file)) for name, file in lists]
         if not any(picture.is_file() for _, one in listed for picture in one.paths):
             return None  # only the lists are here, so their features must serve
-        return [PhotoAlbum(name, one.paths, *gfw_truth(one.ids)) for name, one in listed]
-    if albums := gfw_folders(path):
-        return [PhotoAlbum(name, paths, *gfw_truth(ids)) for name, paths, ids in albums]
+        return [LabelledPictures(name, one.paths, *gfw_truth(one.ids)) for name, one in listed]
+    if found := gfw_folders(path):
+        return [LabelledPictures(name, paths, *gfw_truth(ids)) for name, paths, ids in found]
     people = [pictures for folder in folders_in(path) if (pictures := pictures_under(folder))]
     if not people:
         return None
     person = np.repeat(np.arange(len(people)), [len(pictures) for pictures in people])
-    return [PhotoAlbum(path.resolve().name, tuple(one for pictures in people for one in pictures), person, {})]
+    return [LabelledPictures(path.resolve().name, tuple(one for pictures in people for one in pictures), person, {})]
 
 
 def _read_file(path: Path) -> Labelled:
@@ -73,13 +80,13 @@ def _read_file(path: Path) -> Labelled:
     if path.suffix.lower() == ".txt":
         return _from_list(path.stem, path)
     arrays = read_arrays(path, "album")
-    album = album_from(arrays, path)
+    face_set = face_set_from(arrays, path)
     if "person" not in arrays:
         raise InputError(f"The album {path} has no labels: it lacks the 'person' array.")
-    return Labelled(path.stem, album, {name: arrays[name] for name in arrays if name not in (*COLUMNS, "model")})
+    return Labelled(path.stem, face_set, {name: arrays[name] for name in arrays if name not in (*COLUMNS, "model")})
 
 
 def _from_list(name: str, path: Path) -> Labelled:
     listed = read_gfw_list(path)
     person, arrays = gfw_truth(listed.ids)
-    return Labelled(name, album_from({"embedding": listed.features, "person": person}, path), arrays)
+    return Labelled(name, face_set_from({"embedding": listed.features, "person": person}, path), arrays)

@@ -1,14 +1,13 @@
 """What a data set's folders and text files hold. Hidden entries are left out."""
 
-import codecs
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
-from faceorg.errors import InputError
+from faceorg.errors import InputError, explained
 from faceorg.photos.formats import SUFFIXES
+from faceorg.text import decode_text
 
-# The same as a scan's. They are listed again because evaluation imports this package, and may not reach photos/.
 PICTURES = tuple(suffix.decode() for suffix in SUFFIXES)
 
 Line = tuple[int, str]
@@ -31,13 +30,9 @@ def pictures_under(folder: Path) -> list[Path]:
 
 def read_lines(path: Path, limit: int = -1) -> list[Line]:
     """The lines that are not blank, stripped, from the first `limit` bytes. Any line ending will do."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16", "replace") if wide else data.decode("utf-8-sig", "surrogateescape")
+    with explained(f"Cannot read {path}", InputError, also=(UnicodeError,)), path.open("rb") as file:
+        # A line may be a path, whose bytes need not be valid text. The limit may cut a character in two.
+        text = decode_text(file.read(limit), "surrogateescape" if limit < 0 else "replace")
     return [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
 
 
@@ -52,7 +47,5 @@ def whole_number(line: Line, path: Path) -> int:
 
 
 def _entries(folder: Path) -> list[Path]:
-    try:
+    with explained(f"Cannot read the folder {folder}", InputError):
         return sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "__MACOSX")))
-    except OSError as error:
-        raise InputError(f"Cannot read the folder {folder}: {error.strerror or error}.") from error

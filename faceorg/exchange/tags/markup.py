@@ -1,15 +1,18 @@
 """Reading other programs' small text files. XML is parsed without entities or network."""
 
+import re
 import stat
 from pathlib import Path
 from typing import TypeAlias
 
 from lxml import etree
 
-from faceorg.errors import InputError
+from faceorg.errors import InputError, cause
 
 Element: TypeAlias = "etree._Element"
 MAX_BYTES = 16 * 2**20
+# Programs pad a packet with zero bytes after its last tag. Those of UTF-16, which come before the ">" too, must stay.
+_PADDING = re.compile(rb"(?<!\0)>[\0\s]+\Z")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -22,14 +25,13 @@ def read_bytes(path: Path) -> bytes:
             raise InputError(f"it is larger than {MAX_BYTES >> 20} MiB")
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"it cannot be read: {error.strerror or error}") from error
+        raise InputError(f"it cannot be read: {cause(error)}") from error
 
 
 def parse(data: bytes) -> Element:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, strip_cdata=False)
-    wide = b"\0" in data[:4]  # in UTF-16, a zero byte at the end is no padding
     try:
-        root = etree.fromstring(data if wide else data.strip(b"\0 \t\r\n"), parser)
+        root = etree.fromstring(_PADDING.sub(b">", data.lstrip()), parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"it is not well-formed XML: {error.msg}") from error
     if root.getroottree().docinfo.internalDTD is not None:

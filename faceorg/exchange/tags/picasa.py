@@ -2,15 +2,16 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
 from faceorg.errors import InputError
 from faceorg.exchange.tags.markup import parse, read_bytes
-from faceorg.exchange.tags.regions import Box, Region
+from faceorg.exchange.tags.regions import Region
 from faceorg.exchange.tags.xmp import MAX_REGIONS
+from faceorg.geometry import Box
+from faceorg.text import caseless, decode_text
 
 Sections = dict[str, dict[str, str]]
 
@@ -29,7 +30,7 @@ class Picasa:
         self._address_book = lru_cache(64)(self._read_address_book)
 
     def regions(self, photo: Path) -> list[Region]:
-        faces = parse_faces(self._ini(photo.parent).get(_folded(photo.name), {}).get("faces", ""))
+        faces = parse_faces(self._ini(photo.parent).get(caseless(photo.name), {}).get("faces", ""))
         named = ((self._name(contact, photo.parent), box) for contact, box in faces[:MAX_REGIONS])
         return [Region(name, box) for name, box in named if name]
 
@@ -69,11 +70,15 @@ class Picasa:
 
 def parse_ini(data: bytes) -> Sections:
     """Not configparser's work: Picasa leaves repeated sections and stray lines, which must not hide the rest."""
+    try:
+        text = decode_text(data)
+    except UnicodeDecodeError as error:
+        raise InputError("it is not UTF-8 text; save it as UTF-8") from error
     sections: Sections = {}
     section: dict[str, str] = {}
-    for line in map(str.strip, re.split(r"[\r\n]+", _decoded(data))):
+    for line in map(str.strip, re.split(r"[\r\n]+", text)):
         if line.startswith("[") and line.endswith("]"):
-            section = sections.setdefault(_folded(line[1:-1]), {})
+            section = sections.setdefault(caseless(line[1:-1]), {})
         elif "=" in line:
             key, value = line.split("=", 1)
             section[key.strip().lower()] = re.sub(r'^"([^"]*)"$', r"\1", value.strip())
@@ -85,7 +90,7 @@ def parse_faces(value: str) -> list[tuple[str, Box]]:
     faces = []
     for packed, contact in _FACE.findall(value.lower()):
         left, top, right, bottom = ((int(packed, 16) >> shift & 0xFFFF) / 0xFFFF for shift in (48, 32, 16, 0))
-        if _id(contact) not in _NOBODY and (box := Box(left, top, right - left, bottom - top).clipped()):
+        if _id(contact) not in _NOBODY and (box := Box.from_edges(left, top, right, bottom).clipped()):
             faces.append((_id(contact), box))
     return faces
 
@@ -100,18 +105,5 @@ def parse_address_book(data: bytes) -> dict[str, str]:
     return {_id(one.get("id", "")): name for one in parse(data).iter("{*}contact") if (name := one.get("name"))}
 
 
-def _decoded(data: bytes) -> str:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:  # a guess would garble names for good
-        raise InputError("it is not UTF-8 text; save it as UTF-8") from error
-
-
 def _id(written: str) -> str:
     return written.strip().lower().lstrip("0")
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -5,7 +5,8 @@ RDF lets a field be an attribute or an element, directly or inside an rdf:Descri
 
 from faceorg.errors import InputError
 from faceorg.exchange.tags.markup import Element, parse
-from faceorg.exchange.tags.regions import Box, Region
+from faceorg.exchange.tags.regions import Region
+from faceorg.geometry import Box
 
 RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 MWG = "{http://www.metadataworkinggroup.com/schemas/regions/}"
@@ -84,7 +85,7 @@ def _mwg_box(area: "Element | None", size: "Element | None") -> Box | None:
         x, y, width, height = (_number(text(area, AREA + part)) for part in "xywh")
         box = Box(x - width / 2, y - height / 2, width, height)
         if text(area, AREA + "unit").lower() == "pixel" and max(width, height) > 1:
-            box = Box.of_pixels(box, _number(text(size, SIZE + "w")), _number(text(size, SIZE + "h")))
+            box = box.to_fractions(_number(text(size, SIZE + "w")), _number(text(size, SIZE + "h")))
     except (ValueError, ZeroDivisionError):
         return None
     return box.clipped()

@@ -11,7 +11,7 @@ from lxml import etree
 from faceorg.errors import InputError
 from faceorg.exchange.tags import xmp
 from faceorg.exchange.tags.markup import Element
-from faceorg.exchange.tags.regions import Region
+from faceorg.exchange.tags.regions import Region, face_overlap
 from faceorg.exchange.tags.xmp import AREA, FACEORG, MWG, RDF, SIZE
 
 _DC = "{http://purl.org/dc/elements/1.1/}"
@@ -49,7 +49,7 @@ def with_names(
 
 
 def _same(one: Region, other: Region) -> bool:
-    return one.name == other.name and one.box.likeness(other.box) > 0
+    return one.name == other.name and face_overlap(one.box, other.box) > 0
 
 
 def _region_list(rdf: Element, size: tuple[int, int]) -> Element:

@@ -60,9 +60,22 @@ def png_parts(data: Data) -> Iterator[Part]:
     at = 8
     while len(head := data[at : at + 8]) == 8 and head[4:].isalpha() and head[4:] != b"IEND":
         end = at + 8 + number(head, 0, 4)
+        if head[4:] == b"IHDR":
+            check_pixels(number(data, at + 8, 4), number(data, at + 12, 4))
         role = _PNG.get(head[4:], Role.METADATA)
         yield Part(role, at + (4 if role is Role.TEXT else 8), end)  # text keeps its label, which says how it is packed
         at = end + 4
+
+
+def compressed_png_chunks(data: bytes) -> Iterator[tuple[int, int, bytes, str, bytes]]:
+    """Yield the start, end, label, key and zlib stream of each chunk of compressed text or colour profile."""
+    for role, start, end in png_parts(data):
+        body = start + 4 if role is Role.TEXT else start
+        if (label := data[body - 4 : body]) in (b"zTXt", b"iCCP", b"iTXt"):
+            key, _, rest = data[body:end].partition(b"\0")
+            if label != b"iTXt" or rest[:1] != b"\0":  # in iTXt, this byte says whether the text is compressed
+                stream = rest[2:].split(b"\0", 2)[-1] if label == b"iTXt" else rest[1:]
+                yield body - 8, end + 4, label, key.decode("latin-1"), stream
 
 
 def webp_parts(data: Data) -> Iterator[Part]:

@@ -4,13 +4,12 @@ import io
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
+from faceorg.geometry import compose
 from faceorg.photos.containers.part import Data, Part, Role, number
 from faceorg.photos.limits import MAX_METADATA, MAX_PARTS, check_pixels
 
 _XMP_BOX = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
-# What each orientation becomes when one more step follows it.
-_AFTER_QUARTER_LEFT = {1: 8, 8: 3, 3: 6, 6: 1, 2: 5, 5: 4, 4: 7, 7: 2}
-_AFTER_MIRROR = {1: 2, 2: 1, 3: 4, 4: 3, 5: 6, 6: 5, 7: 8, 8: 7}
+_QUARTER_LEFT, _MIRROR = 8, 2  # as EXIF orientations
 
 Span = tuple[int, int]
 
@@ -43,10 +42,10 @@ def box_orientation(data: Data) -> int:
         value, quarters = number(data, start, 1), 0
         if label == b"irot":
             quarters = value & 3
-        elif label == b"imir":  # top for bottom is left for right, and a half turn
-            orientation, quarters = _AFTER_MIRROR[orientation], 0 if value & 1 else 2
+        elif label == b"imir":  # a vertical flip is a horizontal flip followed by a half turn
+            orientation, quarters = compose(orientation, _MIRROR), 0 if value & 1 else 2
         for _ in range(quarters):
-            orientation = _AFTER_QUARTER_LEFT[orientation]
+            orientation = compose(orientation, _QUARTER_LEFT)
     return orientation
 
 

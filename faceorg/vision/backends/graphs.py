@@ -4,7 +4,7 @@ from pathlib import Path
 
 import onnx
 
-from faceorg.errors import InputError
+from faceorg.errors import InputError, explained
 
 _WITH_LANDMARKS = (9, 15)  # SCRFD's outputs: scores, boxes and landmarks at three or five strides
 _LANDMARK_SIDE = 192  # the input of the dense landmark networks that come in the same folders
@@ -44,10 +44,10 @@ def _inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
 
 
 def _graph(path: Path) -> onnx.GraphProto:
+    with explained(f"Cannot read the model {path}", InputError):
+        data = path.read_bytes()
     try:
-        graph = onnx.load_model_from_string(path.read_bytes()).graph
-    except OSError as error:
-        raise InputError(f"Cannot read the model {path}: {error.strerror or error}.") from error
+        graph = onnx.load_model_from_string(data).graph
     except Exception as error:  # protobuf's, which has no types
         raise InputError(f"Cannot use the model {path}: it is not an ONNX file, or was cut short.") from error
     if any(tensor.data_location == onnx.TensorProto.EXTERNAL for tensor in graph.initializer):

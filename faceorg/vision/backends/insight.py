@@ -12,22 +12,19 @@ from PIL import Image
 from faceorg.errors import FaceorgError, InputError
 from faceorg.geometry import Box
 from faceorg.photos.picture import Picture
-from faceorg.vision.backends.graphs import scales_its_input
-from faceorg.vision.backends.runtime import Floats, session
+from faceorg.vision.backends.runtime import session
 from faceorg.vision.backends.sface import aligned
-from faceorg.vision.detection import Detection, FoundFace, distinct
+from faceorg.vision.detection import CLOSE_UP_SIDE, CROWD_SIDE, USUAL_SIDE, Detection, Floats, FoundFace, distinct
 
 _ACCEPT = 0.5  # insightface's own threshold
-# Long sides, in pixels, of the copies that are searched.
-_USUAL = 640
-_CLOSE_UP = 160
-_CROWD = 1920
 _SMALL = 16  # the width, in the usual copy, of a face that may have neighbours too small to see
 _OVERLAP = 0.2  # of the tiles, for a detector whose input has a fixed size
 
 
 class InsightEmbedder:
     def __init__(self, path: Path) -> None:
+        from faceorg.vision.backends.graphs import scales_its_input  # onnx is slow to import
+
         self._model = _model_zoo().ArcFaceONNX(str(path), session(path))
         self._model.input_mean, self._model.input_std = (0.0, 1.0) if scales_its_input(path) else (127.5, 127.5)
         _try_out(path, self)
@@ -50,10 +47,10 @@ class InsightFinder:
         full = max(picture.width, picture.height)
         overview = picture.whole(max(overview.size))  # no closer look follows, and grain would shift the landmarks
         found = self._search(overview, full)
-        if max(overview.size) > _CLOSE_UP:
-            found = _joined(found, self._search(overview.reduce(max(2, max(overview.size) // _CLOSE_UP)), full))
-        if full > _USUAL and any(face.box.width * _USUAL / full < _SMALL for face in found):
-            found = distinct(found + self._search(picture.whole(min(_CROWD, full)), full))
+        if max(overview.size) > CLOSE_UP_SIDE:
+            found = _joined(found, self._search(overview.reduce(max(2, max(overview.size) // CLOSE_UP_SIDE)), full))
+        if full > USUAL_SIDE and any(face.box.width * USUAL_SIDE / full < _SMALL for face in found):
+            found = distinct(found + self._search(picture.whole(min(CROWD_SIDE, full)), full))
         found.sort(key=lambda face: face.box.x)
         return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in found]
 

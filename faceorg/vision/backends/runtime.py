@@ -5,13 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 
 from faceorg.errors import FaceorgError
+from faceorg.vision.detection import Floats
 
-Floats = NDArray[np.float32]
+__all__ = ["Floats", "Network", "session"]  # TRANSITION
 
 _log = logging.getLogger(__name__)
 _CPU = "CPUExecutionProvider"

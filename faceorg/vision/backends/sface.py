@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image
 
 from faceorg.photos.picture import Picture
-from faceorg.vision.backends.runtime import Floats, Network
+from faceorg.vision.backends.runtime import Network
+from faceorg.vision.detection import Floats
 
 _SIDE = 112
 # Where the network expects the eyes, nose and mouth corners. Points are complex numbers, x + yj.

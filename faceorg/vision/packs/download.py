@@ -7,8 +7,8 @@ from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path, PureWindowsPath
 
-from faceorg.errors import FaceorgError
-from faceorg.files import replacing
+from faceorg.errors import FaceorgError, cause, explained
+from faceorg.files import put_in_place, replacing
 from faceorg.progress import Progress
 from faceorg.vision.packs.manifest import Pack, Source, hash_of
 
@@ -33,7 +33,7 @@ def download(pack: Pack, folder: Path, progress: Progress) -> None:
             folder.mkdir(parents=True, exist_ok=True)
             _fetch(source, folder / source.name, report)
         except (OSError, HTTPException) as error:
-            raise FaceorgError(f"Cannot download {source.name}: {error}.\n{by_hand(pack, folder)}") from error
+            raise FaceorgError(f"Cannot download {source.name}: {cause(error)}.\n{by_hand(pack, folder)}") from error
         before += source.size
     if pack.archive:
         progress("Unpacking the face models", 0, 0)
@@ -55,7 +55,7 @@ def _fetch(source: Source, path: Path, report: Callable[[int], None]) -> None:
     if kept < source.size:
         _extend(source, partial, kept, report)
     if hash_of(partial) == source.sha256:
-        partial.replace(path)
+        put_in_place(partial, path)
         return
     if partial.stat().st_size < source.size:
         raise OSError("it was cut short. Try again, and it will resume")
@@ -86,7 +86,7 @@ def _extend(source: Source, partial: Path, kept: int, report: Callable[[int], No
 
 def _unpack(path: Path, pack: Pack) -> None:
     """Only the two networks, and under the manifest's names: no path comes from the archive."""
-    try:
+    with explained(f"Cannot unpack {path}", also=(ValueError, zipfile.BadZipFile, zlib.error)):
         with zipfile.ZipFile(path) as archive:
             members = {}
             for member in archive.namelist():
@@ -99,8 +99,6 @@ def _unpack(path: Path, pack: Pack) -> None:
                     raise ValueError(f"it has no {source.name}")
                 _extract(archive, members[source.name], source, path.parent)
         path.unlink()
-    except (OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        raise FaceorgError(f"Cannot unpack {path}: {error}.") from error
 
 
 def _extract(archive: zipfile.ZipFile, member: str, source: Source, folder: Path) -> None:

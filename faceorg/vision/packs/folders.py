@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from faceorg.errors import FaceorgError, InputError
+from faceorg.errors import InputError, explained
 from faceorg.files import replacing
 from faceorg.vision.packs.download import by_hand
 from faceorg.vision.packs.manifest import DEFAULT, Pack, Source, hash_of, published
@@ -34,7 +34,7 @@ def kept_folder(name: str) -> Path:
     return platformdirs.user_data_path("faceorg", False) / "models" / Path(name).name
 
 
-def held(name: str, folder: Path) -> PackFiles | None:
+def find_pack(name: str, folder: Path) -> PackFiles | None:
     """That pack, if the folder has it."""
     if pack := published().get(name):
         detector, embedder = (source.find(folder) for source in pack.sources)
@@ -42,7 +42,7 @@ def held(name: str, folder: Path) -> PackFiles | None:
     if not name.startswith(OWN):
         return None
     try:
-        found = _own(folder)
+        found = _own_pack(folder)
     except InputError:
         return None
     return found if found.name == name else None
@@ -52,19 +52,19 @@ def identify(folder: Path) -> PackFiles:
     """Whichever pack the folder has, or an error that says what is wrong with it."""
     packs = published()
     for name in packs:
-        if found := held(name, folder):
+        if found := find_pack(name, folder):
             return found
     names = {path.name for path in _onnx_files(folder)}
     detector, embedder = packs[DEFAULT].sources
     if names.isdisjoint(detector.accepted) and names.difference(embedder.accepted):
-        return _own(folder)
+        return _own_pack(folder)
     raise InputError(_fault(packs[DEFAULT], folder))
 
 
 def keep(found: PackFiles) -> PackFiles:
     """Copy it to faceorg's own folder, where later scans find it by name."""
     folder = kept_folder(found.name)
-    if kept := held(found.name, folder):
+    if kept := find_pack(found.name, folder):
         return kept
     # Fixed names, so that a damaged copy is replaced and never joined by a second.
     names = ("detector.onnx", "embedder.onnx") if found.name.startswith(OWN) else ()
@@ -77,10 +77,8 @@ def keep(found: PackFiles) -> PackFiles:
 
 
 def make_folder(folder: Path) -> None:
-    try:
+    with explained(f"Cannot keep the face models in {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FaceorgError(f"Cannot keep the face models in {folder}: {error.strerror or error}.") from error
 
 
 def _onnx_files(folder: Path) -> list[Path]:
@@ -90,7 +88,7 @@ def _onnx_files(folder: Path) -> list[Path]:
         return []
 
 
-def _own(folder: Path) -> PackFiles:
+def _own_pack(folder: Path) -> PackFiles:
     from faceorg.vision.backends.graphs import role_of
 
     roles = {path: role_of(path) for path in _onnx_files(folder)}
@@ -107,10 +105,10 @@ def _own(folder: Path) -> PackFiles:
 
 def _fault(pack: Pack, folder: Path) -> str:
     source = next((one for one in pack.sources if not one.find(folder)), pack.sources[0])
-    return f"{_cause(source, folder)}\n{by_hand(pack, folder)}"
+    return f"{_what_is_wrong(source, folder)}\n{by_hand(pack, folder)}"
 
 
-def _cause(source: Source, folder: Path) -> str:
+def _what_is_wrong(source: Source, folder: Path) -> str:
     for name in source.accepted:
         if os.path.lexists(folder / name):
             cause = "its SHA-256 is not the published one" if hash_of(folder / name) else "it cannot be read"

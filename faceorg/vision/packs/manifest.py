@@ -32,6 +32,7 @@ class Pack:
     name: str
     terms: str
     free: bool  # for any use, so there is nothing to accept
+    backend: str  # a key of `finder.BACKENDS`
     sources: tuple[Source, Source]  # the detector and the embedder
     archive: Source | None
 
@@ -47,11 +48,18 @@ def published() -> dict[str, Pack]:
             name,
             pack["terms"],
             pack["free"],
+            pack["backend"],
             (Source(**pack["detector"]), Source(**pack["embedder"])),
             Source(**pack["archive"]) if "archive" in pack else None,
         )
         for name, pack in listed.items()
     }
+
+
+def backend_of(name: str) -> str:
+    """Return the name of the backend that runs a pack. A user's own pack is in InsightFace's layout."""
+    pack = published().get(name)
+    return pack.backend if pack else "insightface"
 
 
 def hash_of(path: Path) -> str | None:

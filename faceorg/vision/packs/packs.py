@@ -5,10 +5,9 @@ Only the latter is ever written, and a pack that is not free is downloaded only 
 """
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import platformdirs
 
@@ -16,25 +15,29 @@ from faceorg.errors import InputError
 from faceorg.files import replacing
 from faceorg.progress import Progress
 from faceorg.vision.packs.download import download
-from faceorg.vision.packs.folders import OWN, PackFiles, chosen_folder, held, identify, keep, kept_folder, make_folder
-from faceorg.vision.packs.manifest import DEFAULT, hash_of, published
+from faceorg.vision.packs.folders import (
+    OWN,
+    PackFiles,
+    chosen_folder,
+    find_pack,
+    identify,
+    keep,
+    kept_folder,
+    make_folder,
+)
+from faceorg.vision.packs.manifest import DEFAULT, backend_of, hash_of, published
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
+    from faceorg.vision.finder import Backend, FaceEmbedder, FaceFinder
 
-    from faceorg.photos.picture import Picture
-    from faceorg.vision.backends.runtime import Floats
-    from faceorg.vision.finder import FoundFace
+    __all__ = ["FaceFinder"]  # TRANSITION
+else:
+    FaceFinder = object  # TRANSITION
 
-NAME = DEFAULT
 _PREPARATION = 4  # raise it when prepare.py changes its output, so that older copies are not used
 
 Choice = str | os.PathLike[str]
 """A pack's name, or a folder. A folder that has a pack's name needs a `Path`, or ./ in front."""
-
-
-class FaceFinder(Protocol):
-    def faces(self, picture: "Picture", overview: "Image") -> "list[FoundFace]": ...
 
 
 @dataclass(frozen=True)
@@ -61,34 +64,30 @@ class Networks:
 
     detector: Path
     embedder: Path
-    name: str = NAME
+    name: str = DEFAULT
 
-    def finder(self) -> FaceFinder:
-        if self.name == NAME:
-            from faceorg.vision.finder import Finder
+    def finder(self) -> "FaceFinder":
+        """Load both networks, to detect and embed the faces of whole photos."""
+        return self._backend().finder(self.detector, self.embedder)
 
-            return Finder(self)
-        from faceorg.vision.backends.insight import InsightFinder
+    def face_embedder(self) -> "FaceEmbedder":
+        """Load the embedder alone, for faces that are already aligned."""
+        return self._backend().embedder(self.embedder)
 
-        return InsightFinder(self.detector, self.embedder)
+    describer = face_embedder  # TRANSITION
 
-    def describer(self) -> "Callable[[Image], Floats]":
-        """From an aligned face to its embedding, with the scaling that this pack's network expects."""
-        if self.name == NAME:
-            from faceorg.vision.backends.sface import Embedder
+    def _backend(self) -> "Backend":
+        from faceorg.vision.finder import BACKENDS  # brings in onnxruntime and Pillow
 
-            return Embedder(self.embedder)
-        from faceorg.vision.backends.insight import InsightEmbedder
-
-        return InsightEmbedder(self.embedder)
+        return BACKENDS[backend_of(self.name)]
 
 
 def status(models: Path | None, name: str | None = None) -> PackStatus:
     """What is on disk. `models` is a folder of a pack's files; None means FACEORG_MODELS, else the download."""
     chosen = chosen_folder(models)
-    found = _at_hand(name, chosen) if name else _quietly(chosen) if chosen else _at_hand(NAME, None)
-    folder = found.detector.parent if found else kept_folder(name) if name else chosen or kept_folder(NAME)
-    name = found.name if found else name or NAME
+    found = _installed(name, chosen) if name else _identify_or_none(chosen) if chosen else _installed(DEFAULT, None)
+    folder = found.detector.parent if found else kept_folder(name) if name else chosen or kept_folder(DEFAULT)
+    name = found.name if found else name or DEFAULT
     if pack := published().get(name):
         files = tuple(
             PackFile(one.name, (pack.archive or one).url, one.sha256, bool(found or one.find(folder)))
@@ -117,14 +116,14 @@ def networks(models: Path | None, progress: Progress, name: str | None = None) -
 def terms_to_accept(choice: Choice, models: Path | None) -> str | None:
     """What the user must be shown, and accept, before `obtain` will download this pack; None if nothing."""
     pack = published().get(choice) if isinstance(choice, str) else None
-    return pack.terms if pack and not pack.free and not _at_hand(pack.name, chosen_folder(models)) else None
+    return pack.terms if pack and not pack.free and not _installed(pack.name, chosen_folder(models)) else None
 
 
 def obtain(choice: Choice, models: Path | None, accept_terms: bool, progress: Progress) -> Networks:
     """The pack that the user asks for, kept where `networks` will find it by name."""
     if not accept_terms and (terms := terms_to_accept(choice, models)):
         raise InputError(f"{terms}. {choice} is downloaded only if you accept that (--accept-terms).")
-    if isinstance(choice, str) and (found := _at_hand(choice, chosen_folder(models))):
+    if isinstance(choice, str) and (found := _installed(choice, chosen_folder(models))):
         return _ready(keep(found), progress)
     if isinstance(choice, str) and choice in published():
         return _ready(_downloaded(choice, progress), progress)
@@ -135,11 +134,11 @@ def obtain(choice: Choice, models: Path | None, accept_terms: bool, progress: Pr
 
 def _for_library(name: str | None, chosen: Path | None, progress: Progress) -> PackFiles:
     if name is None:
-        return identify(chosen) if chosen else _downloaded(NAME, progress)
-    if found := _at_hand(name, chosen):
+        return identify(chosen) if chosen else _downloaded(DEFAULT, progress)
+    if found := _installed(name, chosen):
         return found
-    if name == NAME and not chosen:
-        return _downloaded(NAME, progress)
+    if name == DEFAULT and not chosen:
+        return _downloaded(DEFAULT, progress)
     problem = f"The faces in this library were embedded by the network {name!r}"
     if name not in published() and not name.startswith(OWN):
         raise InputError(f"{problem}, which faceorg cannot run. Scan into another library.")
@@ -148,11 +147,11 @@ def _for_library(name: str | None, chosen: Path | None, progress: Progress) -> P
     raise InputError(f"{problem}{other}. It is not on this computer: {advice}.")
 
 
-def _at_hand(name: str, chosen: Path | None) -> PackFiles | None:
-    return (held(name, chosen) if chosen else None) or held(name, kept_folder(name))
+def _installed(name: str, chosen: Path | None) -> PackFiles | None:
+    return (find_pack(name, chosen) if chosen else None) or find_pack(name, kept_folder(name))
 
 
-def _quietly(folder: Path) -> PackFiles | None:
+def _identify_or_none(folder: Path) -> PackFiles | None:
     try:
         return identify(folder)
     except InputError:
@@ -161,11 +160,11 @@ def _quietly(folder: Path) -> PackFiles | None:
 
 def _downloaded(name: str, progress: Progress) -> PackFiles:
     download(published()[name], kept_folder(name), progress)
-    return held(name, kept_folder(name)) or identify(kept_folder(name))
+    return find_pack(name, kept_folder(name)) or identify(kept_folder(name))
 
 
 def _ready(found: PackFiles, progress: Progress) -> Networks:
-    detector, embedder = published()[NAME].sources
+    detector, embedder = published()[DEFAULT].sources
     return Networks(
         _prepared(found.detector, set(detector.accepted.values()), progress, any_size=True),
         _prepared(found.embedder, set(embedder.accepted.values()), progress, any_size=False),
