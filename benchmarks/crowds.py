@@ -1,4 +1,4 @@
-"""How many of a reference detector's faces a scan finds: crowds.py PHOTOS_DIR REFERENCE.csv
+"""Count how many of a reference detector's faces a scan finds: crowds.py PHOTOS_DIR REFERENCE.csv
 
 The reference has a row of path, x, y for the centre of each face, and no header.
 """
@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from faceorg import Library
+from faceorg.geometry import Box
 
 
 def main(folder, reference):
@@ -17,13 +18,7 @@ def main(folder, reference):
         faces = library.faces()
     with reference.open(encoding="utf-8") as file:
         spots = [(Path(path).resolve(), float(x), float(y)) for path, x, y in csv.reader(file)]
-    found = sum(
-        any(
-            face.path == path and 0 < x - face.box[0] < face.box[2] and 0 < y - face.box[1] < face.box[3]
-            for face in faces
-        )
-        for path, x, y in spots
-    )
+    found = sum(any(face.path == path and Box(*face.box).contains(x, y) for face in faces) for path, x, y in spots)
     print(f"Found {found} of the reference's {len(spots)} faces ({found / len(spots):.1%}), and {len(faces)} in all.")
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class FaceorgError(Exception):
-    """Something that the user can put right. Commands and the window show the message alone."""
+    """A problem that the user can put right. Commands and the window show the message without a traceback."""
 
 
 class InputError(FaceorgError, ValueError):

@@ -1,4 +1,4 @@
-"""Where faceorg's own files are."""
+"""Locate the bundled files and the default library."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,7 @@ _PACKAGE = Path(__file__).resolve().parent
 
 
 def bundled(folder: str) -> Path:
-    """`models` or `resources`: inside the package when installed, beside it in a checkout."""
+    """Return the `models` or `resources` folder: inside the package when installed, beside it in a checkout."""
     inside = _PACKAGE / folder
     return inside if inside.is_dir() else _PACKAGE.parent / folder
 

@@ -1,4 +1,4 @@
-"""How a long job reports to whoever started it."""
+"""The callback through which a long job reports its progress."""
 
 from collections.abc import Callable
 
@@ -7,4 +7,4 @@ Progress = Callable[[str, int, int], None]
 
 
 def silent(stage: str, done: int, total: int) -> None:
-    """The progress callback of a caller who is not watching."""
+    """Ignore all progress. This is the default callback."""

@@ -24,7 +24,7 @@ def decode_text(data: bytes, errors: str = "strict") -> str:
 
 
 def folded(text: str) -> str:
-    """The form in which names are matched: without case or accents."""
+    """Return the text without case or accents, which is the form in which names are matched."""
     if text.isascii():
         return text.lower()
     letters = unicodedata.normalize("NFKD", text).casefold()
@@ -32,12 +32,12 @@ def folded(text: str) -> str:
 
 
 def caseless(text: str) -> str:
-    """Equal for names that differ only in case, or in how their accents are stored."""
+    """Return a key that is equal for names that differ only in case, or in how their accents are encoded."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
 
 
 def best_matches(typed: str, names: Mapping[int, str]) -> list[int]:
-    """Those that match in the strictest way that any does: the whole name, then whole words, then parts."""
+    """Return the keys of the names that match best. Whole names beat whole words, which beat parts of words."""
     text = " ".join(unicodedata.normalize("NFC", typed).split())
     parts = folded(text).split()
     ways: list[Callable[[str], bool]] = [

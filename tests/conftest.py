@@ -1,4 +1,4 @@
-"""What every test gets: a home of its own, no screen, the real face models, and real photos of people."""
+"""Shared fixtures: a private home folder, an offscreen Qt, the real face models, and real photos of people."""
 
 import os
 import shutil

@@ -53,7 +53,7 @@ def _check_outputs(json_file: Path | None, html_file: Path | None, inputs: list[
         if out is None:
             continue
         check_output(out, *inputs)
-        if out.is_file() and out.suffix.lower() not in endings:  # `--json a.npz b.npz` must not cost an album
+        if out.is_file() and out.suffix.lower() not in endings:  # `--json a.npz b.npz` must not overwrite a.npz
             raise InputError(f"Cannot write {out}: it exists, and its name does not end in {endings[0]}.")
     if json_file and html_file and json_file.resolve() == html_file.resolve():
         raise InputError(f"Cannot write {json_file}: --json and --html both name it.")

@@ -1,9 +1,9 @@
-"""Options and output that the commands share."""
+"""The options and argument checks that the commands share."""
 
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Protocol
 
 from faceorg.errors import InputError
 from faceorg.places import default_library
@@ -12,13 +12,17 @@ if TYPE_CHECKING:
     from faceorg.library import Library
 
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+class Commands(Protocol):
+    """What argparse's `add_subparsers` returns, whose own type is private."""
+
+    def add_parser(self, name: str, *, help: str, description: str = ...) -> argparse.ArgumentParser: ...
 
 
 def add_command(
     commands: Commands, name: str, run: Callable[[argparse.Namespace], int | None], *, reports: bool = True
 ) -> argparse.ArgumentParser:
-    """The docstring of `run` is the command's help. One that `reports` takes --json."""
+    """Add a command whose help is the docstring of `run`. With `reports`, it takes --json."""
     text = run.__doc__ or ""
     parser = commands.add_parser(name, help=text.splitlines()[0], description=text)
     parser.set_defaults(run=run)
@@ -63,7 +67,7 @@ def existing_library(options: argparse.Namespace) -> "Library":
 
 
 def check_output(out: Path, *inputs: Path) -> None:
-    """Fail before the work is done, not after."""
+    """Refuse an output path that cannot be written or is also an input, before the work starts."""
     if out.is_dir():
         raise InputError(f"Cannot write {out}: it is a folder.")
     if not out.absolute().parent.is_dir():

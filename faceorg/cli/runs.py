@@ -12,7 +12,7 @@ def register(commands: Commands) -> None:
 
 
 def runs(options: argparse.Namespace) -> None:
-    """List the runs: named stretches of correcting, which can be exported one by one."""
+    """List the runs: named series of corrections, which can be exported one by one."""
     with existing_library(options) as library:
         found = library.runs()
     lines = [f"{r.id:>4} {r.corrections:>12} {r.cost:>7}  {r.name}{'' if r.ended else ' (open)'}" for r in found]

@@ -26,7 +26,7 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """A bar on standard error for each stage, if that is a terminal."""
+    """Yield a progress callback that draws a bar for each stage on standard error, if that is a terminal."""
     from tqdm import tqdm
 
     bars: dict[str, Any] = {}
@@ -49,7 +49,7 @@ def progress_bars() -> Iterator[Progress]:
 
 
 def agrees(question: str) -> bool:
-    """Never, if there is no terminal to ask at."""
+    """Ask a yes-or-no question. Without a terminal, the answer is no."""
     if not sys.stdin.isatty():
         return False
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)

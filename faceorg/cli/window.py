@@ -59,30 +59,30 @@ def _start_qt() -> None:
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise FaceorgError(_explain([str(error)])) from error
-    said: list[str] = []
+    messages: list[str] = []
 
-    def hear(kind: QtMsgType, _context: object, message: str) -> None:
-        said.append(message.strip())
+    def collect(kind: QtMsgType, _context: object, message: str) -> None:
+        messages.append(message.strip())
         if kind == QtMsgType.QtFatalMsg:
-            print(f"faceorg: {_explain(said)}", file=sys.stderr, flush=True)
+            print(f"faceorg: {_explain(messages)}", file=sys.stderr, flush=True)
             os._exit(1)  # Qt aborts when this returns, and no exception passes through it
 
-    qInstallMessageHandler(hear)
+    qInstallMessageHandler(collect)
     try:
         QApplication(["faceorg"])
     finally:
         qInstallMessageHandler(None)
-    for message in said:
+    for message in messages:
         print(message, file=sys.stderr)
 
 
-def _explain(said: list[str]) -> str:
-    cause = _linux_cause(said) if sys.platform == "linux" else None
-    reason = cause or "\n".join(["Qt says:", *said])
+def _explain(messages: list[str]) -> str:
+    cause = _linux_cause(messages) if sys.platform == "linux" else None
+    reason = cause or "\n".join(["Qt says:", *messages])
     return f"Cannot open the window. {reason}\nThe commands in `faceorg --help` work without it."
 
 
-def _linux_cause(said: list[str]) -> str | None:
+def _linux_cause(messages: list[str]) -> str | None:
     screens = [name for name in _SCREENS if os.environ.get(name)]
     platform = os.environ.get("QT_QPA_PLATFORM", "")
     usual = not platform or platform.startswith(("xcb", "wayland"))
@@ -91,7 +91,7 @@ def _linux_cause(said: list[str]) -> str | None:
     if missing := _missing(_ALWAYS | (_SCREENS[screens[0]] if usual else {})):
         advice = f"On Debian or Ubuntu, run:\n  sudo apt install {' '.join(missing.values())}"
         return f"Qt cannot load {', '.join(missing)}. {advice}"
-    if any("could not connect to display" in message for message in said):
+    if any("could not connect to display" in message for message in messages):
         return f"The display {os.environ.get('DISPLAY')!r} does not answer, or does not let this account in."
     return None
 

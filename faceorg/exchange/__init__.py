@@ -1,1 +1,1 @@
-"""Files that other programs read and write."""
+"""This package reads and writes the files that faceorg shares with other programs."""

@@ -1,4 +1,4 @@
-"""Demonstration files: one person's corrections, and the examples that they gave. docs/formats.md has the layout."""
+"""Read and write demonstration files, which hold a user's corrections and their examples (see docs/formats.md)."""
 
 import zipfile
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _LARGEST = 1e6  # far beyond any feature
 
 @dataclass(frozen=True, eq=False)
 class Demonstration:
-    """The part that training reads."""
+    """The part of a demonstration file that training reads."""
 
     model: str
     dimensions: int

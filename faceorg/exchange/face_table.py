@@ -1,4 +1,4 @@
-"""The CSV file of `faceorg export faces`."""
+"""Write the CSV file of `faceorg export faces`."""
 
 import codecs
 import csv
@@ -14,7 +14,7 @@ _NOT_TEXT = re.compile(r"[=+\-@＝＋－＠\t\r]|(true|false|[($€£.]*\d[\d\s.
 
 
 def write_face_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """UTF-8 with a byte-order mark, without which spreadsheets guess the encoding."""
+    """Write the rows in UTF-8 with a byte-order mark, without which spreadsheets guess the encoding."""
     with replacing(path) as file:
         file.write(codecs.BOM_UTF8)
         table = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))

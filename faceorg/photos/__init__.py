@@ -1,1 +1,1 @@
-"""Photo files on disk: walking, decoding, orientation, dates and content identity."""
+"""This package finds photo files on disk and reads their pixels, dates and identity."""

@@ -1,4 +1,4 @@
-"""From whatever a file stores to 8-bit RGB, and from a photo's colour profile to the screen's sRGB."""
+"""Convert decoded pixels to 8-bit RGB, and a photo's colour profile to the screen's sRGB."""
 
 import io
 from contextlib import suppress
@@ -12,7 +12,7 @@ _PROBE = np.array([list(product((0, 60, 128, 200, 255), repeat=3))], np.uint8)
 
 
 def in_rgb(image: Image.Image) -> Image.Image:
-    """What is transparent becomes white."""
+    """Convert an image of any mode to 8-bit RGB. Transparent areas become white."""
     if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255
         return _in_eight_bits(np.asarray(image)).convert("RGB")
     if image.mode == "CMYK" and (transform := _transform(image.info.get("icc_profile"), "CMYK")):
@@ -25,7 +25,7 @@ def in_rgb(image: Image.Image) -> Image.Image:
 
 
 def in_srgb(image: Image.Image, profile: object) -> Image.Image:
-    """The image itself if the profile is absent, damaged, not for RGB, or as good as sRGB."""
+    """Convert to sRGB. The image is returned as it is if the profile is absent, damaged, not RGB, or close to sRGB."""
     transform = _transform(profile, "RGB")
     return transform.apply(image) if transform else image
 

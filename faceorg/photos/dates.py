@@ -1,4 +1,4 @@
-"""When a photo was taken, from the best witness that it has."""
+"""Choose a photo's date from the most reliable source that has one."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from faceorg.text import decode_text
 
 _LONGEST_SIDECAR = 2**20
 _TAKEOUT_STEM = 46  # characters that Takeout keeps of a sidecar's name, before "(1).json"
-_LAST = 4_102_444_800  # the year 2100
+_LATEST = 4_102_444_800  # the year 2100
 _EDITED = re.compile(
     r"-(edited|effects|bearbeitet|modifié|editado|modificato|bewerkt|edytowane|編集済み)$", re.IGNORECASE
 )
@@ -25,7 +25,7 @@ _IN_NAME = re.compile(
 
 
 def date_for(picture: Picture, path: bytes | str | os.PathLike[str], modified: float) -> float:
-    """Seconds since 1970: from EXIF, XMP, a Takeout sidecar or the file's name, or else `modified`, in seconds."""
+    """Return seconds since 1970, from EXIF, XMP, a Takeout sidecar or the file's name, or else `modified`."""
     if picture.taken is not None:
         return picture.taken
     file = Path(os.fsdecode(path))
@@ -42,13 +42,16 @@ def _from_takeout(file: Path) -> float | None:
             if sidecar.is_file() and sidecar.stat().st_size <= _LONGEST_SIDECAR:
                 fields = json.loads(decode_text(sidecar.read_bytes(), "replace"))
                 taken = float(fields["photoTakenTime"]["timestamp"])
-                if 1 < abs(taken) < _LAST:  # 0 and -1 stand for unknown
+                if 1 < abs(taken) < _LATEST:  # 0 and -1 stand for unknown
                     return taken
     return None
 
 
 def _sidecar_names(file: Path) -> Iterator[str]:
-    """Takeout cuts long names, moves the "(1)" of a repeated name to the end, and gives an edited copy no sidecar."""
+    """Yield the names that Google Takeout may have given the photo's sidecar.
+
+    Takeout cuts long names, moves the "(1)" of a repeated name to the end, and gives an edited copy no sidecar.
+    """
     numbered = _COPY.fullmatch(file.stem)
     stem, number = numbered.groups("") if numbered else (file.stem, "")
     for base, copy in ((file.stem, ""), (stem, number), (_EDITED.sub("", stem), number)):

@@ -27,7 +27,7 @@ _READ_AT_ONCE = 16 * 2**20  # a smaller file is read first, and checked in memor
 
 
 def read_checked(file: BinaryIO) -> bytes:
-    """A large file is read only once its headers are known to be within the limits."""
+    """Return a file's bytes. A large file is read only once its headers are known to be within the limits."""
     sliced = _Sliced(file)
     limits.check_bytes(len(sliced))
     if len(sliced) > _READ_AT_ONCE:
@@ -40,7 +40,7 @@ def read_checked(file: BinaryIO) -> bytes:
 
 
 def opened(file: BinaryIO, kind: str) -> ImageFile.ImageFile:
-    """With the header read, and no more."""
+    """Open an image of a known format and check its size, without decoding its pixels."""
     file.seek(0)
     try:
         image = _DECODERS[kind](file)
@@ -52,6 +52,7 @@ def opened(file: BinaryIO, kind: str) -> ImageFile.ImageFile:
 
 @contextmanager
 def decoder_errors(kind: str) -> Iterator[None]:
+    """Turn a decoder's failure into a `BadPhoto` that gives the cause."""
     try:
         yield
     except (BadPhoto, MemoryError, ImportError):

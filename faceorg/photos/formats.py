@@ -1,4 +1,4 @@
-"""The endings of the file names that are looked at. What a file holds is told from its content."""
+"""The file name endings that a scan looks at. A file's format is then told from its content."""
 
 
 def _suffixes(names: bytes) -> tuple[bytes, ...]:

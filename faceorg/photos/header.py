@@ -1,4 +1,4 @@
-"""All that is known of a photo before its pixels are decoded."""
+"""Read a photo's format, size, orientation and tags without decoding its pixels."""
 
 import io
 from contextlib import suppress
@@ -19,7 +19,7 @@ class Header:
     kind: str
     encoded: bytes  # what the decoder is given: the file, or a RAW file's preview
     size: tuple[int, int]  # as the decoder gives it
-    turn: int  # the orientation that the decoder leaves undone
+    turn: int  # the orientation that must still be applied to the decoder's output
     orientation: int
     taken: float | None
     xmp: tuple[bytes, ...]

@@ -1,4 +1,4 @@
-"""What makes two files the same photo."""
+"""Compute the key by which two files are known to be the same photo."""
 
 import hashlib
 
@@ -7,7 +7,7 @@ from faceorg.photos.containers.part import Role
 
 
 def content_key(data: bytes, orientation: int) -> str:
-    """HASH/ORIENTATION. The hash is equal for copies, and for a photo whose tags alone were edited.
+    """Return "HASH/ORIENTATION". The hash is equal for copies, and for a photo whose tags alone were edited.
 
     The orientation is a separate part, because boxes are stored upright and turning the photo moves them.
     """
@@ -21,5 +21,5 @@ def content_key(data: bytes, orientation: int) -> str:
 
 
 def _are_plausible(size: int, data: bytes) -> bool:
-    """Too few bytes would make different photos one, and parts that overlap could take for ever to hash."""
+    """Reject too few bytes, which could give different photos one hash, and too many, which come from overlaps."""
     return 8 < size <= 2 * len(data)

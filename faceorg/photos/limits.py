@@ -1,4 +1,4 @@
-"""What is refused, so that no file can exhaust the memory."""
+"""Limits on a photo file, so that none can exhaust the memory."""
 
 from faceorg.errors import InputError
 
@@ -11,7 +11,7 @@ TOO_MUCH_METADATA = f"it has more than {MAX_METADATA >> 20} MiB of metadata"
 
 
 class BadPhoto(InputError):
-    """The message is the cause alone: whoever read the file knows its name."""
+    """A photo that cannot be read. The message is only the cause, and the caller adds the file's name."""
 
 
 def check_bytes(size: int) -> None:

@@ -1,4 +1,4 @@
-"""A photo's orientation, date and XMP packets. Damaged tags count as absent: the pixels may still be good."""
+"""Read a photo's orientation, date and XMP packets. Damaged tags count as absent: the pixels may still be good."""
 
 import re
 import zlib
@@ -23,7 +23,7 @@ _XMP_DATES = [
 
 
 def orientation_of(exif: Image.Exif) -> int:
-    """The EXIF orientation, 1 to 8."""
+    """Return the EXIF orientation, from 1 to 8."""
     with suppress(Exception):
         value = int(exif.get(Base.Orientation, 1))
         if 1 <= value <= 8:
@@ -32,7 +32,7 @@ def orientation_of(exif: Image.Exif) -> int:
 
 
 def date_of(exif: Image.Exif, xmp: Iterable[bytes]) -> float | None:
-    """Seconds since 1970, with the camera's clock read as UTC."""
+    """Return the date in the tags as seconds since 1970, with the camera's clock read as UTC."""
     for text in _written_dates(exif, tuple(xmp)):
         if isinstance(text, str) and (match := _DATE.match(text)):
             parts = (int(part or absent) for part, absent in zip(match.groups(), (0, 1, 1, 0, 0, 0), strict=True))
@@ -42,7 +42,7 @@ def date_of(exif: Image.Exif, xmp: Iterable[bytes]) -> float | None:
 
 
 def seconds(year: int, month: int, day: int, hour: int, minute: int, second: int) -> float | None:
-    """Since 1970, or None for a date on which no photo was taken: a clock that was never set writes zeros."""
+    """Return seconds since 1970, or None for an impossible date, such as the zeros of a clock that was never set."""
     with suppress(ValueError):
         if 1800 <= year < 2100:
             return datetime(year, month, day, hour, minute, second, tzinfo=UTC).timestamp()
@@ -50,7 +50,7 @@ def seconds(year: int, month: int, day: int, hour: int, minute: int, second: int
 
 
 def _written_dates(exif: Image.Exif, xmp: tuple[bytes, ...]) -> Iterator[object]:
-    """Best first. EXIF's plain DateTime comes last, because editors set it on every save."""
+    """Yield the date tags, the best first. EXIF's plain DateTime is last, because editors set it on every save."""
     with suppress(Exception):
         details = exif.get_ifd(IFD.Exif)
         yield from (details.get(Base.DateTimeOriginal), details.get(Base.DateTimeDigitized))
@@ -63,7 +63,7 @@ def _written_dates(exif: Image.Exif, xmp: tuple[bytes, ...]) -> Iterator[object]
 
 
 def xmp_in(data: bytes, parts: list[Part]) -> tuple[bytes, ...]:
-    """The main packet first."""
+    """Return the photo's XMP packets as unparsed bytes, with the main packet first."""
     packets, room = [], MAX_METADATA
     for packet in _packets(data, parts):
         if (room := room - len(packet)) < 0:

@@ -1,7 +1,7 @@
-"""The pixels of a photo, decoded no larger than they are needed.
+"""Decode a photo's pixels, at no larger a size than is needed.
 
-Callers speak in pixels of the upright, full-size photo. The decoded image stays as it was stored,
-and only the small pieces cut from it are turned.
+Callers use the coordinates of the upright, full-size photo. The decoded image stays as it was stored,
+and only the pieces cut from it are turned.
 """
 
 import io
@@ -19,17 +19,17 @@ from faceorg.photos.limits import BadPhoto
 __all__ = ["Area", "BadPhoto", "Picture"]
 
 Area = tuple[float, float, float, float]
-"""Left, top, right, bottom."""
+"""The left, top, right and bottom edges of a rectangle."""
 
 _FIRST_DECODE = 1100  # long side; enough for most faces, so that most photos are decoded once
 _SHARP_ENOUGH = 0.6  # a piece may be enlarged from this share of its size before the file is decoded again
 _HUGE = 64_000_000  # pixels; a larger JPEG is decoded at half its size at most, in a quarter of the memory
-_BLOCK = 2**20  # bytes for the decoder at a time; after each it waits for the other threads
+_BLOCK = 2**20  # bytes decoded at a time; large, because the decoder waits for the GIL after each block
 
 
 class Picture:
     def __init__(self, data: bytes) -> None:
-        """Read the header. The pixels wait until they are asked for."""
+        """Read the header. The pixels are decoded only when they are asked for."""
         self.data = data
         self._header = header = header_of(data)
         self.orientation, self.taken = header.orientation, header.taken
@@ -41,18 +41,18 @@ class Picture:
 
     @classmethod
     def open(cls, path: bytes | str | os.PathLike[str]) -> "Picture":
-        """Raises OSError, or BadPhoto: for a file past the limits, without reading all of it."""
+        """Read a file, or raise OSError or BadPhoto. A file past the limits is refused without reading all of it."""
         with open(path, "rb") as file:  # noqa: PTH123 (pathlib takes no bytes)
             return cls(read_checked(file))
 
     def whole(self, side: int, *, rough: bool = False) -> Image.Image:
-        """The upright photo in RGB, with a long side of `side` pixels. A `rough` one is a little grainy, and quick."""
+        """Return the upright photo in RGB, with a long side of `side` pixels. `rough` is faster but grainy."""
         scale = side / max(self.width, self.height)
         size = max(1, round(self.width * scale)), max(1, round(self.height * scale))
         return self.piece((0, 0, self.width, self.height), size, rough=rough)
 
     def piece(self, area: Area, size: tuple[int, int], *, rough: bool = False) -> Image.Image:
-        """An area, upright and in RGB, resized to `size`. Whatever lies outside the photo is black."""
+        """Return an area, upright and in RGB, resized to `size`. Whatever lies outside the photo is black."""
         image = self._at_least(_SHARP_ENOUGH * size[0] / (area[2] - area[0]))
         left, top, right, bottom = (edge / self._reduction for edge in self._as_stored(area))
         if left < 0 or top < 0 or right > image.width or bottom > image.height:
@@ -69,7 +69,7 @@ class Picture:
         return turned_image(cut, self._turn)
 
     def for_screen(self, piece: Image.Image) -> Image.Image:
-        """A result of `whole` or `piece`, converted from the photo's colour profile to sRGB."""
+        """Convert a result of `whole` or `piece` from the photo's colour profile to sRGB."""
         return in_srgb(piece, self._header.profile)
 
     def _as_stored(self, area: Area) -> Area:
@@ -78,6 +78,7 @@ class Picture:
         return left, top, right, bottom
 
     def _at_least(self, scale: float) -> Image.Image:
+        """Return the stored image at this scale or larger, decoding it again if the present copy is too small."""
         finest = 0.5 if self.width * self.height > _HUGE else 1
         if self._decoded is None or min(scale, finest) * self._reduction > 1:
             self._decode(min(finest, max(scale, _FIRST_DECODE / max(self._header.size))))

@@ -1,4 +1,4 @@
-"""Camera RAW, by the preview that the camera put in it."""
+"""Read a camera RAW file through the preview that the camera put in it."""
 
 import io
 from contextlib import suppress
@@ -12,19 +12,19 @@ from faceorg.photos.containers.tiff import tiff_parts
 from faceorg.photos.decoders import opened
 from faceorg.photos.limits import BadPhoto, check_pixels
 
-_SMALLEST_PREVIEW = 1000  # long side; below it, faces are lost that the sensor has
+_SMALLEST_PREVIEW = 1000  # long side; a smaller preview would lose faces that the sensor's data shows
 _HALVED_FROM = 3000
 _ORIENTATIONS = {0: 1, 1: 2, 3: 3, 2: 4, 4: 5, 6: 6, 7: 7, 5: 8}  # by LibRaw's flip
 
 
 class Preview(NamedTuple):
     data: bytes
-    """A JPEG or a BMP, lying as the sensor did."""
+    """A JPEG or a BMP, not yet turned upright."""
     orientation: int
 
 
 def preview_of(data: bytes) -> Preview:
-    """The sensor's data is developed only if the preview is missing or small."""
+    """Return the embedded preview. If it is missing or small, develop the sensor's data instead."""
     try:
         with rawpy.RawPy() as raw:
             raw.open_buffer(io.BytesIO(data))
@@ -36,7 +36,7 @@ def preview_of(data: bytes) -> Preview:
 
 
 def raw_exif(data: bytes) -> Image.Exif:
-    """Empty where the format keeps its tags in the preview."""
+    """Return the file's own EXIF tags, which are empty if the format keeps them in the preview."""
     exif = Image.Exif()
     with suppress(Exception):
         if data[4:8] == b"ftyp":
@@ -67,6 +67,7 @@ def _is_cut_short(data: bytes) -> bool:
 
 
 def _embedded(raw: Any) -> tuple[bytes, int]:
+    """Return the embedded preview and its long side, or no bytes and 0 if there is none."""
     with suppress(rawpy.LibRawError, OSError):
         found = raw.extract_thumb()
         data = found.data if found.format == rawpy.ThumbFormat.JPEG else _bitmap(found.data)

@@ -45,18 +45,18 @@ class PhotoFile(NamedTuple):
     path: bytes  # as the file system has it, because a name need not be valid text
     size: int
     modified: int  # nanoseconds
-    sidecars: str | None = None  # changes whenever a file beside it that may hold names does
+    sidecars: str | None = None  # changes whenever one of the photo's XMP or Picasa files does
 
 
 class Unreachable(NamedTuple):
-    """A folder or a file that could not be looked at, so nothing is known of what it holds."""
+    """A folder or a file that could not be read, so that its contents are unknown."""
 
     path: bytes
     reason: str
 
 
 class LeftOut(NamedTuple):
-    """Seen, and not to be read."""
+    """A file that a scan notes but does not read, or an empty folder."""
 
     path: bytes
     kind: str  # "video", "placeholder", "twin" (a RAW file beside its JPEG) or "empty" (a folder)
@@ -67,7 +67,7 @@ Found = PhotoFile | Unreachable | LeftOut
 
 
 class Exclusions:
-    """An absolute path excludes a folder or a file. Anything else is a pattern for names, in any letter case."""
+    """Rules for what a scan skips: absolute paths, and patterns that match names in any letter case."""
 
     def __init__(self, rules: Iterable[str] = ()) -> None:
         paths: list[Path] = []
@@ -85,7 +85,7 @@ class Exclusions:
         return bool(self._folders or self._names)
 
     def cover(self, path: bytes, root: bytes) -> bool:
-        """Patterns apply to the names below `root`."""
+        """Return whether the path is excluded. Patterns apply only to the names below `root`."""
         if (path + _SEPARATOR).startswith(self._folders):
             return True
         names = os.fsdecode(path[len(root) :]).split(os.sep)  # noqa: PTH206
@@ -93,15 +93,15 @@ class Exclusions:
 
 
 def prefixes(folders: Iterable[bytes]) -> tuple[bytes, ...]:
-    """What the paths inside these folders start with."""
+    """Return the prefix that all paths inside each folder start with."""
     return tuple(folder.rstrip(_SEPARATOR) + _SEPARATOR for folder in folders)
 
 
 def walk(folders: Iterable[Path], exclusions: Exclusions | None = None) -> Iterator[Found]:
-    """In order of name. Links are followed, each folder is entered once, and hidden entries are left out."""
+    """Yield what the folders hold, by name. Follow links, enter no folder twice, and skip hidden entries."""
     entered: set[tuple[int, int] | bytes] = set()
     waiting = sorted((os.fsencode(folder) for folder in folders), reverse=True)
-    linked: list[bytes] = []  # visited last, so that a folder goes by its real name where it has one
+    linked: list[bytes] = []  # visited last, so that a folder is found by its real path before any link to it
     while waiting or linked:
         folder = waiting.pop() if waiting else linked.pop(0)
         if exclusions and any(exclusions.cover(path, path) for path in (folder, os.path.realpath(folder))):
@@ -125,11 +125,12 @@ def walk(folders: Iterable[Path], exclusions: Exclusions | None = None) -> Itera
 
 
 def stem_of(path: bytes) -> bytes:
-    """Equal for a RAW file and its JPEG."""
+    """Return the path in lower case without its ending, which is equal for a RAW file and its JPEG."""
     return path.rpartition(b".")[0].lower()
 
 
 def _enter(folder: bytes, entered: set[tuple[int, int] | bytes]) -> bool:
+    """Add the folder to `entered`, and return whether it is new there."""
     found = os.stat(folder)  # noqa: PTH116 (pathlib takes no bytes)
     # Some network drives number every folder 0.
     identity = (found.st_dev, found.st_ino) if found.st_ino else os.path.realpath(folder)
@@ -139,7 +140,7 @@ def _enter(folder: bytes, entered: set[tuple[int, int] | bytes]) -> bool:
 
 
 def _files(folder: bytes, entries: list[Entry], inner: list[Entry]) -> Iterator[Found]:
-    """Those of one folder. Its subfolders are added to `inner`."""
+    """Yield the files of one folder, and add its subfolders to `inner`."""
     names = [entry.name.lower() for entry in entries]
     present = set(names)
     sidecars = _sidecars(entries, names)
@@ -172,7 +173,7 @@ def _files(folder: bytes, entries: list[Entry], inner: list[Entry]) -> Iterator[
 
 
 def _sidecars(entries: list[Entry], names: list[bytes]) -> dict[bytes, str]:
-    """The state of each file that may hold names, by its name in lower case."""
+    """Map the lower-case name of each XMP or Picasa file to a string that changes when the file does."""
     states: dict[bytes, str] = {}
     for entry, name in zip(entries, names, strict=True):
         if name.endswith(b".xmp") or name in _PICASA:
@@ -190,6 +191,6 @@ def _is_cache(parent: bytes, name: bytes) -> bool:
 
 
 def is_placeholder(found: os.stat_result) -> bool:
-    """Whether reading the file would download it."""
+    """Return whether the file is held in the cloud, so that reading it would download it."""
     attributes, flags = getattr(found, "st_file_attributes", 0), getattr(found, "st_flags", 0)
     return bool(attributes & _ELSEWHERE_ON_WINDOWS or flags & _ELSEWHERE_ON_MACOS)

@@ -1,1 +1,1 @@
-"""Model packs: fetch, prepare, detect, align and embed."""
+"""This package finds the faces in a photo and computes their embeddings."""

@@ -5,7 +5,7 @@ from faceorg.cli import main
 
 @pytest.fixture
 def run(capsys):
-    """Run a command that must succeed, and give what it printed."""
+    """Run a command that must succeed, and return what it printed."""
 
     def command(*arguments):
         status = main([str(argument) for argument in arguments])
@@ -18,7 +18,7 @@ def run(capsys):
 
 @pytest.fixture
 def fails(capsys):
-    """Run a command that must fail, and give its message."""
+    """Run a command that must fail, and return its message."""
 
     def command(*arguments):
         assert main([str(argument) for argument in arguments]) == 1

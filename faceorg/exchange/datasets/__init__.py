@@ -1,0 +1,1 @@
+"""This package reads face sets and labelled data sets, for training and evaluation."""

@@ -1,4 +1,4 @@
-"""The data of Chen et al. (2022): a .bin of float32 rows, and a .meta with a label per line."""
+"""Read the data of Chen et al. (2022): a .bin of float32 rows, and a .meta with a label per line."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ _FOLDERS = {".bin": "features", ".meta": "labels"}  # the published sets keep th
 
 
 def read_bin_meta(path: Path) -> FaceSet:
-    """`path` is either file. The dimension follows from their sizes."""
+    """Read both files, given the path of either. The embedding's length follows from their sizes."""
     if not path.exists():
         raise InputError(f"Cannot read {path}: it does not exist.")
     rows, labels = _partner(path, ".bin"), _partner(path, ".meta")

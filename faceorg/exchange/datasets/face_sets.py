@@ -1,4 +1,4 @@
-"""Album files: an .npz with a row per face."""
+"""Read a face set from an album file, which is an .npz with a row per face."""
 
 from pathlib import Path
 
@@ -13,6 +13,7 @@ def read_face_set(path: Path) -> FaceSet:
 
 
 def face_set_from(arrays: Arrays, path: Path) -> FaceSet:
+    """Check arrays and make a face set of them. Errors name `path` as their source."""
     try:
         if "embedding" not in arrays:
             raise InputError(f"it has no 'embedding' array, only {sorted(arrays)}")

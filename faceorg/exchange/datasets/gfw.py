@@ -1,6 +1,6 @@
-"""Grouping Faces in the Wild (He et al. 2018): a folder per album, and an id per face.
+"""Read the layout of Grouping Faces in the Wild (He et al. 2018): a folder per face set, and an id per face.
 
-The ids come from a list in the album's folder, or from the names of the folders that hold the pictures.
+The ids come from a list in that folder, or from the names of the subfolders that hold the pictures.
 """
 
 import re
@@ -23,7 +23,7 @@ from faceorg.exchange.datasets.listing import (
 from faceorg.files import Arrays
 
 _PASSER_BY, _JUNK = 1, 2
-_RUINED = 2  # a bank's level of damage for junk
+_RUINED = 2  # the value of the `damage` column for junk
 _ID = re.compile(r"[1-9][0-9]{0,8}")
 
 
@@ -35,12 +35,12 @@ class GfwList:
 
 
 def gfw_truth(ids: Ints) -> tuple[Ints, Arrays]:
-    """The `person` column, and the bank's columns."""
+    """Convert GFW ids to the `person` column and the `damage` column that training uses."""
     return np.where(ids > _JUNK, ids, -1), {"damage": np.where(ids == _JUNK, _RUINED, 0)}
 
 
 def gfw_lists(root: Path) -> list[tuple[str, Path]]:
-    """Each album's name and list, whether `root` is one album or holds many."""
+    """Return each face set's name and list file, whether `root` is one face set or holds many."""
     found = []
     for folder in (root, *folders_in(root)):
         lists = [file for file in files_in(folder, ".txt") if _is_list(file)]
@@ -50,7 +50,7 @@ def gfw_lists(root: Path) -> list[tuple[str, Path]]:
 
 
 def gfw_folders(root: Path) -> list[tuple[str, tuple[Path, ...], Ints]]:
-    """Each album's name, pictures and ids, if every picture lies under ALBUM/ID/; else nothing."""
+    """Return each face set's name, pictures and ids, or nothing unless every picture lies under SET/ID/."""
     found = []
     for face_set in folders_in(root):
         if files_in(face_set, *PICTURES):
@@ -65,7 +65,7 @@ def gfw_folders(root: Path) -> list[tuple[str, tuple[Path, ...], Ints]]:
 
 
 def read_gfw_list(path: Path) -> GfwList:
-    """Three lines a face: picture, id, feature. The authors' code also reads four, with a box before the id."""
+    """Read a list with three lines per face (picture, id, feature), or four with a box before the id."""
     lines = read_lines(path)
     step = 4 if len(lines) > 1 and len(lines[1][1].split()) == 4 else 3
     if not lines or len(lines) % step:
@@ -92,7 +92,7 @@ def _feature(line: Line, size: int, path: Path) -> Floats:
 
 
 def _located(written: str, folder: Path) -> Path:
-    """A path may start on its author's machine, so take its longest tail that exists in the album's folder."""
+    """Return the longest tail of a path that exists in the folder, as the path may be from another machine."""
     parts = [part for part in PurePosixPath(written.replace("\\", "/")).parts if part.strip("/")]
     tails = [folder.joinpath(*parts[start:]) for start in range(len(parts))]
     return next((tail for tail in tails if tail.is_file()), folder.joinpath(*parts))

@@ -1,4 +1,4 @@
-"""Labelled faces to train and to score on, in any layout that docs/formats.md lists."""
+"""Read labelled faces to train and to score on, in any layout that docs/formats.md lists."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ class Labelled:
     name: str
     face_set: FaceSet
     arrays: Arrays
-    """The bank's columns, where the source has any."""
+    """The source's other columns, such as `damage`, which training uses."""
 
     @property
     def album(self) -> FaceSet:  # TRANSITION
@@ -41,7 +41,7 @@ PhotoAlbum = LabelledPictures  # TRANSITION
 
 
 def read_labelled(path: Path) -> list[Labelled]:
-    """The albums of a file or folder that holds embeddings, in order of name. For pictures, see `photo_layout`."""
+    """Read the face sets of a file or folder of embeddings, in order of name. For pictures, see `photo_layout`."""
     if not path.is_dir():
         return [_read_file(path)]
     files = files_in(path, ".npz", ".bin", ".meta")
@@ -57,7 +57,7 @@ def read_labelled(path: Path) -> list[Labelled]:
 
 
 def photo_layout(path: Path) -> list[LabelledPictures] | None:
-    """The albums of a folder of labelled pictures; None for anything else."""
+    """Return the sets of labelled pictures in a folder, or None if the path holds anything else."""
     if not path.is_dir() or files_in(path, ".npz", ".bin"):
         return None
     if lists := gfw_lists(path):

@@ -1,4 +1,4 @@
-"""What a data set's folders and text files hold. Hidden entries are left out."""
+"""List a data set's folders and read its text files. Hidden entries are left out."""
 
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
@@ -23,13 +23,13 @@ def files_in(folder: Path, *suffixes: str) -> list[Path]:
 
 
 def pictures_under(folder: Path) -> list[Path]:
-    """At any depth. Links to inner folders are not followed, as they may loop."""
+    """Return the pictures at any depth. Links to inner folders are not followed, as they may loop."""
     inner = (one for one in folders_in(folder) if not one.is_symlink())
     return files_in(folder, *PICTURES) + [picture for one in inner for picture in pictures_under(one)]
 
 
 def read_lines(path: Path, limit: int = -1) -> list[Line]:
-    """The lines that are not blank, stripped, from the first `limit` bytes. Any line ending will do."""
+    """Return the stripped lines that are not blank, from the first `limit` bytes. Any line ending will do."""
     with explained(f"Cannot read {path}", InputError, also=(UnicodeError,)), path.open("rb") as file:
         # A line may be a path, whose bytes need not be valid text. The limit may cut a character in two.
         text = decode_text(file.read(limit), "surrogateescape" if limit < 0 else "replace")
@@ -37,7 +37,7 @@ def read_lines(path: Path, limit: int = -1) -> list[Line]:
 
 
 def whole_number(line: Line, path: Path) -> int:
-    """In any spelling: `numpy.savetxt` writes 7 as 7.000000000000000000e+00."""
+    """Parse a whole number in any notation: `numpy.savetxt` writes 7 as 7.000000000000000000e+00."""
     number, text = line
     with suppress(InvalidOperation):
         value = Decimal(text)

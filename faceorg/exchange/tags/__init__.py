@@ -1,0 +1,1 @@
+"""This package reads and writes the names that photo programs attach to faces, in XMP and Picasa files."""

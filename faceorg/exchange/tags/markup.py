@@ -1,4 +1,4 @@
-"""Reading other programs' small text files. XML is parsed without entities or network."""
+"""Read other programs' small text files. XML is parsed without entities or network access."""
 
 import re
 import stat
@@ -9,14 +9,14 @@ from lxml import etree
 
 from faceorg.errors import InputError, cause
 
-Element: TypeAlias = "etree._Element"
+Element: TypeAlias = "etree._Element"  # noqa: SLF001 (this is lxml's documented name for the type)
 MAX_BYTES = 16 * 2**20
 # Programs pad a packet with zero bytes after its last tag. Those of UTF-16, which come before the ">" too, must stay.
 _PADDING = re.compile(rb"(?<!\0)>[\0\s]+\Z")
 
 
 def read_bytes(path: Path) -> bytes:
-    """Errors here give the cause alone: the caller names the file."""
+    """Read a file of limited size. An error gives only the cause, and the caller adds the file's name."""
     try:
         found = path.stat()
         if not stat.S_ISREG(found.st_mode):

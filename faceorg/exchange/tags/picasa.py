@@ -1,4 +1,4 @@
-"""Picasa's faces: a .picasa.ini in each folder gives boxes and contact ids, and the names may be elsewhere."""
+"""Read Picasa's faces. A .picasa.ini in each folder gives boxes and contact ids, and the names may be elsewhere."""
 
 import os
 import re
@@ -22,7 +22,7 @@ _ACCOUNT = re.compile(r"_lh,[0-9a-f]*$")  # [Contacts] may hold a web album's ac
 
 
 class Picasa:
-    """Reads each file once for a run of photos. `failed` is told of each that cannot be read, with the cause."""
+    """A reader that caches Picasa's files. It calls `failed` with the path and cause of each unreadable one."""
 
     def __init__(self, failed: Callable[[Path, str], None]) -> None:
         self._failed = failed
@@ -36,14 +36,14 @@ class Picasa:
 
     @staticmethod
     def files(folder: Path) -> list[Path]:
-        """What a folder's ini file may be called."""
+        """Return the paths that a folder's ini file may have."""
         return [folder / name for name in _INI_NAMES]
 
     def _name(self, contact: str, folder: Path) -> str | None:
         return next((known[contact] for known in self._contacts(folder) if contact in known), None)
 
     def _contacts(self, folder: Path) -> Iterator[dict[str, str]]:
-        """The nearest first."""
+        """Yield the tables from contact id to name that apply to a folder, the nearest first."""
         for each in (folder, *folder.parents):
             yield contacts_in(self._ini(each))
             yield self._address_book(each / "contacts.xml")
@@ -69,7 +69,7 @@ class Picasa:
 
 
 def parse_ini(data: bytes) -> Sections:
-    """Not configparser's work: Picasa leaves repeated sections and stray lines, which must not hide the rest."""
+    """Parse an ini file. configparser would reject the repeated sections and stray lines that Picasa leaves."""
     try:
         text = decode_text(data)
     except UnicodeDecodeError as error:
@@ -86,7 +86,7 @@ def parse_ini(data: bytes) -> Sections:
 
 
 def parse_faces(value: str) -> list[tuple[str, Box]]:
-    """Contact ids with their boxes. A rect64 is left, top, right and bottom, with leading zeros dropped."""
+    """Return contact ids with their boxes. A rect64 is left, top, right and bottom, with leading zeros dropped."""
     faces = []
     for packed, contact in _FACE.findall(value.lower()):
         left, top, right, bottom = ((int(packed, 16) >> shift & 0xFFFF) / 0xFFFF for shift in (48, 32, 16, 0))

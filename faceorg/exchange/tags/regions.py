@@ -1,4 +1,4 @@
-"""Named face regions. Other programs place them on the stored image, before it is turned upright."""
+"""Named face regions, and how they are matched to faces. Files place them on the stored image, before any turn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

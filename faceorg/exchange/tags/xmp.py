@@ -1,4 +1,4 @@
-"""Reading face regions from XMP: the Metadata Working Group's (MWG) and Microsoft's.
+"""Read face regions from XMP, in the Metadata Working Group's (MWG) form and in Microsoft's.
 
 RDF lets a field be an attribute or an element, directly or inside an rdf:Description. All of these are read.
 """
@@ -19,7 +19,7 @@ MAX_REGIONS = 1000
 
 
 def read_regions(data: bytes) -> list[list[Region]]:
-    """Three lists of named faces, the most trusted first: those that faceorg wrote, other MWG ones, Microsoft's."""
+    """Return three lists of named faces, the most trusted first: faceorg's own, other MWG ones, and Microsoft's."""
     root = parse_xmp(data)
     mwg = mwg_regions(root)
     lists = [[region for item, region in mwg if is_ours(item) == ours] for ours in (True, False)]
@@ -37,7 +37,7 @@ def parse_xmp(data: bytes) -> Element:
 
 
 def mwg_regions(root: Element) -> list[tuple[Element, Region]]:
-    """Pets, focus points and barcodes are left out, as are faces without a name or a place."""
+    """Return each MWG face that has a name and a box, with its element. Pets and focus points are left out."""
     found = []
     for regions in root.iter(MWG + "Regions"):
         size = child(regions, MWG + "AppliedToDimensions")
@@ -49,12 +49,12 @@ def mwg_regions(root: Element) -> list[tuple[Element, Region]]:
 
 
 def is_ours(item: Element) -> bool:
-    """A region that another program has renamed since is that program's."""
+    """Return whether faceorg wrote the region, and no other program has renamed it since."""
     return text(child(item, MWG + "Extensions"), FACEORG + "Wrote") == text(item, MWG + "Name")
 
 
 def fields(structure: Element) -> Element:
-    """The element that holds a structure's fields."""
+    """Return the element that holds a structure's fields."""
     inner = structure.find(RDF + "Description")
     return structure if inner is None else inner
 

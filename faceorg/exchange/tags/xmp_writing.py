@@ -1,4 +1,4 @@
-"""Putting names into an XMP sidecar, as MWG regions and keywords.
+"""Write names into an XMP sidecar, as MWG regions and keywords.
 
 What faceorg adds is marked as its own, and nothing else is ever changed or taken out.
 """
@@ -27,9 +27,9 @@ def writable_name(name: str) -> str:
 def with_names(
     old: bytes | None, regions: Sequence[Region], size: tuple[int, int], known: Callable[[str], bool]
 ) -> bytes | None:
-    """The new sidecar, or None if it says all this already. `size` and the boxes are those of the stored image.
+    """Return the new sidecar, or None if nothing would change. `size` and the boxes are those of the stored image.
 
-    An earlier region of ours gives way only if its name is `known`: another library may have written it.
+    An earlier faceorg region is removed only if its name is `known`, because another library may have written it.
     """
     root = xmp.parse_xmp(old if old and old.strip() else _EMPTY)
     rdf = next(root.iter(RDF + "RDF"))
@@ -77,7 +77,7 @@ def _add_region(array: Element, region: Region) -> None:
 
 
 def _set_keywords(rdf: Element, names: set[str]) -> bool:
-    """faceorg:Keywords lists those that we added, so that a keyword which was there before is never taken out."""
+    """Update the keywords, and return whether any changed. Only those listed in faceorg:Keywords are removed."""
     keywords, added = (xmp.items(_property(rdf, tag)) for tag in (_DC + "subject", FACEORG + "Keywords"))
     present, ours = ({xmp.words(item) for item in listed} for listed in (keywords, added))
     stale = ours - names
@@ -117,7 +117,7 @@ def _array(holder: Element) -> Element:
 
 
 def _description(rdf: Element) -> Element:
-    """One of our own, which declares the usual prefixes. All in a packet must be about the same thing."""
+    """Return faceorg's rdf:Description, adding it if needed. XMP requires the same rdf:about as the others."""
     others = rdf.findall(RDF + "Description")
     if mine := [one for one in others if one.nsmap.get("faceorg") == FACEORG[1:-1]]:
         return mine[0]
@@ -135,7 +135,7 @@ def _structure(parent: Element, tag: str, values: dict[str, str] | None = None) 
 
 
 def _add(parent: Element, tag: str) -> Element:
-    """A last child, on a line of its own."""
+    """Append a child element on a line of its own."""
     indent = "\n" + " " * len(list(parent.iterancestors()))
     if len(parent):
         parent[-1].tail = (parent[-1].tail or "").rstrip() + indent + " "

@@ -1,6 +1,6 @@
-"""A file's format, and where its pixels and tags lie, without decoding either.
+"""This package tells a file's format, and where its pixels and tags lie, without decoding either.
 
-Damage ends a list of parts early and is left for the decoder to report. Only a broken limit raises.
+Damage ends a list of parts early and is left for the decoder to report. Only a file past a limit raises an error.
 """
 
 import re
@@ -35,7 +35,7 @@ _READERS: dict[bytes, Callable[[Data], Iterator[Part]]] = {
 
 
 def format_of(data: Data) -> str:
-    """By Pillow's name for it, or "RAW"."""
+    """Return Pillow's name for the file's format, or "RAW"."""
     head = data[:64]
     for name, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
@@ -44,7 +44,7 @@ def format_of(data: Data) -> str:
 
 
 def parts_of(data: Data) -> list[Part]:
-    """All lie inside the file. Empty for a format whose structure is not read."""
+    """Return the file's parts, clipped to its length. The list is empty for a format whose structure is not read."""
     head, size = data[:16], len(data)
     reader = next((reader for signature, reader in _READERS.items() if re.match(signature, head, re.DOTALL)), None)
     parts: list[Part] = []
@@ -63,5 +63,5 @@ def parts_of(data: Data) -> list[Part]:
 
 
 def _repeated(exif: bytes) -> int:
-    """How much EXIF grows when it is read, since any number of its tags can point at the same bytes."""
+    """Return how many bytes EXIF gains when it is read, since many of its tags can point at the same bytes."""
     return max(0, sum(end - start for role, start, end in tiff_parts(exif) if role is Role.METADATA) - len(exif))

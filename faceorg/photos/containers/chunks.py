@@ -1,4 +1,4 @@
-"""JPEG, PNG and WebP: one labelled chunk after another."""
+"""Find the parts of JPEG, PNG and WebP files, which are sequences of labelled chunks."""
 
 from collections.abc import Iterator
 
@@ -49,7 +49,7 @@ def _segment(head: bytes, at: int, end: int) -> Part:
 
 
 def _end_of_image(data: Data, scan: int, has_more_images: bool) -> int:
-    """Programs that edit tags often drop what follows: a motion photo's video, a gain map, a second view."""
+    """Return where the first image ends. Tag editors often drop what follows, such as a motion photo's video."""
     if not isinstance(data, bytes) or (data.endswith(b"\xff\xd9") and not has_more_images):
         return len(data)
     found = data.find(b"\xff\xd9", scan)

@@ -1,4 +1,7 @@
-"""HEIC, AVIF and Canon's CR3: nested boxes, one of which lists the file's items and their properties."""
+"""Find the parts of HEIC, AVIF and Canon CR3 files.
+
+These formats nest records that their standard calls boxes. The `meta` box lists the file's items and their properties.
+"""
 
 import io
 from collections.abc import Iterator
@@ -34,7 +37,7 @@ def box_parts(data: Data) -> Iterator[Part]:
 
 
 def box_orientation(data: Data) -> int:
-    """The main image's turns and mirrorings, as an EXIF orientation. These formats ignore the EXIF tag itself."""
+    """Return the main image's turns and mirrorings as an EXIF orientation. These formats ignore the EXIF tag."""
     meta, orientation = _meta(data), 1
     properties = dict(enumerate(_properties(data, meta), 1))
     for index in _main_properties(data, meta):
@@ -74,7 +77,7 @@ def _properties(data: Data, meta: dict[bytes, Span]) -> Iterator[tuple[bytes, Sp
 
 
 class _Fields:
-    """The numbers in a box, in turn. Past its end they are zero."""
+    """A reader that takes the numbers in a box one after another. Past the end of the box, they are zero."""
 
     def __init__(self, data: Data, span: Span | None) -> None:
         start, end = span or (0, 0)
@@ -86,7 +89,7 @@ class _Fields:
         return int.from_bytes(self._stream.read(size))
 
     def count(self, size: int) -> Iterator[int]:
-        """Take a count, and go round that many times, or until the box ends."""
+        """Read a count, and iterate that many times or until the box ends."""
         return takewhile(lambda _: self._stream.tell() < self._size, range(min(self.take(size), MAX_PARTS)))
 
 

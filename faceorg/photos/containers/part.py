@@ -1,4 +1,4 @@
-"""A stretch of a file, and what it is for."""
+"""The types that the container readers share. A part is a range of a file's bytes, with its role."""
 
 from enum import Enum, auto
 from typing import Literal, NamedTuple, Protocol
@@ -28,5 +28,5 @@ class Part(NamedTuple):
 
 
 def number(data: Data, at: int, size: int, order: Literal["big", "little"] = "big") -> int:
-    """Past the end, zero."""
+    """Read an unsigned integer. Past the end of the data, it is zero."""
     return int.from_bytes(data[at : at + size], order)

@@ -1,4 +1,4 @@
-"""TIFF's directories of tags, which EXIF and most RAW formats use too."""
+"""Find the parts of a TIFF file from its directories of tags, which EXIF and most RAW formats use too."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple

@@ -1,0 +1,1 @@
+"""This package runs each kind of face network on onnxruntime."""

@@ -1,4 +1,4 @@
-"""What an ONNX file of InsightFace's kind is for, read from its graph."""
+"""Inspect an ONNX graph from an InsightFace pack, to tell what the network does and what input it takes."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ _LANDMARK_SIDE = 192  # the input of the dense landmark networks that come in th
 
 
 def role_of(path: Path) -> str | None:
-    """It is "detector", "embedder", or None for a network that faceorg has no use for."""
+    """Return "detector", "embedder", or None for a network that faceorg has no use for."""
     graph = _graph(path)
     inputs = _inputs(graph)
     shape = [side.dim_value for side in inputs[0].type.tensor_type.shape.dim] if len(inputs) == 1 else []
@@ -25,7 +25,7 @@ def role_of(path: Path) -> str | None:
 
 
 def scales_its_input(path: Path) -> bool:
-    """Whether it takes pixels from 0 to 255. insightface guesses from node names, and a wrong guess is silent."""
+    """Return whether the network takes pixels from 0 to 255. insightface's guess from node names can be wrong."""
     graph = _graph(path)
     pixels = _inputs(graph)[0].name
     for node in graph.node:  # they are stored in the order that they run
@@ -37,7 +37,7 @@ def scales_its_input(path: Path) -> bool:
 
 
 def _inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
-    """Some files also list their weights as inputs, and even weights that they no longer have."""
+    """Return the real inputs. Some files also list their weights as inputs, even weights that they no longer have."""
     weights = {tensor.name for tensor in graph.initializer} | {name for node in graph.node for name in node.output}
     used = {name for node in graph.node for name in node.input}
     return [value for value in graph.input if value.name in used and value.name not in weights]

@@ -1,4 +1,4 @@
-"""Packs in InsightFace's layout: SCRFD (Guo et al., 2021) and an ArcFace-style embedder, run through insightface."""
+"""The backend for InsightFace's layout: SCRFD (Guo et al., 2021) and an ArcFace-style embedder, run by insightface."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -30,12 +30,12 @@ class InsightEmbedder:
         _try_out(path, self)
 
     def __call__(self, face: Image.Image) -> Floats:
-        """The embedding of an aligned face, not normalised."""
+        """Return the embedding of an aligned face, not normalised."""
         return np.asarray(self._model.get_feat(_bgr(face)), np.float32).ravel()
 
 
 class InsightFinder:
-    """Safe to share between threads."""
+    """A `FaceFinder` that searches copies of several sizes with SCRFD. It is safe to share between threads."""
 
     def __init__(self, detector: Path, embedder: Path) -> None:
         self._model = _model_zoo().SCRFD(str(detector), session(detector), static_shape_sessions=False)
@@ -43,7 +43,7 @@ class InsightFinder:
         _try_out(detector, lambda blank: self._search(blank, blank.width))
 
     def faces(self, picture: Picture, overview: Image.Image) -> list[FoundFace]:
-        """From left to right. `overview` comes from `overview_of`."""
+        """Detect and embed the photo's faces, from left to right."""
         full = max(picture.width, picture.height)
         overview = picture.whole(max(overview.size))  # no closer look follows, and grain would shift the landmarks
         found = self._search(overview, full)
@@ -69,7 +69,7 @@ class InsightFinder:
 
 
 def _try_out(path: Path, run: Callable[[Image.Image], object]) -> None:
-    """Once now, so that the fault is not blamed on every photo in turn."""
+    """Run a network once on a blank image, so that a broken model is not blamed on every photo in turn."""
     try:
         run(Image.new("RGB", (112, 112)))
     except Exception as error:  # onnxruntime's, OpenCV's and numpy's share no other base
@@ -77,7 +77,7 @@ def _try_out(path: Path, run: Callable[[Image.Image], object]) -> None:
 
 
 def _joined(sharp: list[Detection], coarse: list[Detection]) -> list[Detection]:
-    """A face that both have keeps the sharper copy's landmarks, unless that copy saw only a part of it."""
+    """Join the detections of two copies. The sharper copy's wins, unless it covers only a part of the face."""
     return distinct(
         sharp + [one for one in coarse if not any(one.overlaps(s) and 2 * s.box.width > one.box.width for s in sharp)]
     )
@@ -92,7 +92,7 @@ def _bgr(image: Image.Image) -> np.ndarray[Any, Any]:
 
 
 def _model_zoo() -> Any:
-    """Importing OpenCV points Qt at its own plugins, which PySide6 cannot load."""
+    """Import insightface, then restore the variables by which OpenCV points Qt at plugins that PySide6 cannot load."""
     before = {name: os.environ.get(name) for name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR")}
     try:
         from insightface.model_zoo import model_zoo

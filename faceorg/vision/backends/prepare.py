@@ -11,7 +11,7 @@ _Weights = dict[str, NDArray[np.generic]]
 
 
 def prepare(source: Path, *, any_size: bool) -> bytes:
-    """The rewritten network. With `any_size`, its input may have any height and width."""
+    """Return the rewritten network. With `any_size`, its input may have any height and width."""
     model = onnx.load_model_from_string(source.read_bytes())
     graph = model.graph
     weights: _Weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
@@ -31,7 +31,7 @@ def prepare(source: Path, *, any_size: bool) -> bytes:
 
 
 def _rewritten(node: onnx.NodeProto, weights: _Weights) -> list[onnx.NodeProto]:
-    """The nodes that replace `node`: none if its result is a weight, which is then added to `weights`."""
+    """Return the nodes that replace `node`. If its result is a constant, add that to `weights` and return none."""
     constant = all(name in weights for name in node.input)
     if node.op_type == "DequantizeLinear" and constant:
         weights[node.output[0]] = _dequantized(node, weights)
@@ -52,7 +52,7 @@ def _dequantized(node: onnx.NodeProto, weights: _Weights) -> NDArray[np.float32]
 
 
 def _without_prelu(node: onnx.NodeProto, weights: _Weights) -> list[onnx.NodeProto]:
-    """PRelu(x) = (1 − a)·Relu(x) + a·x, which onnxruntime computes much faster than its own PRelu."""
+    """Rewrite PRelu(x) as (1 − a)·Relu(x) + a·x, which onnxruntime computes much faster."""
     (source, slopes), out = node.input, node.output[0]
     weights[f"{out}/1-a"] = rest = 1 - weights[slopes].astype(np.float32)
     if rest.min() > 0.01:  # then 1 − a can go inside the Relu, where it folds into the convolution before

@@ -19,7 +19,7 @@ _GPUS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionPro
 
 
 class Network:
-    """Runs on the thread that calls it, and any number may call at once: a photo a core beats sharing each photo."""
+    """A network that runs on the calling thread. Many may call at once, as one photo per core is the fastest."""
 
     def __init__(self, path: Path) -> None:
         self._session = session(path)
@@ -27,7 +27,7 @@ class Network:
         self._outputs = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, planes: Floats) -> dict[str, Floats]:
-        """The outputs by name, for one image of 3 × height × width."""
+        """Return the outputs by name, for one image of 3 × height × width."""
         results = self._session.run(self._outputs, {self._input: planes[None]})
         return {name: result[0] for name, result in zip(self._outputs, results, strict=True)}
 
@@ -60,6 +60,6 @@ def _start(path: Path, providers: list[str]) -> Any:
     return onnxruntime.InferenceSession(str(path), options, providers=providers)
 
 
-@cache  # say it once
+@cache  # so that each warning is given once
 def _give_up(gpu: str, cause: str) -> None:
     _log.warning("Cannot use the GPU through %s: %s. The face models will run on the CPU.", gpu, cause)

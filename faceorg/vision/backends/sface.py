@@ -1,4 +1,4 @@
-"""SFace (Zhong et al., 2021): align a face by its landmarks, and describe it in 128 numbers."""
+"""Align a face by its landmarks, and embed it in 128 numbers with SFace (Zhong et al., 2021)."""
 
 from pathlib import Path
 
@@ -22,13 +22,13 @@ class Embedder:
         self._network = Network(path)
 
     def __call__(self, face: Image.Image) -> Floats:
-        """The embedding of an aligned face. It is not normalised: its length says how clear the face is."""
+        """Return the embedding of an aligned face. It is not normalised: its length says how clear the face is."""
         planes = np.ascontiguousarray(np.asarray(face).transpose(2, 0, 1), np.float32)
         return next(iter(self._network(planes).values()))
 
 
 def aligned(picture: Picture, landmarks: Floats) -> Image.Image:
-    """The face turned and scaled to fit the template best, by least squares."""
+    """Return the face turned and scaled so that its landmarks fit the template best, by least squares."""
     points = landmarks[:, 0] + 1j * landmarks[:, 1].astype(float) + _PIXEL_CENTRE
     template, spread = _TEMPLATE + _PIXEL_CENTRE, points - points.mean()
     # A point z of the aligned face comes from origin + step·z in the photo.

@@ -43,7 +43,7 @@ class Detector:
         self._network = Network(path)
 
     def __call__(self, image: Image.Image, threshold: float) -> list[detection.Detection]:
-        """The faces of an RGB image, in its own pixels, surest first."""
+        """Return the faces of an RGB image, in its own pixels, from the highest score down."""
         height, width = (-(-side // _STRIDES[-1]) * _STRIDES[-1] for side in (image.height, image.width))
         planes = np.zeros((3, height, width), np.float32)
         for plane, band in zip(planes, "BGR", strict=True):
@@ -67,14 +67,14 @@ def _decoded(outputs: dict[str, Floats], stride: int, columns: int, threshold: f
 
 
 class YuNetFinder:
-    """Safe to share between threads."""
+    """A `FaceFinder` that uses YuNet and SFace. It is safe to share between threads."""
 
     def __init__(self, detector: Path, embedder: Path) -> None:
         self._detect = Detector(detector)
         self._embed = Embedder(embedder)
 
     def faces(self, picture: Picture, overview: Image.Image) -> list[FoundFace]:
-        """From left to right. `overview` comes from `overview_of`."""
+        """Detect and embed the photo's faces, from left to right."""
         proposals = self._proposals(picture, overview)
         if max(overview.size) > CLOSE_UP_SIDE:
             proposals += self._proposals(picture, overview.reduce(max(2, max(overview.size) // CLOSE_UP_SIDE)))
@@ -97,6 +97,7 @@ class YuNetFinder:
         return [face for proposal in distinct(proposals) if (face := self._from_close(picture, proposal))]
 
     def _from_close(self, picture: Picture, proposal: detection.Detection) -> detection.Detection | None:
+        """Detect a proposed face again in a piece cut round it. Return None if it is not found there."""
         span = _CLOSE_MARGIN * max(proposal.box.width, proposal.box.height, 16)
         side = min(_CLOSE_SIDE, round(span))
         left, top = (middle - span / 2 for middle in proposal.box.centre)

@@ -17,7 +17,7 @@ _CHUNK = 1 << 16
 
 
 def download(pack: Pack, folder: Path, progress: Progress) -> None:
-    """Whatever the folder lacks."""
+    """Download whichever of the pack's files the folder lacks."""
     from http.client import HTTPException
 
     if all(source.find(folder) for source in pack.sources):
@@ -41,6 +41,7 @@ def download(pack: Pack, folder: Path, progress: Progress) -> None:
 
 
 def by_hand(pack: Pack, folder: Path) -> str:
+    """Return instructions for fetching the pack without faceorg."""
     addresses = "".join(f"\n  {source.url}" for source in pack.downloads)
     if pack.archive:
         return f"Fetch{addresses}\nand unzip it into {folder}"
@@ -85,7 +86,7 @@ def _extend(source: Source, partial: Path, kept: int, report: Callable[[int], No
 
 
 def _unpack(path: Path, pack: Pack) -> None:
-    """Only the two networks, and under the manifest's names: no path comes from the archive."""
+    """Extract only the two networks, under the manifest's names, so that no path comes from the archive."""
     with explained(f"Cannot unpack {path}", also=(ValueError, zipfile.BadZipFile, zlib.error)):
         with zipfile.ZipFile(path) as archive:
             members = {}

@@ -1,4 +1,4 @@
-"""Which pack a folder holds, and faceorg's own folder for each pack. A folder that the user chose is only read."""
+"""Tell which pack a folder holds, and keep faceorg's own copy of each. A folder that the user chose is only read."""
 
 import hashlib
 import os
@@ -18,7 +18,7 @@ OWN = "own-"  # starts the name of a pack that is not a published one
 
 @dataclass(frozen=True)
 class PackFiles:
-    """A pack's two files, as they came."""
+    """A pack's two files, before they are prepared for onnxruntime."""
 
     name: str
     detector: Path
@@ -35,7 +35,7 @@ def kept_folder(name: str) -> Path:
 
 
 def find_pack(name: str, folder: Path) -> PackFiles | None:
-    """That pack, if the folder has it."""
+    """Return the files of the named pack, or None if the folder does not have them."""
     if pack := published().get(name):
         detector, embedder = (source.find(folder) for source in pack.sources)
         return PackFiles(name, detector, embedder) if detector and embedder else None
@@ -49,7 +49,7 @@ def find_pack(name: str, folder: Path) -> PackFiles | None:
 
 
 def identify(folder: Path) -> PackFiles:
-    """Whichever pack the folder has, or an error that says what is wrong with it."""
+    """Return whichever pack the folder has, or raise an error that says what is wrong with the folder."""
     packs = published()
     for name in packs:
         if found := find_pack(name, folder):
@@ -62,7 +62,7 @@ def identify(folder: Path) -> PackFiles:
 
 
 def keep(found: PackFiles) -> PackFiles:
-    """Copy it to faceorg's own folder, where later scans find it by name."""
+    """Copy a pack to faceorg's own folder, where later scans find it by name."""
     folder = kept_folder(found.name)
     if kept := find_pack(found.name, folder):
         return kept

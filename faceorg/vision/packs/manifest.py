@@ -1,4 +1,4 @@
-"""The published packs, as models/packs.json lists them."""
+"""Read the list of published packs in models/packs.json."""
 
 import hashlib
 import json
@@ -15,9 +15,9 @@ DEFAULT = "sface"
 class Source:
     name: str
     sha256: str
-    url: str = ""  # none if it comes in the pack's archive
+    url: str = ""  # empty if the file comes in the pack's archive
     size: int = 0
-    alternatives: Mapping[str, str] = field(default_factory=dict)  # name and hash of it in other precisions
+    alternatives: Mapping[str, str] = field(default_factory=dict)  # names and hashes of its other precisions
 
     @property
     def accepted(self) -> dict[str, str]:
@@ -31,7 +31,7 @@ class Source:
 class Pack:
     name: str
     terms: str
-    free: bool  # for any use, so there is nothing to accept
+    free: bool  # free for any use, so there are no terms to accept
     backend: str  # a key of `finder.BACKENDS`
     sources: tuple[Source, Source]  # the detector and the embedder
     archive: Source | None
@@ -63,7 +63,7 @@ def backend_of(name: str) -> str:
 
 
 def hash_of(path: Path) -> str | None:
-    """None if it cannot be read."""
+    """Return a file's SHA-256, or None if it cannot be read."""
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""Model packs: choosing one, and making it ready to run.
+"""Choose a model pack, and make it ready to run.
 
 A pack is looked for in the folder that the user chose, then in faceorg's own folder for it.
 Only the latter is ever written, and a pack that is not free is downloaded only once its terms are accepted.
@@ -60,7 +60,7 @@ class PackStatus:
 
 @dataclass(frozen=True)
 class Networks:
-    """The files as onnxruntime runs them."""
+    """A pack's two files, prepared for onnxruntime."""
 
     detector: Path
     embedder: Path
@@ -83,7 +83,7 @@ class Networks:
 
 
 def status(models: Path | None, name: str | None = None) -> PackStatus:
-    """What is on disk. `models` is a folder of a pack's files; None means FACEORG_MODELS, else the download."""
+    """Report what is on disk. `models` is a folder of a pack's files; None means FACEORG_MODELS, else the download."""
     chosen = chosen_folder(models)
     found = _installed(name, chosen) if name else _identify_or_none(chosen) if chosen else _installed(DEFAULT, None)
     folder = found.detector.parent if found else kept_folder(name) if name else chosen or kept_folder(DEFAULT)
@@ -102,7 +102,7 @@ def status(models: Path | None, name: str | None = None) -> PackStatus:
 
 
 def install(models: Path | None, progress: Progress, name: str | None = None) -> Path:
-    """Make the pack ready to use, and give the folder of its files."""
+    """Make the pack ready to use, and return the folder of its files."""
     found = _for_library(name, chosen_folder(models), progress)
     _ready(found, progress)
     return found.detector.parent
@@ -114,13 +114,13 @@ def networks(models: Path | None, progress: Progress, name: str | None = None) -
 
 
 def terms_to_accept(choice: Choice, models: Path | None) -> str | None:
-    """What the user must be shown, and accept, before `obtain` will download this pack; None if nothing."""
+    """Return the terms that the user must accept before `obtain` downloads this pack, or None if there are none."""
     pack = published().get(choice) if isinstance(choice, str) else None
     return pack.terms if pack and not pack.free and not _installed(pack.name, chosen_folder(models)) else None
 
 
 def obtain(choice: Choice, models: Path | None, accept_terms: bool, progress: Progress) -> Networks:
-    """The pack that the user asks for, kept where `networks` will find it by name."""
+    """Download or copy the chosen pack to where `networks` will find it by name, and prepare it."""
     if not accept_terms and (terms := terms_to_accept(choice, models)):
         raise InputError(f"{terms}. {choice} is downloaded only if you accept that (--accept-terms).")
     if isinstance(choice, str) and (found := _installed(choice, chosen_folder(models))):
@@ -173,7 +173,7 @@ def _ready(found: PackFiles, progress: Progress) -> Networks:
 
 
 def _prepared(source: Path, known: set[str], progress: Progress, *, any_size: bool) -> Path:
-    """The default pack's networks, in whichever folder, do not run as published. Any other runs as it is."""
+    """Return a file that onnxruntime can run: a cached rewrite of a default network, or else `source` itself."""
     sha256 = hash_of(source) or ""
     if sha256 not in known:
         return source
