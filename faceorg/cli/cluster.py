@@ -30,9 +30,10 @@ def cluster(options: argparse.Namespace) -> None:
     Writes a label per row, and -1 for a face on its own. Needs no face model.
     With --library, it uses the policy learned there.
     """
+    from faceorg.arrays import numbered
     from faceorg.exchange.datasets.face_sets import read_face_set
     from faceorg.files import replacing
-    from faceorg.grouping.episode.episode import Episode, numbered
+    from faceorg.grouping.episode.episode import Episode
 
     check_output(options.out, options.album)
     face_set = read_face_set(options.album)
@@ -50,9 +51,8 @@ def cluster(options: argparse.Namespace) -> None:
 
 
 def _chosen_policy(options: argparse.Namespace, face_set: "FaceSet") -> "Policy":
-    from faceorg.grouping.policies.files import read_policy
+    from faceorg.grouping.policies.files import default_policy, read_policy, shipped
     from faceorg.grouping.policies.paper import EXACT
-    from faceorg.grouping.policies.shipped import default_policy, shipped
     from faceorg.grouping.recommenders import RECOMMENDERS
 
     if options.policy:
@@ -71,5 +71,5 @@ def _chosen_policy(options: argparse.Namespace, face_set: "FaceSet") -> "Policy"
         raise InputError(f"The policy is for the network {policy.model}, and these faces are from {face_set.model}.")
     if options.recommender and options.recommender not in RECOMMENDERS:
         raise InputError(f"There is no recommender {options.recommender!r}. Choose from {', '.join(RECOMMENDERS)}.")
-    policy = policy.using(recommender=options.recommender or policy.method.recommender)
+    policy = policy.using(recommender=options.recommender or policy.settings.recommender)
     return policy.using(**EXACT) if options.method == "exact" else policy

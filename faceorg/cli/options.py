@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from faceorg.library import Library
 
 
-
 class Commands(Protocol):
     """What argparse's `add_subparsers` returns, whose own type is private."""
 

@@ -29,16 +29,16 @@ def split(scored: Sequence[Labelled], training: Sequence[Labelled]) -> Split:
     """
     _require_one_network([*scored, *training])
     for part in scored:
-        if (part.album.person < 0).all():
+        if (part.face_set.person < 0).all():
             raise InputError(f"no face of the album {part.name} has a 'person'")
-    bank = Bank.pooled([(part.album, part.arrays) for part in training or scored])
+    bank = Bank.pooled([(part.face_set, part.arrays) for part in training or scored])
     if training:
-        face_sets = [(part.name, part.album) for part in scored]
-        bank = bank[_unseen(bank.face_set, _faces(*(part.album for part in scored)))]
+        face_sets = [(part.name, part.face_set) for part in scored]
+        bank = bank[_unseen(bank.face_set, _faces(*(part.face_set for part in scored)))]
     else:
         bank = bank[bank.folds(2) == 0]
         seen = _faces(bank.face_set)
-        face_sets = [(part.name, part.album[_unseen(part.album, seen)]) for part in scored]
+        face_sets = [(part.name, part.face_set[_unseen(part.face_set, seen)]) for part in scored]
     if (count := people_to_learn_from(bank)) < _LEAST_PEOPLE:
         raise InputError(
             f"training needs at least {_LEAST_PEOPLE} people who have several faces and are not scored, "
@@ -56,8 +56,8 @@ def people_to_learn_from(bank: Bank) -> int:
 
 
 def _require_one_network(parts: Sequence[Labelled]) -> None:
-    names = {part.album.model for part in parts} - {""}
-    sizes = {part.album.embedding.shape[1] for part in parts}
+    names = {part.face_set.model for part in parts} - {""}
+    sizes = {part.face_set.embedding.shape[1] for part in parts}
     if len(names) > 1:
         raise InputError(f"the embeddings come from different networks: {', '.join(sorted(names))}")
     if len(sizes) > 1:

@@ -10,7 +10,7 @@ from faceorg.arrays import Ints
 from faceorg.errors import InputError
 from faceorg.files import Arrays, read_arrays, write_arrays
 from faceorg.grouping.classifiers.examples import Examples
-from faceorg.grouping.policies import files as policy_files
+from faceorg.grouping.policies.files import KEYS
 from faceorg.grouping.policies.storage import Keys, flatten, restore
 
 FORMAT = 1
@@ -49,7 +49,7 @@ _KEYS: Keys = {
         "example": "example",
         "example_correction": "example_correction",
     },
-    Examples: policy_files.KEYS[Examples],
+    Examples: KEYS[Examples],
 }
 
 

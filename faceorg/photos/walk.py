@@ -55,15 +55,14 @@ class Unreachable(NamedTuple):
     reason: str
 
 
-class LeftOut(NamedTuple):
+class Passed(NamedTuple):
     """A file that a scan notes but does not read, or an empty folder."""
 
     path: bytes
     kind: str  # "video", "placeholder", "twin" (a RAW file beside its JPEG) or "empty" (a folder)
 
 
-Passed: type[LeftOut] = LeftOut  # TRANSITION
-Found = PhotoFile | Unreachable | LeftOut
+Found = PhotoFile | Unreachable | Passed
 
 
 class Exclusions:
@@ -115,7 +114,7 @@ def walk(folders: Iterable[Path], exclusions: Exclusions | None = None) -> Itera
             yield Unreachable(folder, f"the folder cannot be read: {cause(error)}")
             continue
         if all(entry.name.startswith(b".") and not entry.name.endswith(_ICLOUD) for entry in entries):
-            yield LeftOut(folder, "empty")
+            yield Passed(folder, "empty")
         if exclusions:
             entries = [entry for entry in entries if not exclusions.cover(entry.path, folder)]
         inner: list[Entry] = []
@@ -150,24 +149,24 @@ def _files(folder: bytes, entries: list[Entry], inner: list[Entry]) -> Iterator[
         try:
             if name[:1] == b".":
                 if name.endswith(_ICLOUD) and stem.rpartition(b".")[2] in _PHOTOS:
-                    yield LeftOut(prefixes([folder])[0] + entry.name[1 : -len(_ICLOUD)], "placeholder")
+                    yield Passed(prefixes([folder])[0] + entry.name[1 : -len(_ICLOUD)], "placeholder")
             elif entry.is_dir():
                 if not _is_cache(folder, name):
                     inner.append(entry)
             elif extension in _RAW and any(stem + b"." + other in present for other in _DEVELOPED):
-                yield LeftOut(entry.path, "twin")
+                yield Passed(entry.path, "twin")
             elif extension in _PHOTOS and stem:
                 if entry.is_file():
                     beside = sidecars and picasa + sidecars.get(name + b".xmp", "") + sidecars.get(stem + b".xmp", "")
                     found = entry.stat()
                     if _HAS_PLACEHOLDERS and is_placeholder(found):
-                        yield LeftOut(entry.path, "placeholder")
+                        yield Passed(entry.path, "placeholder")
                     else:
                         yield PhotoFile(entry.path, found.st_size, found.st_mtime_ns, beside or None)
                 else:
                     entry.stat()  # raises for a link into a drive that is unplugged
             elif extension in _VIDEOS and stem:
-                yield LeftOut(entry.path, "video")
+                yield Passed(entry.path, "video")
         except OSError as error:
             yield Unreachable(entry.path, f"it cannot be read: {cause(error)}")
 

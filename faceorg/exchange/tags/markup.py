@@ -9,7 +9,7 @@ from lxml import etree
 
 from faceorg.errors import InputError, cause
 
-Element: TypeAlias = "etree._Element"  # noqa: SLF001 (this is lxml's documented name for the type)
+Element: TypeAlias = "etree.Element"
 MAX_BYTES = 16 * 2**20
 # Programs pad a packet with zero bytes after its last tag. Those of UTF-16, which come before the ">" too, must stay.
 _PADDING = re.compile(rb"(?<!\0)>[\0\s]+\Z")
