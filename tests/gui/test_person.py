@@ -5,9 +5,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDrag
 
 from faceorg import Library
+from faceorg.gui.screens.people import person as tools
 from faceorg.gui.screens.people.dragging import FACES
-from faceorg.gui.screens.person import tools
-from faceorg.gui.screens.person.pane import PersonPane
+from faceorg.gui.screens.people.person import PersonPane
 from faceorg.gui.widgets.people_list import ALONE
 from tests.lookalikes import ANN, BOB, LONE, MAIN, MIXED, SECOND, STRAY, make_library
 

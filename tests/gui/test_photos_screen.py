@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from faceorg import Library
-from faceorg.gui.screens.photos import reveal
 from faceorg.gui.screens.photos.screen import PhotosScreen
+from faceorg.gui.widgets import file_manager as reveal
 from faceorg.library.scanning.reading import portraits
 
 

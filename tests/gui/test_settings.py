@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from faceorg import Library
-from faceorg.gui.screens.settings.forget import confirm_forget_person
+from faceorg.gui.widgets.forgetting import confirm_forget_person
 from faceorg.gui.window import SCREENS
 from faceorg.library.records import PackChange
 

@@ -4,9 +4,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.screens.effort.figures import Operations, Plot
 from faceorg.gui.screens.effort.learning import LearningPart
-from faceorg.gui.screens.effort.operations import Operations
-from faceorg.gui.screens.effort.plot import Plot
 from faceorg.gui.screens.effort.runs import RunsPart
 from faceorg.gui.screens.effort.wording import duration
 from faceorg.gui.shell.screen import Screen

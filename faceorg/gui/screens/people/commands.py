@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Qt
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.dialogs import CoverDialog
-from faceorg.gui.screens.settings import forget
 from faceorg.gui.widgets.controls import action
+from faceorg.gui.widgets.forgetting import confirm_forget_person
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.picker import PersonPicker
 from faceorg.gui.widgets.words import counted, name_of
@@ -92,4 +92,4 @@ class Commands(QObject):
         CoverDialog(self._view.window(), self._backend, self._chosen()[0]).open()
 
     def _forget(self) -> None:
-        forget.confirm_forget_person(self._view.window(), self._backend, self._chosen()[0])
+        confirm_forget_person(self._view.window(), self._backend, self._chosen()[0])

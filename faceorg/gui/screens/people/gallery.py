@@ -3,26 +3,108 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QFrame, QTabBar
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QPainter, QPen
+from PySide6.QtWidgets import QFrame, QListView, QStyle, QTabBar
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.commands import Commands, hide
-from faceorg.gui.screens.people.covers import CoverGrid
 from faceorg.gui.screens.people.dialogs import StrangersDialog
-from faceorg.gui.screens.people.dismissed import DismissedGrid
+from faceorg.gui.screens.people.dragging import Dragging
+from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.face_grid import FaceGrid
+from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.name_field import NameField
 from faceorg.gui.widgets.people_list import ALONE, ALONE_TITLE, FilterField, matching
 from faceorg.gui.widgets.picker import name_person
+from faceorg.gui.widgets.words import counted, name_of
+from faceorg.library.records import FaceId
 
+_WIDTH = 136
+_COVER = 104
+_TOP = 12
 EVERYONE, HIDDEN, NOT_FACES = range(3)
 
 _EMPTY = {
     EVERYONE: "Nobody is here yet. Press O to see the faces on their own, and make a person of some.",
     HIDDEN: "Nobody is hidden. Select strangers under Everyone, and press H.",
 }
+
+
+class CoverGrid(IdList):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__("People", backend.face_pictures)
+        self._backend = backend
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSelectionRectVisible(True)
+        self.dragging = Dragging(self, backend)
+
+    def cell_size(self) -> QSize:
+        """Stretched, so that the columns fill the width."""
+        room = self.maximumViewportSize().width() - 2 * self.verticalScrollBar().sizeHint().width()
+        return QSize(max(_WIDTH, room // max(1, room // _WIDTH)), _COVER + 2 * self.fontMetrics().height() + 3 * _TOP)
+
+    def name_box(self, cell: QRect) -> QRect:
+        return QRect(cell.x() + 8, cell.y() + _COVER + _TOP + 8, cell.width() - 16, self.fontMetrics().height())
+
+    def describe(self, id: int) -> str:
+        person = self._backend.people.get(id)
+        return f"{name_of(person)}, {counted(person.count, 'face')}" if person else ""
+
+    def startDrag(self, actions: Qt.DropAction) -> None:
+        self.dragging.start()
+
+    def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
+        if (person := self._backend.people.get(id)) is None:
+            return
+        scheme, box, font = theme.colours(), self.name_box(cell), QFont(self.font())
+        self._paint_card(painter, cell, state, aimed=id == self.dragging.target)
+        cover = QRectF(cell.x() + (cell.width() - _COVER) // 2, cell.y() + _TOP, _COVER, _COVER)
+        self.paint_picture(painter, cover, person.cover, _COVER / 2)
+        below = "Drop to merge" if id == self.dragging.target else counted(person.count, "face")
+        painter.setFont(font)
+        painter.setPen(QColor(scheme.muted))
+        painter.drawText(box.translated(0, box.height()), Qt.AlignmentFlag.AlignCenter, below)
+        font.setWeight(QFont.Weight.DemiBold if person.name else QFont.Weight.Normal)
+        painter.setFont(font)
+        painter.setPen(QColor(scheme.text if person.name else scheme.muted))
+        title = painter.fontMetrics().elidedText(name_of(person), Qt.TextElideMode.ElideRight, box.width())
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, title)
+
+    def _paint_card(self, painter: QPainter, cell: QRect, state: QStyle.StateFlag, *, aimed: bool) -> None:
+        scheme = theme.colours()
+        selected = aimed or state & QStyle.StateFlag.State_Selected
+        ringed = aimed or state & QStyle.StateFlag.State_HasFocus
+        if selected or ringed or state & QStyle.StateFlag.State_MouseOver:
+            painter.setPen(QPen(QColor(scheme.accent), 1 + aimed) if ringed else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(QColor(scheme.tint if selected else scheme.hover))
+            painter.drawRoundedRect(QRectF(cell).adjusted(2.5, 2.5, -2.5, -2.5), 12, 12)
+
+
+class DismissedGrid(FaceGrid):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend, "Marked as not a face")
+        self.restore = action(self, "It is a face", self._restore, "Return", "Enter", icon="undo")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setDragEnabled(False)
+        self.chosen.connect(lambda: self.restore.setEnabled(bool(self.selected())))
+
+    def reload(self) -> None:
+        self._backend.read(self, lambda browser: browser.dismissed(), self._show)
+
+    def _show(self, faces: list[FaceId]) -> None:
+        self.empty_text = "Whatever you mark as “not a face” is kept here, in case it was one."
+        self.show_ids(faces)
+        if not self.selected():
+            self.select(faces[:1])
+
+    def _restore(self) -> None:
+        faces = self.selected()
+        said = f"Brought back {counted(len(faces), 'face')}, under “On their own”."
+        self._backend.write(lambda library: library.undismiss(faces), said)
 
 
 class GalleryPlace(NamedTuple):

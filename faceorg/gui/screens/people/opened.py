@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QStyle
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.commands import Commands
 from faceorg.gui.screens.people.dragging import Dragging
-from faceorg.gui.screens.person.pane import PersonPane
+from faceorg.gui.screens.people.person import PersonPane
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action, button, column, row
 from faceorg.gui.widgets.people_list import ALONE, FilterField, PeopleList

@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QPainter, QPen, QShowEvent
 from PySide6.QtWidgets import QListView, QStyle
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.photos.reveal import show_photo
 from faceorg.gui.screens.photos.viewer import Viewer
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.controls import action
+from faceorg.gui.widgets.file_manager import show_photo
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.library.browsing import timeline
 

@@ -10,8 +10,8 @@ from PySide6.QtGui import QImage
 
 from faceorg.errors import InputError
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.photos.reveal import present_file
 from faceorg.gui.widgets import words
+from faceorg.gui.widgets.file_manager import present_file
 from faceorg.library.browsing.timeline import Photo
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.screens.photos.box_editor import ARROWS, BoxEditor
 from faceorg.gui.screens.photos.canvas import Canvas
-from faceorg.gui.screens.photos.editor import ARROWS, BoxEditor
-from faceorg.gui.screens.photos.faces import FaceBar
-from faceorg.gui.screens.photos.reveal import show_photo
+from faceorg.gui.screens.photos.face_bar import FaceBar
 from faceorg.gui.widgets import words
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row, tooltip
+from faceorg.gui.widgets.file_manager import show_photo
 from faceorg.library.browsing import timeline
 
 _ZOOM_STEP = 1.5

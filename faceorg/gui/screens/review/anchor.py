@@ -1,14 +1,48 @@
 """The person that a question is about, large, with a name to edit."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QWidget
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.review.draft import Draft
-from faceorg.gui.screens.review.faces import Portrait
+from faceorg.gui.backend.pictures import Pictures
+from faceorg.gui.screens.review.flow import Draft
 from faceorg.gui.widgets.controls import Line, column
+from faceorg.gui.widgets.face_painting import SMOOTH, paint_face, paint_rows
 from faceorg.gui.widgets.name_field import NameField
 from faceorg.gui.widgets.words import counted
+
+
+class Portrait(QWidget):
+    """The clearest face large, and below it as many others as there is room for."""
+
+    def __init__(self, pictures: Pictures) -> None:
+        super().__init__()
+        self._pictures = pictures
+        self._faces: Sequence[int] = ()
+        pictures.ready.connect(self._repaint)
+
+    def show_faces(self, faces: Sequence[int]) -> None:
+        self._faces = faces
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._faces:
+            return
+        side, columns = min(self.width(), self.height()), 3
+        below = QRectF(0, side + 6, side, self.height() - side - 6)
+        rows = max(0, min(3, int(below.height() * columns // (side + 3))))
+        others = self._faces[1:]
+        spread = others[:: max(1, len(others) // max(1, rows * columns))][: rows * columns]
+        with QPainter(self) as painter:
+            painter.setRenderHints(SMOOTH)
+            paint_face(painter, self._pictures, QRectF(0, 0, side, side), self._faces[0], 14)
+            paint_rows(painter, self._pictures, below, spread, columns)
+
+    def _repaint(self) -> None:
+        self.update()
 
 
 class AnchorPane(QFrame):

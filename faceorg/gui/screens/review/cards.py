@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from faceorg.gui.backend.pictures import Pictures
-from faceorg.gui.screens.review.draft import Draft
-from faceorg.gui.screens.review.faces import SMOOTH, paint_rows
+from faceorg.gui.screens.review.flow import Draft
 from faceorg.gui.widgets import theme
+from faceorg.gui.widgets.face_painting import SMOOTH, paint_rows
 from faceorg.library.records import SHOWN, FaceId
 
 KEYS = "1234567890-="

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.review.faces import SMOOTH
 from faceorg.gui.widgets import theme, words
+from faceorg.gui.widgets.face_painting import SMOOTH
 from faceorg.library.records import Face
 from faceorg.photos.picture import BadPhoto, Picture
 

@@ -4,8 +4,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.settings.folders import Exclusions, Folders
-from faceorg.gui.screens.settings.grouping import Caution, Models
+from faceorg.gui.screens.settings.sections import Caution, Exclusions, Folders, Models
 from faceorg.gui.shell.scan_strip import ScanStrip
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import PAGE, Line, column, label

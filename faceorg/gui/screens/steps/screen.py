@@ -11,9 +11,7 @@ from faceorg.grouping.episode.stepping import Stepper
 from faceorg.grouping.recommenders import RECOMMENDERS
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.steps.driver import Driver, Scene
-from faceorg.gui.screens.steps.evidence import Evidence
-from faceorg.gui.screens.steps.pair import PairPane
-from faceorg.gui.screens.steps.plot import CountPlot
+from faceorg.gui.screens.steps.panes import CountPlot, Evidence, PairPane
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.controls import PAGE, Line, action, button, column, label, row, tooltip

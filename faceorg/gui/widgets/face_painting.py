@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QTransform
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QBrush, QColor, QPainter, QTransform
 
 from faceorg.gui.backend.pictures import Pictures
 from faceorg.gui.widgets import theme
@@ -37,33 +36,3 @@ def paint_rows(painter: QPainter, pictures: Pictures, area: QRectF, faces: Seque
     for place, face in enumerate(faces):
         x, y = area.x() + step * (place % columns), area.y() + step * (place // columns)
         paint_face(painter, pictures, QRectF(x, y, step - gap, step - gap), face)
-
-
-class Portrait(QWidget):
-    """The clearest face large, and below it as many others as there is room for."""
-
-    def __init__(self, pictures: Pictures) -> None:
-        super().__init__()
-        self._pictures = pictures
-        self._faces: Sequence[int] = ()
-        pictures.ready.connect(self._repaint)
-
-    def show_faces(self, faces: Sequence[int]) -> None:
-        self._faces = faces
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._faces:
-            return
-        side, columns = min(self.width(), self.height()), 3
-        below = QRectF(0, side + 6, side, self.height() - side - 6)
-        rows = max(0, min(3, int(below.height() * columns // (side + 3))))
-        others = self._faces[1:]
-        spread = others[:: max(1, len(others) // max(1, rows * columns))][: rows * columns]
-        with QPainter(self) as painter:
-            painter.setRenderHints(SMOOTH)
-            paint_face(painter, self._pictures, QRectF(0, 0, side, side), self._faces[0], 14)
-            paint_rows(painter, self._pictures, below, spread, columns)
-
-    def _repaint(self) -> None:
-        self.update()

@@ -1,0 +1,223 @@
+"""Likely matches, beside a person."""
+
+from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFrame, QStyle, QWidget
+
+from faceorg.gui.backend.backend import Backend
+from faceorg.gui.widgets import theme
+from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.face_painting import SMOOTH, paint_face
+from faceorg.gui.widgets.id_list import IdList
+from faceorg.gui.widgets.words import counted, name_of
+from faceorg.library.records import SHOWN, Change
+from faceorg.library.review.suggestions import Match, Split, Suggestions
+
+_WIDTH = 228
+_FACE = 80
+_GAP = 4
+_STRIP_FACE = 52
+_PAUSE = 120  # milliseconds; someone who is only passing through the list needs no advice
+
+
+class MatchList(IdList):
+    """A match is known by its clearest face. A card shows every face that accepting it would confirm."""
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__("Likely matches", backend.face_pictures)
+        self._backend = backend
+        self.matches: dict[int, Match] = {}
+        self.setSelectionMode(IdList.SelectionMode.SingleSelection)
+        self.doubleClicked.connect(self._open)
+        action(self, "Look at the match", self._open, "Return", "Enter")
+
+    def show_matches(self, matches: list[Match]) -> None:
+        """Those already shown keep their order, so that none changes under a key that is on its way down."""
+        fresh: dict[int, Match] = {match.faces[0]: match for match in matches}
+        self.matches = {id: fresh[id] for id in self.ids if id in fresh} | fresh
+        self.show_ids(self.matches)
+        if not self.selected():
+            self.select(self.ids[:1])
+
+    def cell_size(self) -> QSize:
+        return QSize(100, _FACE + 2 * self.fontMetrics().height() + 26)
+
+    def describe(self, id: int) -> str:
+        return ", ".join(self._lines(self.matches[id]))
+
+    def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
+        scheme, match = theme.colours(), self.matches[id]
+        if state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
+            focused = state & QStyle.StateFlag.State_HasFocus
+            painter.setPen(QPen(QColor(scheme.accent), 1) if focused else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(QColor(scheme.tint if state & QStyle.StateFlag.State_Selected else scheme.hover))
+            painter.drawRoundedRect(QRectF(cell).adjusted(8.5, 1.5, -8.5, -1.5), 10, 10)
+        x, y, small = cell.x() + 16, cell.y() + 10, (_FACE - _GAP) // 2
+        self.paint_picture(painter, QRectF(x, y, _FACE, _FACE), id, 8)
+        others = match.faces[1:SHOWN]
+        for place, face in enumerate(others):
+            across, down = (step * (small + _GAP) for step in divmod(place, 2))
+            side = _FACE if len(others) == 1 else small
+            self.paint_picture(painter, QRectF(x + _FACE + _GAP + across, y + down, side, side), face, 6)
+        line = QRect(x, y + _FACE + 6, cell.width() - 32, self.fontMetrics().height())
+        for text, colour in zip(self._lines(match), (scheme.text, scheme.muted), strict=True):
+            painter.setPen(QColor(colour))
+            painter.drawText(line, self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, line.width()))
+            line.translate(0, line.height())
+
+    def _lines(self, match: Match) -> tuple[str, str]:
+        person = self._backend.people.get(match.person or 0)
+        odds = "likely" if match.chance > 0.5 else "possible"
+        if person is None:
+            return "A face on its own", odds.capitalize()
+        return name_of(person), f"{counted(person.count, 'face')}  ·  {odds}"
+
+    def _open(self) -> None:
+        if (id := self.current()) is None:
+            return
+        if person := self.matches[id].person:
+            self._backend.person_wanted.emit(person)
+        elif face := self._backend.face(id):
+            self._backend.photo_wanted.emit(face.photo, [face.photo])
+
+
+class MatchPanel(QFrame):
+    decided = Signal(object, bool)
+    """A match, and whether it is the same person."""
+
+    def __init__(self, keys: QWidget, backend: Backend) -> None:
+        """Its keys work anywhere inside `keys`."""
+        super().__init__()
+        self.list = MatchList(backend)
+        self.accept = action(keys, "Accept the match", lambda: self._decide(same=True), "A")
+        self.refuse = action(keys, "Refuse the match", lambda: self._decide(same=False), "R")
+        for each, text in ((self.accept, "Accept  (A)"), (self.refuse, "Refuse  (R)")):
+            each.setIconText(text)
+            each.setAutoRepeat(False)
+        buttons = row(button(self.accept), button(self.refuse), None, gap=4)
+        top = column(label("Likely matches", "heading"), buttons, gap=8, margins=(8, 4, 0, 8))
+        self.setLayout(column(top, self.list))
+        self.setFixedWidth(_WIDTH)
+        self.show_matches([])
+
+    def show_matches(self, matches: list[Match], *, waiting: str = "") -> None:
+        """The panel stays when there are none, so that the grid beside it never jumps."""
+        self.list.empty_text = waiting or "Nobody else looks like them."
+        self.list.show_matches(matches)
+        self.accept.setEnabled(bool(matches))
+        self.refuse.setEnabled(bool(matches))
+
+    def _decide(self, *, same: bool) -> None:
+        if (id := self.list.current()) is not None:
+            self.decided.emit(self.list.matches[id], same)
+
+
+class SplitStrip(QFrame):
+    previewed = Signal(object)
+    """Carries the faces that would leave."""
+
+    def __init__(self, keys: QWidget, backend: Backend) -> None:
+        """Its keys work anywhere inside `keys`."""
+        super().__init__()
+        self._backend = backend
+        self.split: Split | None = None
+        self._text = Line()
+        self.preview = action(keys, "Select the second person", self._preview, "T")
+        self.preview.setIconText("Select them  (T)")
+        self.keep = action(keys, "Keep as one person", self._keep, "D")
+        self.keep.setIconText("Keep as one  (D)")
+        self.setObjectName("strip")
+        self.setAccessibleName("Suggested split")
+        self.setFixedHeight(_STRIP_FACE + 12)
+        margins = 24 + 2 * _STRIP_FACE + 16, 0, 16, 0
+        self.setLayout(row(self._text, button(self.preview), button(self.keep), gap=8, margins=margins))
+        backend.face_pictures.ready.connect(self._repaint)
+        self.show_split(None)
+
+    def show_split(self, split: Split | None) -> None:
+        self.split = split
+        self.preview.setEnabled(split is not None)
+        self.keep.setEnabled(split is not None)
+        self.setHidden(split is None)
+        if split:
+            self._text.setText(f"Two people? {counted(len(split.leaving), 'face')} look like someone else.")
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.split:
+            with QPainter(self) as painter:
+                painter.setRenderHints(SMOOTH)
+                for place, part in enumerate((self.split.staying, self.split.leaving)):
+                    square = QRectF(24 + place * (_STRIP_FACE + 4), 6, _STRIP_FACE, _STRIP_FACE)
+                    paint_face(painter, self._backend.face_pictures, square, part[0])
+
+    def _repaint(self) -> None:
+        self.update()
+
+    def _preview(self) -> None:
+        if self.split:
+            self.previewed.emit(self.split.leaving)
+
+    def _keep(self) -> None:
+        if split := self.split:
+            self._backend.write(lambda library: library.keep_whole(split), "Kept as one person.")
+
+
+class SuggestionLoader(QObject):
+    def __init__(self, pane: QWidget, backend: Backend) -> None:
+        super().__init__(pane)
+        self._pane, self._backend = pane, backend
+        self._person: int | None = None
+        self.matches, self.strip = MatchPanel(pane, backend), SplitStrip(pane, backend)
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._timer.timeout.connect(self._ask)
+        self.matches.decided.connect(self._decide)
+
+    @property
+    def busy(self) -> bool:
+        return self._timer.isActive() or self._backend.jobs.running(self)
+
+    def advise(self, person: int | None) -> None:
+        if person != self._person:
+            self._person = person
+            self.matches.show_matches([], waiting="Looking…")
+            self.strip.show_split(None)
+        self.matches.setHidden(person is None)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._backend.jobs.cancel(self)
+        if self._person:
+            self._timer.start()
+
+    def follow(self, change: Change) -> None:
+        """What the change touched goes at once."""
+        shown = self.matches.list.matches.values()
+        left = [match for match in shown if change.faces.isdisjoint(match.faces) and match.person not in change.people]
+        if len(left) < len(shown):
+            self.matches.show_matches(left, waiting="Looking…")
+        if (split := self.strip.split) and not change.faces.isdisjoint(split.leaving + split.staying):
+            self.strip.show_split(None)
+        self.refresh()
+
+    def _ask(self) -> None:
+        jobs, person = self._backend.jobs, self._person
+        if jobs.running(self) or jobs.running("agent"):  # or both jobs would load the agent
+            self._timer.start()
+        elif person and self._pane.isVisible():
+            self._backend.query(self, lambda library: library.suggestions(person), self._show)
+
+    def _show(self, found: Suggestions) -> None:
+        self.matches.show_matches(found.matches)
+        self.strip.show_split(found.split)
+
+    def _decide(self, match: Match, same: bool) -> None:
+        backend, person = self._backend, self._person
+        if person and not backend.running(self):
+            said = f"Added {counted(len(match.faces), 'face')}." if same else "That match will not be offered again."
+            backend.run(
+                self,
+                lambda library, _: library.answer_match(person, match, same=same),
+                lambda _: backend.said.emit(said),
+            )

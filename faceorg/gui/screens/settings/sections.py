@@ -1,0 +1,190 @@
+"""The settings for what is scanned: folders, and exclusions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QFrame, QLayout, QLineEdit, QListWidget, QSlider, QWidget
+
+from faceorg.gui.backend.backend import Backend
+from faceorg.gui.shell.scan_strip import ScanStrip
+from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.forgetting import confirm_forget_folder, confirm_forget_missing
+from faceorg.gui.widgets.packs import PackChoice
+from faceorg.gui.widgets.words import shown
+from faceorg.library import settings
+from faceorg.library.library import Library
+
+_FOLDERS = "Add your folders here. A full rescan searches every photo again, and keeps your names."
+_EXCLUSIONS = "Scans leave these out. Lift one, and its faces return."
+_MODELS = "A change describes every face again, in the background. Names and corrections are kept."
+_CAUTION = "How sure the agent must be before it joins faces, from now on. Groups that it has made stay."
+_LEVELS = (
+    "Bold: the fewest groups, and the most mistakes to take out",
+    "Bolder: fewer groups to merge, more mistakes",
+    "Balanced, as the agent was trained",
+    "More careful: fewer mistakes, more groups to merge",
+    "Careful: the fewest mistakes, and the most groups to merge",
+)
+_MIDDLE = len(_LEVELS) // 2
+_STEP = settings.MOST_CAUTION / _MIDDLE
+
+
+class Section(QFrame):
+    def lay_out(self, title: str, about: str, *parts: QWidget | QLayout) -> None:
+        self.setAccessibleName(title)
+        self.setLayout(column(label(title, "heading"), label(about, "muted", wrap=True), *parts, gap=8))
+
+
+class PathList(QListWidget):
+    """Keeps each entry as it was given, since a path need not be valid text."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.entries: list[str] = []
+        self.setAccessibleName(name)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumHeight(60)
+
+    @property
+    def chosen(self) -> str | None:
+        return self.entries[self.currentRow()] if 0 <= self.currentRow() < len(self.entries) else None
+
+    def fill(self, entries: Sequence[str]) -> None:
+        if list(entries) != self.entries:
+            current, self.entries = self.currentRow(), list(entries)
+            self.clear()
+            self.addItems([shown(entry) for entry in entries])
+            self.setCurrentRow(min(max(current, 0), len(entries) - 1))
+
+
+class Folders(Section):
+    def __init__(self, backend: Backend, scans: ScanStrip) -> None:
+        super().__init__()
+        self._backend, self._scans = backend, scans
+        self.list = PathList("Folders")
+        add = action(self, "Add…", self._add, "Ins")
+        self.rescan = action(self, "Rescan", lambda: scans.scan([Path(self.list.chosen or "")]), "R")
+        self.full = action(
+            self, "Full rescan", lambda: scans.scan([Path(self.list.chosen or "")], full=True), "Shift+R"
+        )
+        self.forget = action(self, "Forget…", self._forget, "Del")
+        self.missing = action(self, "Forget missing photos…", lambda: confirm_forget_missing(self, backend))
+        buttons = row(
+            *map(button, (add, self.rescan, self.full)), None, *map(button, (self.forget, self.missing)), gap=8
+        )
+        self.lay_out("Folders", _FOLDERS, self.list, buttons)
+
+    def refresh(self) -> None:
+        self.list.fill([str(folder) for folder in self._backend.folders()])
+        for does in (self.rescan, self.full):
+            does.setEnabled(bool(self.list.entries))
+        self.forget.setEnabled(bool(self.list.entries) and not self._scans.busy)  # or the scan would bring it back
+        self.missing.setEnabled(not self._scans.busy)
+
+    def _add(self) -> None:
+        if folder := choose_folder(self, "Choose a folder of photos"):
+            self._scans.scan([Path(folder)])
+
+    def _forget(self) -> None:
+        if self.list.chosen:
+            confirm_forget_folder(self, self._backend, Path(self.list.chosen))
+
+
+class Exclusions(Section):
+    def __init__(self, backend: Backend, scans: ScanStrip) -> None:
+        super().__init__()
+        self._backend, self._scans = backend, scans
+        self.list = PathList("Exclusions")
+        self.pattern = QLineEdit(placeholderText="A name, like Screenshot*")
+        self.pattern.setAccessibleName("Name to exclude")
+        self.pattern.returnPressed.connect(lambda: self._add(self.pattern.text().strip()))
+        folder = action(self, "Exclude a folder…", lambda: self._add(choose_folder(self, "Choose a folder to exclude")))
+        self.lift = action(self.list, "Lift", self._lift, "Del")
+        self.lay_out("Exclusions", _EXCLUSIONS, self.list, row(self.pattern, button(folder), button(self.lift), gap=8))
+
+    def refresh(self) -> None:
+        self.list.fill(self._backend.peek(Library.exclusions))
+        self.lift.setEnabled(bool(self.list.entries))
+
+    def _add(self, rule: str) -> None:
+        if rule and self._save([*self.list.entries, rule]):
+            self.pattern.clear()
+
+    def _lift(self) -> None:
+        self._save([rule for rule in self.list.entries if rule != self.list.chosen])
+
+    def _save(self, rules: list[str]) -> bool:
+        """Whether anything changed."""
+        before = self.list.entries
+        self._backend.write(lambda library: library.set_exclusions(rules))
+        self.refresh()
+        if self.list.entries != before and self._backend.folders():
+            self._scans.scan()
+        return self.list.entries != before
+
+
+def choose_folder(parent: QWidget, title: str) -> str:
+    """Empty if the user cancels."""
+    return QFileDialog.getExistingDirectory(parent, title, str(Path.home()))
+
+
+class Models(Section):
+    def __init__(self, backend: Backend, scans: ScanStrip) -> None:
+        super().__init__()
+        self._backend, self._scans = backend, scans
+        self._packs: tuple[str | None, str | None] | None = None
+        self.choice, self.state = PackChoice(), Line()
+        self.use = action(self, "Use this pack", lambda: scans.use_pack(self.choice.chosen or ""), "Return", "Enter")
+        self.own = action(self, "Use a folder…", self._use_folder)
+        self.give_up = action(self, "Give up the change", lambda: scans.use_pack(backend.peek(Library.pack) or ""))
+        self._give_up = button(self.give_up)
+        buttons = row(self.state, self._give_up, button(self.own), button(self.use), gap=8)
+        self.lay_out("Face models", _MODELS, self.choice, buttons)
+        self.choice.changed.connect(self._enable)
+
+    def refresh(self) -> None:
+        pack, coming = packs = self._backend.peek(Library.pack), self._backend.peek(Library.next_pack)
+        if packs != self._packs:
+            self._packs = packs
+            self.choice.choose(coming or pack)
+        state = f"In use: {pack}." if pack else "None is in use yet."
+        self.state.setText(state + (f" The change to {coming} is unfinished." if coming else ""))
+        self._give_up.setVisible(bool(pack and coming) and not self._scans.busy)
+        self._enable()
+
+    def _enable(self) -> None:
+        pack, coming = self._packs or (None, None)
+        self.use.setEnabled(self.choice.chosen not in (None, pack) and not self._scans.busy)
+        self.use.setIconText("Resume" if coming and coming == self.choice.chosen else "Use this pack")
+        self.own.setEnabled(not self._scans.busy)
+
+    def _use_folder(self) -> None:
+        if folder := choose_folder(self, "Choose a folder with a detector and an embedder"):
+            self._scans.use_pack(Path(folder))
+
+
+class Caution(Section):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__()
+        self._backend = backend
+        self.slider, self.level = QSlider(Qt.Orientation.Horizontal), label(wrap=True)
+        self.slider.setAccessibleName("Caution")
+        self.slider.setRange(-_MIDDLE, _MIDDLE)
+        self.slider.setPageStep(1)
+        self.slider.setTracking(False)
+        self.slider.valueChanged.connect(self._save)
+        ends = row(label("Bold", "muted"), self.slider, label("Careful", "muted"), gap=12)
+        self.lay_out("Caution", _CAUTION, ends, self.level)
+
+    def refresh(self) -> None:
+        self.slider.blockSignals(True)
+        self.slider.setValue(round(self._backend.peek(Library.caution) / _STEP))
+        self.slider.blockSignals(False)
+        self.level.setText(_LEVELS[self.slider.value() + _MIDDLE])
+
+    def _save(self, level: int) -> None:
+        self._backend.write(lambda library: library.set_caution(level * _STEP))
+        self.refresh()
+        self._backend.reload()
