@@ -33,8 +33,8 @@ def chips(user):
     return [chip.accessibleName().removeprefix("Take out ") for one in user.screen.form.people for chip in one.chips]
 
 
-def albums(user):
-    return [(album.name, album.count) for album in user.screen.albums.albums]
+def saved_searches(user):
+    return [(saved.name, saved.count) for saved in user.screen.saved_searches.previews]
 
 
 def correct(user, correction):
@@ -108,25 +108,25 @@ def test_dates_and_folder(finder, tmp_path, monkeypatch):
     assert (screen.grid.ids, screen.count.text()) == ([3], "1 photo")
 
 
-def test_an_album_is_saved_stays_current_and_is_changed_renamed_and_deleted(finder):
+def test_a_search_is_saved_stays_current_and_is_changed_renamed_and_deleted(finder):
     choose(finder, "zoe")
     finder.press("Ctrl+S", "Return")
-    assert albums(finder) == [("Zoë", 2)]
+    assert saved_searches(finder) == [("Zoë", 2)]
     finder.open().show_screen(FindScreen)
     finder.settle()
     finder.press("Ctrl+L")
     assert finder.screen.grid.ids == [2, 3]
     correct(finder, lambda library: library.merge([1, 2]))
-    assert (finder.screen.grid.ids, chips(finder), albums(finder)) == ([1, 2, 3], ["Ann"], [("Zoë", 3)])
+    assert (finder.screen.grid.ids, chips(finder), saved_searches(finder)) == ([1, 2, 3], ["Ann"], [("Zoë", 3)])
     finder.press("Ctrl+Z")
-    assert (finder.screen.grid.ids, chips(finder), albums(finder)) == ([2, 3], ["Zoë"], [("Zoë", 2)])
+    assert (finder.screen.grid.ids, chips(finder), saved_searches(finder)) == ([2, 3], ["Zoë"], [("Zoë", 2)])
     finder.press("Ctrl+F")
     choose(finder, "ann")
     finder.press("Ctrl+S", "Return", "Ctrl+L", "F2")
     choose(finder, "Both")
-    assert albums(finder) == [("Both", 1)]
+    assert saved_searches(finder) == [("Both", 1)]
     finder.press("Delete")
-    assert (albums(finder), chips(finder)) == ([], ["Zoë", "Ann"])
+    assert (saved_searches(finder), chips(finder)) == ([], ["Zoë", "Ann"])
 
 
 def test_a_name_that_is_taken_is_refused_in_the_dialog(finder):
@@ -136,7 +136,7 @@ def test_a_name_that_is_taken_is_refused_in_the_dialog(finder):
         finder.press("Ctrl+S", "Return")
     assert "is taken" in QApplication.activeModalWidget().note.text()
     choose(finder, "Again")
-    assert albums(finder) == [("Again", 2), ("Ann", 2)]
+    assert saved_searches(finder) == [("Again", 2), ("Ann", 2)]
 
 
 def test_results_are_exported_after_a_refused_target(finder, tmp_path):

@@ -17,13 +17,13 @@ def visit(user, person):
     user.settle()
     pane = user.screen.findChild(PersonPane)
     pane.grid.setFocus()
-    advised(user, pane)
+    suggested(user, pane)
     return pane
 
 
-def advised(user, pane):
-    user.qtbot.waitUntil(lambda: not pane.adviser.busy, timeout=60_000)
-    return [sorted(match.faces) for match in pane.adviser.matches.list.matches.values()]
+def suggested(user, pane):
+    user.qtbot.waitUntil(lambda: not pane.suggestions.busy, timeout=60_000)
+    return [sorted(match.faces) for match in pane.suggestions.matches.list.matches.values()]
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_faces_on_their_own_can_only_be_placed_or_dismissed(family):
     pane = visit(family, ALONE)
     family.press("Home", "C", "K", "Del")
     assert family.window.backend.next_undo().kind == "split"
-    assert not pane.adviser.matches.isVisible()
+    assert not pane.suggestions.matches.isVisible()
     family.press("V")
     family.type("zoe")
     family.press("Return")
@@ -110,28 +110,28 @@ def test_a_suggested_split_is_previewed_and_made(sorter):
     assert pane.grid.selected() == pane.grid.ids[:6] == SECOND
     sorter.press("S")
     assert (sorter.people()[MIXED][1], sorter.people()[25][1]) == (MAIN, SECOND)
-    assert (advised(sorter, pane), pane.adviser.strip.isVisible()) == ([], False)
+    assert (suggested(sorter, pane), pane.suggestions.strip.isVisible()) == ([], False)
 
 
 def test_a_dismissed_split_stays_away_after_a_restart(sorter):
-    assert visit(sorter, MIXED).adviser.strip.isVisible()
+    assert visit(sorter, MIXED).suggestions.strip.isVisible()
     sorter.press("D")
     sorter.open()
-    assert not visit(sorter, MIXED).adviser.strip.isVisible()
+    assert not visit(sorter, MIXED).suggestions.strip.isVisible()
     assert sorter.people()[MIXED][1] == MAIN + SECOND
 
 
 def test_a_match_is_accepted_or_refused_in_one_step(sorter):
     pane = visit(sorter, ANN)
-    first, _ = offered = advised(sorter, pane)
+    first, _ = offered = suggested(sorter, pane)
     assert sorted(offered) == [[13, 14, 15], [LONE]]
     sorter.press("A")
     assert set(first) <= set(pane.grid.ids) - pane.grid.listing.unconfirmed
     sorter.press("Ctrl+Z")
-    assert sorted(advised(sorter, pane)) == sorted(offered)
-    refused = pane.adviser.matches.list.current()
+    assert sorted(suggested(sorter, pane)) == sorted(offered)
+    refused = pane.suggestions.matches.list.current()
     sorter.press("R")
-    assert not any(refused in faces for faces in [*advised(sorter, pane), pane.grid.ids])
+    assert not any(refused in faces for faces in [*suggested(sorter, pane), pane.grid.ids])
     assert sorter.window.backend.next_undo().kind == "answer"
 
 

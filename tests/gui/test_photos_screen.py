@@ -34,7 +34,7 @@ def kinds(user):
 def drag(user, start, end):
     """Between two points of the photo."""
     canvas = user.screen.canvas
-    start, end = (canvas.lens.to_view().map(QPointF(*point)).toPoint() for point in (start, end))
+    start, end = (canvas.transform.to_view().map(QPointF(*point)).toPoint() for point in (start, end))
     user.qtbot.mousePress(canvas, Qt.MouseButton.LeftButton, pos=start)
     user.qtbot.mouseMove(canvas, end)
     user.qtbot.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=end)
@@ -63,9 +63,9 @@ def test_stepping_zooming_and_naming(browser):
     assert browser.screen.caption.text().startswith("photo-7.jpg")
     assert canvas.loader.whole.width() == 240
     browser.press("+", "+", "+")
-    seen = canvas.lens.visible()
+    seen = canvas.transform.visible()
     browser.press("Shift+Down")
-    assert canvas.lens.visible().top() > seen.top()
+    assert canvas.transform.visible().top() > seen.top()
     browser.press("0", "Down", "N")
     browser.type("<i>Eileen")
     browser.press("Return")
@@ -133,7 +133,7 @@ def test_zooming_decodes_every_pixel_in_view(user, tmp_path, six_people, models)
     user.settle()
     user.press(*"+++++")
     canvas = user.screen.canvas
-    assert canvas.loader.piece.area == canvas.lens.visible().toAlignedRect()
+    assert canvas.loader.piece.area == canvas.transform.visible().toAlignedRect()
     assert canvas.loader.piece.image.size() == canvas.loader.piece.area.size()
 
 

@@ -16,13 +16,15 @@ from tests import synthetic
 
 @pytest.fixture(autouse=True)
 def _sees_at_once(monkeypatch):
-    monkeypatch.setattr(screen, "GLANCE", 0)
+    monkeypatch.setattr(screen, "IGNORE_KEYS_MS", 0)
 
 
 def press(user, *keys):
     for key in keys:
         user.press(key)
-        user.qtbot.waitUntil(lambda: not getattr(user.screen, "_glance", None) or not user.screen._glance.isActive())
+        user.qtbot.waitUntil(
+            lambda: not getattr(user.screen, "_ignoring_keys", None) or not user.screen._ignoring_keys.isActive()
+        )
 
 
 def review(user):
@@ -100,7 +102,7 @@ def test_naming_keeps_the_question_and_its_ticks(reviewer):
 def test_keys_do_nothing_to_a_question_not_yet_seen(reviewer, monkeypatch, qtbot):
     release, find = threading.Event(), Library.next_question
     monkeypatch.setattr(Library, "next_question", lambda library, **_: release.wait() and find(library))
-    monkeypatch.setattr(screen, "GLANCE", 60_000)
+    monkeypatch.setattr(screen, "IGNORE_KEYS_MS", 60_000)
     try:
         for key in (Qt.Key.Key_Return, Qt.Key.Key_1, Qt.Key.Key_Return, Qt.Key.Key_S):
             qtbot.keyClick(QApplication.focusWidget(), key)

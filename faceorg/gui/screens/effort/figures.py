@@ -20,7 +20,7 @@ _RULE = (
 _TOO_FEW = "Too few corrections to plot yet."
 
 
-class Operations(QWidget):
+class OperationsTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
         table = QGridLayout()
@@ -50,7 +50,7 @@ class Operations(QWidget):
             self.note.setText(f"Each kind needs {FEWEST_TIMED} timed corrections. {_RULE}")
 
 
-class Plot(QWidget):
+class CostPlot(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.history: Sequence[Stretch] = ()

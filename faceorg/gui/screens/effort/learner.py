@@ -32,7 +32,7 @@ class Learner(QObject):
         super().__init__(backend)
         self._backend = backend
         self._process: QProcess | None = None
-        self._untried = self._in_vain = 0  # examples; after a failure it takes `ENOUGH` more to try again
+        self._untried = self._failed_at = 0  # examples; after a failure it takes `ENOUGH` more to try again
         backend.changed.connect(self._count)
         backend.reloaded.connect(self._count)
         if window := backend.parent():
@@ -74,8 +74,8 @@ class Learner(QObject):
             self._backend.jobs.start("untried", lambda library, _: library.untried_examples(), self._consider)
 
     def _consider(self, untried: int) -> None:
-        self._untried, self._in_vain = untried, min(self._in_vain, untried)
-        if untried >= self._in_vain + ENOUGH:
+        self._untried, self._failed_at = untried, min(self._failed_at, untried)
+        if untried >= self._failed_at + ENOUGH:
             self.learn()
 
     def _not_started(self, error: QProcess.ProcessError) -> None:
@@ -85,12 +85,12 @@ class Learner(QObject):
     def _finish(self, code: int, status: QProcess.ExitStatus) -> None:
         if (process := self._process) is None:
             return
-        self._process, self._in_vain = None, self._untried
+        self._process, self._failed_at = None, self._untried
         if code or status != QProcess.ExitStatus.NormalExit:
             reason = _last_line(process, QProcess.ProcessChannel.StandardError) or process.errorString()
             self._backend.failed.emit(f"Could not learn from your corrections. {reason.removeprefix('faceorg: ')}")
         elif attempt := json.loads(_last_line(process, QProcess.ProcessChannel.StandardOutput) or "null"):
-            self._in_vain = 0
+            self._failed_at = 0
             self._backend.said.emit(outcome(Learning(**attempt)))
             self._backend.reload()
         else:

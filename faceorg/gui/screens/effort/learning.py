@@ -14,7 +14,7 @@ from faceorg.library.learning.learn import ENOUGH
 from faceorg.library.records import Learning
 
 
-class LearningPart(QWidget):
+class LearningPane(QWidget):
     def __init__(self, backend: Backend, keys: QWidget) -> None:
         """Its letter keys work anywhere in `keys`."""
         super().__init__()

@@ -18,7 +18,7 @@ from faceorg.library.library import Library
 _EVERYTHING = 0
 
 
-class RunsPart(QWidget):
+class RunsPane(QWidget):
     changed = Signal()
 
     def __init__(self, backend: Backend, keys: QWidget) -> None:

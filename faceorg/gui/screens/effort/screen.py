@@ -4,9 +4,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.effort.figures import Operations, Plot
-from faceorg.gui.screens.effort.learning import LearningPart
-from faceorg.gui.screens.effort.runs import RunsPart
+from faceorg.gui.screens.effort.figures import CostPlot, OperationsTable
+from faceorg.gui.screens.effort.learning import LearningPane
+from faceorg.gui.screens.effort.runs import RunsPane
 from faceorg.gui.screens.effort.wording import duration
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import PAGE, Line, column, label
@@ -25,8 +25,8 @@ class EffortScreen(Screen):
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
-        self.summary, self.operations, self.plot = Line("muted"), Operations(), Plot()
-        self.learning, self.runs = LearningPart(backend, self), RunsPart(backend, self)
+        self.summary, self.operations, self.plot = Line("muted"), OperationsTable(), CostPlot()
+        self.learning, self.runs = LearningPane(backend, self), RunsPane(backend, self)
         parts = QGridLayout()
         parts.setHorizontalSpacing(40)
         parts.setVerticalSpacing(24)

@@ -56,7 +56,7 @@ class PeopleField(QWidget):
             self._grid.removeWidget(chip)
             chip.hide()
             chip.deleteLater()
-        now = list(dict.fromkeys(map(self._heir, self.people)))
+        now = list(dict.fromkeys(map(self._merged_into, self.people)))
         groups = [[person] for person in now]
         if len(now) > _MOST:
             groups[_MOST - 1 :] = [now[_MOST - 1 :]]
@@ -84,13 +84,13 @@ class PeopleField(QWidget):
         elif key == _Key.Key_Escape and (offering or self.field.text()):
             self.show_people(self.people)
         elif key == _Key.Key_Backspace and self.people and not self.field.text() and not event.isAutoRepeat():
-            self._drop([self._heir(self.people[-1])])
+            self._drop([self._merged_into(self.people[-1])])
         else:
             return False
         return True
 
     def _offer(self) -> None:
-        chosen = {*map(self._heir, self.people)}
+        chosen = {*map(self._merged_into, self.people)}
         found = [person for person in self.choices.matching(self.field.text()) if person not in chosen]
         self._popup.open_under(self.field, found)
         self.choices.select(found[:1])
@@ -101,10 +101,10 @@ class PeopleField(QWidget):
             self.edited.emit()
 
     def _drop(self, people: list[int]) -> None:
-        self.show_people(tuple(person for person in self.people if self._heir(person) not in people))
+        self.show_people(tuple(person for person in self.people if self._merged_into(person) not in people))
         self.edited.emit()
 
-    def _heir(self, person: int) -> int:
+    def _merged_into(self, person: int) -> int:
         if person in self._backend.people:
             return person
         return self._backend.peek(lambda library: searches.heir(library._open.store, person))

@@ -17,49 +17,49 @@ from faceorg.library.browsing.searches import Preview
 _COVER = 40
 
 
-class AlbumList(IdList):
-    """An id is a place in `albums`."""
+class SavedSearchList(IdList):
+    """An id is a place in `saved_searches`."""
 
     def __init__(self, backend: Backend) -> None:
-        super().__init__("Albums", backend.photo_pictures)
-        self.albums: list[Preview] = []
-        self.empty_text = "Save a search, and it stays here as an album that takes in new photos."
+        super().__init__("Saved searches", backend.photo_pictures)
+        self.previews: list[Preview] = []
+        self.empty_text = "Searches that you save are listed here, and take in new photos."
         self.setSelectionMode(IdList.SelectionMode.SingleSelection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
-    def show_albums(self, albums: list[Preview], opened: str | None) -> None:
-        self.albums = albums
+    def show_searches(self, previews: list[Preview], opened: str | None) -> None:
+        self.previews = previews
         self.blockSignals(True)  # `chosen` is for the user's choices
-        self.show_ids(range(len(albums)))
-        self.select([place for place, album in enumerate(albums) if album.name == opened])
+        self.show_ids(range(len(previews)))
+        self.select([place for place, saved in enumerate(previews) if saved.name == opened])
         self.blockSignals(False)
 
-    def album(self) -> Preview | None:
-        return next((self.albums[place] for place in self.selected()), None)
+    def chosen_search(self) -> Preview | None:
+        return next((self.previews[place] for place in self.selected()), None)
 
     def cell_size(self) -> QSize:
         return QSize(100, max(_COVER, 2 * self.fontMetrics().height()) + 16)
 
     def describe(self, id: int) -> str:
-        return f"{self.albums[id].name}, {counted(self.albums[id].count, 'photo')}"
+        return f"{self.previews[id].name}, {counted(self.previews[id].count, 'photo')}"
 
     def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
-        scheme, album = theme.colours(), self.albums[id]
+        scheme, saved = theme.colours(), self.previews[id]
         selected, focused = state & QStyle.StateFlag.State_Selected, state & QStyle.StateFlag.State_HasFocus
         if selected or focused or state & QStyle.StateFlag.State_MouseOver:
             painter.setPen(QPen(QColor(scheme.accent), 1) if focused else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(QColor(scheme.tint if selected else scheme.hover))
             painter.drawRoundedRect(QRectF(cell).adjusted(8.5, 1.5, -8.5, -1.5), 9, 9)
         cover = QRectF(cell.x() + 16, cell.y() + (cell.height() - _COVER) // 2, _COVER, _COVER)
-        self.paint_picture(painter, cover, album.cover or 0, 6, icon="" if album.cover else "find")
+        self.paint_picture(painter, cover, saved.cover or 0, 6, icon="" if saved.cover else "find")
         line, font = self.fontMetrics().height(), QFont(self.font())
         box = QRect(int(cover.right()) + 12, cell.center().y() - line + 1, cell.width() - _COVER - 44, line)
         painter.setPen(QColor(scheme.muted))
-        painter.drawText(box.translated(0, line), Qt.AlignmentFlag.AlignVCenter, counted(album.count, "photo"))
+        painter.drawText(box.translated(0, line), Qt.AlignmentFlag.AlignVCenter, counted(saved.count, "photo"))
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
         painter.setPen(QColor(scheme.text))
-        name = painter.fontMetrics().elidedText(album.name, Qt.TextElideMode.ElideRight, box.width())
+        name = painter.fontMetrics().elidedText(saved.name, Qt.TextElideMode.ElideRight, box.width())
         painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, name)
 
 
@@ -72,9 +72,9 @@ class NameDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.field = QLineEdit(name)
-        self.field.setAccessibleName("Album name")
+        self.field.setAccessibleName("Name of the search")
         self.field.selectAll()
-        self.note = label("An album keeps up with new photos and with your corrections.", "muted", wrap=True)
+        self.note = label("A saved search keeps up with new photos and with your corrections.", "muted", wrap=True)
         save, cancel = action(self, "Save", self._save, "Return", "Enter"), action(self, "Cancel", self.reject)
         buttons = row(None, button(cancel), button(save, "primary"), gap=8)
         self.setLayout(column(label(title, "heading"), self.field, self.note, buttons, gap=12, margins=(16,) * 4))

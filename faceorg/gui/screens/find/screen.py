@@ -10,7 +10,7 @@ from faceorg.errors import InputError
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.find.copy_dialog import CopyDialog
 from faceorg.gui.screens.find.form import SearchForm
-from faceorg.gui.screens.find.saved_searches import AlbumList, NameDialog
+from faceorg.gui.screens.find.saved_searches import NameDialog, SavedSearchList
 from faceorg.gui.screens.photos.grid import PhotoGrid
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
@@ -25,7 +25,7 @@ _NOTHING = "No photo matches. Take out a person, or widen the dates."
 
 class _Place(NamedTuple):
     search: Search
-    album: str | None
+    saved: str | None
     selected: list[int]
     scrolled: int
 
@@ -35,35 +35,41 @@ class FindScreen(Screen):
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
-        self._album: str | None = None
+        self._opened_name: str | None = None
         self._returning: _Place | None = None
         self._shown: Search | None = None
         self._stale = True
-        self.form, self.grid, self.albums = SearchForm(backend, self), PhotoGrid(backend), AlbumList(backend)
+        self.form, self.grid, self.saved_searches = (
+            SearchForm(backend, self),
+            PhotoGrid(backend),
+            SavedSearchList(backend),
+        )
         self.heading, self.count = Line("title"), Line("muted")
         self._add_actions()
         self._lay_out()
         self.setFocusProxy(self.form)
         self.form.edited.connect(self._search)
         self.form.left.connect(self._to_photos)
-        self.albums.chosen.connect(self._open_album)
-        self.albums.activated.connect(self._to_photos)
+        self.saved_searches.chosen.connect(self._open_saved)
+        self.saved_searches.activated.connect(self._to_photos)
         backend.changed.connect(self._refresh)
         backend.reloaded.connect(self._refresh)
 
-    def show_search(self, search: Search, album: str | None = None) -> None:
-        self._album = album
+    def show_search(self, search: Search, saved: str | None = None) -> None:
+        self._opened_name = saved
         self.form.show_search(search)
         self._search()
 
     def place(self) -> object:
-        return _Place(self.form.search(), self._album, self.grid.selected(), self.grid.verticalScrollBar().value())
+        return _Place(
+            self.form.search(), self._opened_name, self.grid.selected(), self.grid.verticalScrollBar().value()
+        )
 
     def return_to(self, place: object) -> None:
         if isinstance(place, _Place):
             self._returning = place
-            self.show_search(place.search, place.album)
-            self._list_albums()
+            self.show_search(place.search, place.saved)
+            self._list_saved()
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
@@ -71,32 +77,32 @@ class FindScreen(Screen):
 
     def _add_actions(self) -> None:
         action(self, "Find people", self.form.setFocus, "Ctrl+F")
-        action(self, "Go to albums", self._to_albums, "Ctrl+L")
+        action(self, "Go to the saved searches", self._to_saved, "Ctrl+L")
         self.new = action(self, "New search", self._start_again, "Ctrl+N")
-        self.save = action(self, "Save as album", self._save, "Ctrl+S")
+        self.save = action(self, "Save search", self._save, "Ctrl+S")
         self.export = action(self, "Export photos…", self._export, "Ctrl+Shift+E")
-        self.rename = action(self.albums, "Rename album", self._rename, "F2")
-        self.delete = action(self.albums, "Delete album", self._delete, "Delete")
+        self.rename = action(self.saved_searches, "Rename the search", self._rename, "F2")
+        self.delete = action(self.saved_searches, "Delete the search", self._delete, "Delete")
 
     def _lay_out(self) -> None:
         side = QFrame()
         side.setObjectName("side")
         side.setFixedWidth(230)
-        title = row(label("Albums", "heading"), margins=(16, 0, 16, 0))
-        side.setLayout(column(title, self.albums, gap=10, margins=(0, 22, 1, 8)))
+        title = row(label("Saved searches", "heading"), margins=(16, 0, 16, 0))
+        side.setLayout(column(title, self.saved_searches, gap=10, margins=(0, 22, 1, 8)))
         top = row(self.heading, button(self.new, "quiet"), button(self.save), button(self.export, "primary"), gap=8)
         top.setStretch(0, 1)
         above = column(top, self.form, self.count, gap=10, margins=(4, 0, 20, 0))
         self.setLayout(row(side, column(above, self.grid, gap=6, margins=(20, 16, 4, 0))))
         self.setTabOrder(self.form.only, self.grid)
-        self.setTabOrder(self.grid, self.albums)
+        self.setTabOrder(self.grid, self.saved_searches)
 
     def _refresh(self) -> None:
         self._stale = not self.isVisible()
         if not self._stale:
             self.form.refresh()
             self._search()
-            self._list_albums()
+            self._list_saved()
 
     def _search(self) -> None:
         search = self.form.search()
@@ -129,29 +135,29 @@ class FindScreen(Screen):
         self._update_actions(usable=True)
 
     def _update_actions(self, *, usable: bool) -> None:
-        search, album = self.form.search(), self._opened()
-        self.heading.setText(self._album or "Find")
-        self.save.setIconText("Save changes" if album else "Save as album")
-        self.save.setEnabled(usable and search != (album.search if album else Search()))
+        search, saved = self.form.search(), self._opened()
+        self.heading.setText(self._opened_name or "Find")
+        self.save.setIconText("Save changes" if saved else "Save search")
+        self.save.setEnabled(usable and search != (saved.search if saved else Search()))
         self.export.setEnabled(usable and bool(self.grid.ids))
 
     def _opened(self) -> searches.Preview | None:
-        return next((album for album in self.albums.albums if album.name == self._album), None)
+        return next((saved for saved in self.saved_searches.previews if saved.name == self._opened_name), None)
 
-    def _list_albums(self) -> None:
-        self.backend.query("albums", lambda library: searches.previews(library._open.store), self._listed)
+    def _list_saved(self) -> None:
+        self.backend.query("saved searches", lambda library: searches.previews(library._open.store), self._listed)
 
-    def _listed(self, albums: list[searches.Preview]) -> None:
-        self.albums.show_albums(albums, self._album)
-        self._album = self._album if self._opened() else None
+    def _listed(self, saved_searches: list[searches.Preview]) -> None:
+        self.saved_searches.show_searches(saved_searches, self._opened_name)
+        self._opened_name = self._opened_name if self._opened() else None
         self._update_actions(usable=self._shown == self.form.search() or self.backend.jobs.running("find"))
 
-    def _open_album(self) -> None:
-        if (album := self.albums.album()) and album.name != self._album:
-            self.show_search(album.search, album.name)
+    def _open_saved(self) -> None:
+        if (saved := self.saved_searches.chosen_search()) and saved.name != self._opened_name:
+            self.show_search(saved.search, saved.name)
 
     def _start_again(self) -> None:
-        self.albums.select([])
+        self.saved_searches.select([])
         self.show_search(Search())
         self.form.setFocus()
 
@@ -160,45 +166,47 @@ class FindScreen(Screen):
             self.grid.setFocus()
             self.grid.select(self.grid.selected() or self.grid.ids[:1])
 
-    def _to_albums(self) -> None:
-        self.albums.select(self.albums.selected() or self.albums.ids[:1])
-        self.albums.setFocus()
+    def _to_saved(self) -> None:
+        self.saved_searches.select(self.saved_searches.selected() or self.saved_searches.ids[:1])
+        self.saved_searches.setFocus()
 
     def _suggested_name(self) -> str:
         search, people = self.form.search(), self.backend.people
         names = ", ".join(name_of(people[person]) for person in search.wanted[:3] if person in people)
         dates = " to ".join(dict.fromkeys(filter(None, (search.since, search.until))))
-        return self._album or " ".join(filter(None, (names, dates))) or "Photos"
+        return self._opened_name or " ".join(filter(None, (names, dates))) or "Photos"
 
     def _save(self) -> None:
         """Another name keeps the open album as it was."""
-        search, opened = self.form.search(), self._album
+        search, opened = self.form.search(), self._opened_name
         NameDialog(
             self,
-            "Save the changes, or give a new name" if opened else "Save as album",
+            "Save the changes, or give a new name" if opened else "Save search",
             self._suggested_name(),
             lambda name: self._store(name, search, opened if name.strip() == opened else None),
         ).open()
 
     def _rename(self) -> None:
-        if album := self._opened():
-            NameDialog(self, "Rename album", album.name, lambda new: self._store(new, album.search, album.name)).open()
+        if saved := self._opened():
+            NameDialog(
+                self, "Rename the search", saved.name, lambda new: self._store(new, saved.search, saved.name)
+            ).open()
 
     def _store(self, name: str, search: Search, instead_of: str | None) -> None:
         # Not through `write`: the dialog shows a refusal itself.
-        self._album = self.backend.peek(
+        self._opened_name = self.backend.peek(
             lambda library: searches.save(library._open.store, name, search, instead_of=instead_of)
         )
-        self.backend.said.emit(f"Saved the album “{self._album}”.")
-        self._list_albums()
+        self.backend.said.emit(f"Saved the search “{self._opened_name}”.")
+        self._list_saved()
 
     def _delete(self) -> None:
         """Its search stays in the form, so a slip costs one key."""
-        if album := self._opened():
-            said = f"Deleted the album “{album.name}”, and no photo. Its search is still here, to save again."
-            self.backend.write(lambda library: library.delete_search(album.name), said)
+        if saved := self._opened():
+            said = f"Deleted the saved search “{saved.name}”, and no photo. Its fields stay filled in, to save again."
+            self.backend.write(lambda library: library.delete_search(saved.name), said)
             self.form.setFocus()
-            self._list_albums()
+            self._list_saved()
 
     def _export(self) -> None:
         CopyDialog(self, self.backend, self.form.search(), self._suggested_name(), len(self.grid.ids)).open()

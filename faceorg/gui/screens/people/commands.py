@@ -36,7 +36,7 @@ def hide(backend: Backend, people: list[int], *, hidden: bool = True) -> None:
     backend.write(lambda library: library.hide(people, hidden), said)
 
 
-class Commands(QObject):
+class PeopleCommands(QObject):
     """They are the view's actions, and so its context menu."""
 
     def __init__(self, view: IdList, backend: Backend, edit_name: Callable[[], object]) -> None:

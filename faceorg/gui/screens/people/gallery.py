@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QFont, QPainter, QPen
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QTabBar
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.people.commands import Commands, hide
+from faceorg.gui.screens.people.commands import PeopleCommands, hide
 from faceorg.gui.screens.people.dialogs import StrangersDialog
 from faceorg.gui.screens.people.dragging import Dragging
 from faceorg.gui.widgets import theme
@@ -136,7 +136,7 @@ class Gallery(QFrame):
         self.tabs = QTabBar()
         self._tally = label(role="muted")
         self._open = action(self.grid, "Open", self._open_current, "Return", "Enter")
-        self.commands = Commands(self.grid, backend, self._edit_name)
+        self.commands = PeopleCommands(self.grid, backend, self._edit_name)
         self.name_all = action(self, "Name people", self.naming_wanted.emit, "Q")
         self.strangers = action(self, "Hide strangers…", self._ask_for_size, "Shift+H")
         self.alone = action(self, ALONE_TITLE, partial(self.opened.emit, ALONE), "O", icon="alone")

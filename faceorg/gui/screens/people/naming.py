@@ -69,7 +69,7 @@ class NamingQueue(QFrame):
         self._backend = backend
         self.person: int | None = None
         self._skipped: list[int] = []
-        self._settled: set[int] = set()
+        self._answered: set[int] = set()
         """Those who left the queue while they were shown. An undo brings one back."""
         self.faces, self.field, self.known = _Portraits(backend), _Field(), PeopleList(backend)
         self._size, self.progress, self._outcome = label(role="muted"), label(role="muted"), label(role="muted")
@@ -89,15 +89,15 @@ class NamingQueue(QFrame):
 
     def start(self) -> None:
         self._skipped.clear()
-        self._settled.clear()
+        self._answered.clear()
         self._show(next(iter(self._waiting()), None))
 
     def refresh(self, change: Change | None = None) -> None:
         waiting = self._waiting()
         if self.person is not None and self.person not in waiting:
-            self._settled.add(self.person)
-        returned = [id for id in waiting if id in self._settled]
-        self._settled.difference_update(returned)
+            self._answered.add(self.person)
+        returned = [id for id in waiting if id in self._answered]
+        self._answered.difference_update(returned)
         person = next(iter(returned or ([self.person] if self.person in waiting else waiting)), None)
         self._show(person, again=change is None or person in change.people)
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QFrame, QStyle
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.people.commands import Commands
+from faceorg.gui.screens.people.commands import PeopleCommands
 from faceorg.gui.screens.people.dragging import Dragging
 from faceorg.gui.screens.people.person import PersonPane
 from faceorg.gui.widgets import theme
@@ -44,12 +44,12 @@ class OpenedPerson(QFrame):
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self._backend = backend
-        self._listing = False
-        self._guest: int | None = None
+        self._filling = False
+        self._opened_hidden: int | None = None
         """A hidden person who was opened, and so is listed."""
         self.people, self.pane = _Targets(backend), PersonPane(backend)
         self.filter = FilterField("Find a person", self.people)
-        self.commands = Commands(self.people, backend, self.pane.edit_name)
+        self.commands = PeopleCommands(self.people, backend, self.pane.edit_name)
         action(self, "Find a person", self.filter.setFocus, "Ctrl+F")
         action(self, "Next person", lambda: self._move_on(1), "Ctrl+PgDown", "]")
         action(self, "Previous person", lambda: self._move_on(-1), "Ctrl+PgUp", "[")
@@ -63,9 +63,9 @@ class OpenedPerson(QFrame):
         self.pane.merge_wanted.connect(lambda: self.commands.merge_with(self.pane.person))
 
     def show_person(self, person: int) -> None:
-        self._listing = True
+        self._filling = True
         self.filter.clear()
-        self._listing = False
+        self._filling = False
         self._list(person)
 
     def refresh(self) -> None:
@@ -115,22 +115,22 @@ class OpenedPerson(QFrame):
             people = self.people.matching(text)
         else:
             if prefer is not None:
-                self._guest = prefer if prefer in everyone and everyone[prefer].hidden else None
-            people = [ALONE, *(id for id, person in everyone.items() if not person.hidden or id == self._guest)]
-        self._listing = True
+                self._opened_hidden = prefer if prefer in everyone and everyone[prefer].hidden else None
+            people = [ALONE, *(id for id, person in everyone.items() if not person.hidden or id == self._opened_hidden)]
+        self._filling = True
         if people != self.people.ids:
             self.people.show_ids(people)
         if prefer is not None and prefer in people:
             self.people.select([prefer])
         elif not self.people.selectionModel().hasSelection():
             self.people.select([id for id in people[:2] if id != ALONE][:1] or [ALONE])
-        self._listing = False
+        self._filling = False
         self.people.viewport().update()
         self.commands.refresh()
         self._show_chosen()
 
     def _search(self, text: str) -> None:
-        if not self._listing:
+        if not self._filling:
             self._list(next(iter(self.people.matching(text)), None) if text.strip() else self.pane.person)
 
     def _move_on(self, by: int) -> None:
@@ -139,5 +139,5 @@ class OpenedPerson(QFrame):
             self.people.select([self.people.ids[place]])
 
     def _show_chosen(self) -> None:
-        if not self._listing:
+        if not self._filling:
             self.pane.show_person(self.people.current())

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.people.person_grid import Looks, PersonGrid
+from faceorg.gui.screens.people.person_grid import PersonGrid, ViewOptions
 from faceorg.gui.screens.people.suggestions import SuggestionLoader
 from faceorg.gui.widgets.controls import Line, action, button, column, row
 from faceorg.gui.widgets.name_field import NameField
@@ -23,7 +23,7 @@ from faceorg.library.records import Change
 _MANY = 300  # faces; correcting more would hold up the window
 
 
-class Tools(QFrame):
+class FaceTools(QFrame):
     def __init__(self, keys: QWidget, backend: Backend, grid: PersonGrid) -> None:
         """Its keys work anywhere inside `keys`."""
         super().__init__()
@@ -101,14 +101,14 @@ class PersonPane(QFrame):
         self._backend = backend
         self.person: int | None = None
         """A person's id, ALONE, or None for nobody."""
-        self._awaited: _Place | None = None
+        self._place_to_restore: _Place | None = None
         self.name = NameField(backend, self)
         self.name.setProperty("role", "title")
         self.summary = Line("muted")
         self.grid = PersonGrid(backend)
-        self.tools = Tools(self, backend, self.grid)
-        self.looks = Looks(self)
-        self.adviser = SuggestionLoader(self, backend)
+        self.tools = FaceTools(self, backend, self.grid)
+        self.options = ViewOptions(self)
+        self.suggestions = SuggestionLoader(self, backend)
         self.merge = action(self, "Merge with…", self.merge_wanted.emit, "M", icon="merge")
         action(self, "Name", self.edit_name, "N", "F2")
         action(self, "Select none, or go back", self._escape, "Esc")
@@ -117,21 +117,21 @@ class PersonPane(QFrame):
         self.name.editingFinished.connect(self._rename)
         self.name.left.connect(self.grid.setFocus)
         self.grid.chosen.connect(self._describe)
-        self.looks.reshaped.connect(self._reshape)
-        self.looks.reordered.connect(self._reorder)
-        self.adviser.strip.previewed.connect(self._preview)
+        self.options.reshaped.connect(self._reshape)
+        self.options.reordered.connect(self._reorder)
+        self.suggestions.strip.previewed.connect(self._preview)
 
     def show_person(self, person: int | None) -> None:
         if person != self.person:
             self._rename()
-            self.person, self._awaited = person, None
+            self.person, self._place_to_restore = person, None
             self.grid.empty_text, self.grid.listing = "", Listing({}, set())
             self.grid.show_ids([], keep_place=False)
             self.reload()
 
     def reload(self) -> None:
         self._describe()
-        self.adviser.advise(self.person or None)
+        self.suggestions.show_person(self.person or None)
         self._read()
 
     def follow(self, change: Change) -> None:
@@ -147,7 +147,7 @@ class PersonPane(QFrame):
         if here.keys() - shown:
             self._read()
         self.grid.viewport().update()
-        self.adviser.follow(change)
+        self.suggestions.follow(change)
         self._describe()
 
     def edit_name(self) -> None:
@@ -155,31 +155,33 @@ class PersonPane(QFrame):
         self.name.selectAll()
 
     def place(self) -> object:
-        return self._awaited or _Place(self.person, self.grid.selected(), self.grid.verticalScrollBar().value())
+        return self._place_to_restore or _Place(
+            self.person, self.grid.selected(), self.grid.verticalScrollBar().value()
+        )
 
     def return_to(self, place: object) -> None:
         if not isinstance(place, _Place) or place.person not in (ALONE, *self._backend.people):
             return
         self.show_person(place.person)
-        self._awaited = place
+        self._place_to_restore = place
         if not self._backend.jobs.running(self):
-            self._arrive()
+            self._restore_place()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.adviser.refresh()
+        self.suggestions.refresh()
 
     def _lay_out(self) -> None:
         title = row(self.name, button(self.merge), gap=16)
-        header = column(title, row(self.summary, self.looks, margins=(8, 0, 0, 0)), gap=6, margins=(16, 13, 16, 10))
-        body = row(self.grid, self.adviser.matches, margins=(18, 4, 0, 0))
-        self.setLayout(column(header, self.adviser.strip, body, self.tools))
+        header = column(title, row(self.summary, self.options, margins=(8, 0, 0, 0)), gap=6, margins=(16, 13, 16, 10))
+        body = row(self.grid, self.suggestions.matches, margins=(18, 4, 0, 0))
+        self.setLayout(column(header, self.suggestions.strip, body, self.tools))
         self.setFocusProxy(self.grid)
-        for one, other in pairwise([self.grid, self.adviser.matches.list, *self.findChildren(QToolButton)]):
+        for one, other in pairwise([self.grid, self.suggestions.matches.list, *self.findChildren(QToolButton)]):
             self.setTabOrder(one, other)
 
     def _read(self) -> None:
-        person, order = self.person, by_doubt if self.looks.doubtful_first else by_date
+        person, order = self.person, by_doubt if self.options.doubtful_first else by_date
         if person is None:
             self._backend.jobs.cancel(self)
         else:
@@ -189,19 +191,19 @@ class PersonPane(QFrame):
         self.grid.empty_text = "Every face belongs to someone." if self.person == ALONE else ""
         self.grid.listing = listing
         self.grid.show_ids(listing.photos)
-        self._arrive()
+        self._restore_place()
 
-    def _arrive(self) -> None:
-        if place := self._awaited:
-            self._awaited = None
+    def _restore_place(self) -> None:
+        if place := self._place_to_restore:
+            self._place_to_restore = None
             self.grid.select(place.selected)
             self.grid.verticalScrollBar().setValue(place.scrolled)
 
     def _reshape(self) -> None:
-        self.grid.show_as(self.looks.side.value(), whole_photos=self.looks.whole_photos)
+        self.grid.show_as(self.options.side.value(), whole_photos=self.options.whole_photos)
 
     def _reorder(self) -> None:
-        self._awaited = _Place(self.person, [], 0)
+        self._place_to_restore = _Place(self.person, [], 0)
         self._read()
 
     def _preview(self, faces: list[int]) -> None:

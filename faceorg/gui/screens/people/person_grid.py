@@ -92,7 +92,7 @@ class PersonGrid(FaceGrid):
             self._backend.photo_wanted.emit(photos[face], list(dict.fromkeys(map(photos.get, self.ids))))
 
 
-class Looks(QWidget):
+class ViewOptions(QWidget):
     reshaped = Signal()
     reordered = Signal()
 

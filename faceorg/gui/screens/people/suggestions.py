@@ -178,7 +178,7 @@ class SuggestionLoader(QObject):
     def busy(self) -> bool:
         return self._timer.isActive() or self._backend.jobs.running(self)
 
-    def advise(self, person: int | None) -> None:
+    def show_person(self, person: int | None) -> None:
         if person != self._person:
             self._person = person
             self.matches.show_matches([], waiting="Looking…")

@@ -48,7 +48,7 @@ class BoxEditor(QWidget):
         self.fix.setEnabled(not editing and canvas.face is not None)
 
     def _start_new(self) -> None:
-        seen = self._canvas.lens.visible()
+        seen = self._canvas.transform.visible()
         side = max(1, min(seen.width(), seen.height()) / 5)
         self._canvas.face = None
         self._show(QRectF(seen.center().x() - side / 2, seen.center().y() - side / 2, side, side))
@@ -58,20 +58,20 @@ class BoxEditor(QWidget):
             self._show(mark.box)
 
     def _move(self, way: QPointF) -> None:
-        self._canvas.move_draft(way * _STEP / self._canvas.lens.scale)
+        self._canvas.move_draft(way * _STEP / self._canvas.transform.scale)
         self._show(self._canvas.draft)
 
     def _resize(self, way: QPointF) -> None:
         if (box := self._canvas.draft) is not None:
-            step = _STEP / self._canvas.lens.scale
+            step = _STEP / self._canvas.transform.scale
             grown = box.adjusted(0, 0, way.x() * step, way.y() * step)
             self._show(grown if min(grown.width(), grown.height()) >= max(1, step / 2) else box)
 
     def _show(self, draft: QRectF | None) -> None:
         canvas = self._canvas
-        canvas.draft = None if draft is None else draft & canvas.lens.bounds  # a detector's box may jut out
+        canvas.draft = None if draft is None else draft & canvas.transform.bounds  # a detector's box may jut out
         if canvas.draft is not None:
-            canvas.lens.bring_in(canvas.draft)
+            canvas.transform.bring_in(canvas.draft)
         canvas.setFocus()
         canvas.refresh()
 

@@ -8,19 +8,19 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QWidget
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.photos.loader import Loader
+from faceorg.gui.screens.photos.loader import PhotoLoader
 from faceorg.gui.screens.photos.marks import Mark, corners, label_place, paint_box, paint_label
 from faceorg.gui.widgets import theme
 from faceorg.library.browsing.timeline import Photo
 
 _CLOSEST = 8  # points of the view for each pixel of the photo
 _MOST_ENLARGED = 2  # likewise, when a small photo is fitted
-_REACH = 10  # points from a corner at which it is grabbed, and the least that makes a drag
+_GRAB_DISTANCE = 10  # points from a corner at which it is grabbed, and the least that makes a drag
 _THUMBNAIL = 240
 _Cursor = Qt.CursorShape
 
 
-class Lens:
+class ViewTransform:
     def __init__(self, photo: QSizeF, view: QSizeF) -> None:
         self.bounds = QRectF(QPointF(), photo)
         self.view = view
@@ -33,11 +33,11 @@ class Lens:
         return self.zoom * self._fit()
 
     def to_view(self) -> QTransform:
-        corner = self._middle() - self._held() * self.scale
+        corner = self._middle() - self._clamped_centre() * self.scale
         return QTransform(self.scale, 0, 0, self.scale, corner.x(), corner.y())
 
     def to_photo(self, point: QPointF) -> QPointF:
-        return self._held() + (point - self._middle()) / self.scale
+        return self._clamped_centre() + (point - self._middle()) / self.scale
 
     def visible(self) -> QRectF:
         """In pixels of the photo."""
@@ -51,7 +51,7 @@ class Lens:
         self._centre = still - (about - self._middle()) / self.scale
 
     def pan(self, by: QPointF) -> None:
-        self._centre = self._held() - by / self.scale
+        self._centre = self._clamped_centre() - by / self.scale
 
     def bring_in(self, box: QRectF) -> None:
         if not self.visible().contains(box):
@@ -64,7 +64,7 @@ class Lens:
     def _middle(self) -> QPointF:
         return QPointF(self.view.width() / 2, self.view.height() / 2)
 
-    def _held(self) -> QPointF:
+    def _clamped_centre(self) -> QPointF:
         """The centre, kept where the photo fills as much of the view as it can."""
         half = (self.view / self.scale).boundedTo(self.bounds.size()) / 2
         x = min(max(self._centre.x(), half.width()), self.bounds.width() - half.width())
@@ -87,8 +87,8 @@ class Canvas(QWidget):
         self.boxes_shown = True
         self.draft: QRectF | None = None
         """The box being edited: that of `face`, or else a new one."""
-        self.lens = Lens(QSizeF(1, 1), QSizeF(self.size()))
-        self.loader = Loader(backend, self)
+        self.transform = ViewTransform(QSizeF(1, 1), QSizeF(self.size()))
+        self.loader = PhotoLoader(backend, self)
         self._thumbnails = backend.photo_pictures
         self._drag: Callable[[QPointF], None] | None = None
         self._pressed = self._last = QPointF()
@@ -102,7 +102,9 @@ class Canvas(QWidget):
     def show_photo(self, photo: Photo | None, after: Photo | None = None) -> None:
         if photo is None or photo != self.photo:
             self.face = self.draft = self._drag = None
-            self.lens = Lens(QSizeF(photo.width, photo.height) if photo else QSizeF(1, 1), QSizeF(self.size()))
+            self.transform = ViewTransform(
+                QSizeF(photo.width, photo.height) if photo else QSizeF(1, 1), QSizeF(self.size())
+            )
         self.photo = photo
         side = round(max(self.window().width(), self.window().height()) * self.devicePixelRatioF())
         self.loader.want([each for each in (photo, after) if photo and each], side)
@@ -112,22 +114,22 @@ class Canvas(QWidget):
 
     def refresh(self) -> None:
         """Call after changing the lens or any other attribute."""
-        self.loader.look_at(self.lens.visible().toAlignedRect(), self.lens.scale * self.devicePixelRatioF())
+        self.loader.look_at(self.transform.visible().toAlignedRect(), self.transform.scale * self.devicePixelRatioF())
         self.update()
         self.changed.emit()
 
     def move_draft(self, by: QPointF) -> None:
         if self.draft is not None:
-            room, box = self.lens.bounds, self.draft.translated(by)
+            room, box = self.transform.bounds, self.draft.translated(by)
             x = max(0, min(box.x(), room.width() - box.width()))
             self.draft = QRectF(QPointF(x, max(0, min(box.y(), room.height() - box.height()))), box.size())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.lens.view = QSizeF(self.size())
+        self.transform.view = QSizeF(self.size())
         self.refresh()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.lens.magnify(1.25 ** (event.angleDelta().y() / 120), event.position())
+        self.transform.magnify(1.25 ** (event.angleDelta().y() / 120), event.position())
         self.refresh()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -140,17 +142,17 @@ class Canvas(QWidget):
         if (anchor := self._anchor(point)) is not None:
             self._drag, self._finishes = partial(self._stretch, anchor), self.draft is None
         elif self.draft is None:
-            self._drag = lambda to: self.lens.pan(to - self._last)
-        elif self.face is not None and self.draft.contains(self.lens.to_photo(point)):
-            self._drag = lambda to: self.move_draft((to - self._last) / self.lens.scale)
+            self._drag = lambda to: self.transform.pan(to - self._last)
+        elif self.face is not None and self.draft.contains(self.transform.to_photo(point)):
+            self._drag = lambda to: self.move_draft((to - self._last) / self.transform.scale)
         else:
-            self._drag, self._finishes = partial(self._stretch, self.lens.to_photo(point)), True
+            self._drag, self._finishes = partial(self._stretch, self.transform.to_photo(point)), True
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if self._drag is None:
             self.setCursor(self._cursor(point))
-        elif self._moved or (point - self._pressed).manhattanLength() >= _REACH / 2:
+        elif self._moved or (point - self._pressed).manhattanLength() >= _GRAB_DISTANCE / 2:
             self._drag(point)
             self._moved, self._last = True, point
             self.refresh()
@@ -166,7 +168,7 @@ class Canvas(QWidget):
         if self.draft is not None or self._mark_at(event.position()):
             self.activated.emit()
         else:
-            self.lens.magnify(3 if self.lens.zoom == 1 else 0, event.position())
+            self.transform.magnify(3 if self.transform.zoom == 1 else 0, event.position())
             self.refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -178,16 +180,16 @@ class Canvas(QWidget):
                 self._paint_marks(painter)
 
     def _paint_photo(self, painter: QPainter, photo: Photo) -> None:
-        place = self.lens.to_view().mapRect
+        place = self.transform.to_view().mapRect
         if (whole := self.loader.whole) is not None:
-            painter.drawImage(place(self.lens.bounds), whole)
+            painter.drawImage(place(self.transform.bounds), whole)
         elif thumbnail := self._thumbnails.get(photo.id, _THUMBNAIL):
-            painter.drawPixmap(place(self.lens.bounds), thumbnail, QRectF(thumbnail.rect()))
-        if (piece := self.loader.piece) and self.lens.visible().intersects(piece.area):
+            painter.drawPixmap(place(self.transform.bounds), thumbnail, QRectF(thumbnail.rect()))
+        if (piece := self.loader.piece) and self.transform.visible().intersects(piece.area):
             painter.drawImage(place(QRectF(piece.area)), piece.image)
 
     def _paint_marks(self, painter: QPainter) -> None:
-        place, view = self.lens.to_view().mapRect, QRectF(self.rect())
+        place, view = self.transform.to_view().mapRect, QRectF(self.rect())
         marks = [mark for mark in self.marks if self.boxes_shown and (self.draft is None or mark.face != self.face)]
         for mark in marks:
             paint_box(painter, place(mark.box), solid=mark.confirmed, chosen=mark.face == self.face)
@@ -201,7 +203,7 @@ class Canvas(QWidget):
             paint_box(painter, place(self.draft), solid=True, chosen=True)
 
     def _stretch(self, anchor: QPointF, to: QPointF) -> None:
-        box = QRectF(anchor, self.lens.to_photo(to)).normalized() & self.lens.bounds
+        box = QRectF(anchor, self.transform.to_photo(to)).normalized() & self.transform.bounds
         if min(box.width(), box.height()) >= 1:
             self.draft = box
 
@@ -209,11 +211,11 @@ class Canvas(QWidget):
         """The corner that stays still if a drag starts here."""
         mark = self.chosen() if self.boxes_shown else None
         points = corners(self.draft) if self.draft is not None else corners(mark.box) if mark else []
-        away = [(self.lens.to_view().map(corner) - point).manhattanLength() for corner in points]
-        return points[away.index(min(away)) - 2] if away and min(away) <= _REACH else None
+        away = [(self.transform.to_view().map(corner) - point).manhattanLength() for corner in points]
+        return points[away.index(min(away)) - 2] if away and min(away) <= _GRAB_DISTANCE else None
 
     def _mark_at(self, point: QPointF) -> Mark | None:
-        under = [mark for mark in self.marks if self.boxes_shown and mark.box.contains(self.lens.to_photo(point))]
+        under = [mark for mark in self.marks if self.boxes_shown and mark.box.contains(self.transform.to_photo(point))]
         return min(under, key=lambda mark: mark.box.width(), default=None)
 
     def _choose_at(self, point: QPointF) -> None:
@@ -225,4 +227,4 @@ class Canvas(QWidget):
             return _Cursor.CrossCursor
         if self._mark_at(point):
             return _Cursor.PointingHandCursor
-        return _Cursor.OpenHandCursor if self.lens.zoom > 1 else _Cursor.ArrowCursor
+        return _Cursor.OpenHandCursor if self.transform.zoom > 1 else _Cursor.ArrowCursor

@@ -88,7 +88,7 @@ class FaceBar(QWidget):
 
     def _choose(self, mark: Mark) -> None:
         self._canvas.face, self._canvas.boxes_shown = mark.face, True
-        self._canvas.lens.bring_in(mark.box)
+        self._canvas.transform.bring_in(mark.box)
         self._canvas.refresh()
 
     def _ask(self, *, alone: bool) -> None:

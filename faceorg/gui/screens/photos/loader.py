@@ -37,7 +37,7 @@ class _Decoded:
     piece: Piece | None = None
 
 
-class Loader(QObject):
+class PhotoLoader(QObject):
     """It serves the whole photo, then the piece in view, then the photo that is likely to come next."""
 
     ready = Signal()
@@ -67,17 +67,17 @@ class Loader(QObject):
         same = {photo.id for photo in photos if photo in self._wanted}
         self._decoded = {id: one for id, one in self._decoded.items() if id in same and isinstance(one, _Decoded)}
         self._wanted, self._side, self._view = photos, side, None
-        self._go_on()
+        self._start_next()
 
     def look_at(self, area: QRect, scale: float) -> None:
         """`scale` is in device pixels for each pixel of the photo."""
         self._view = None if area.isEmpty() else _View(area, min(scale, 1))
-        self._go_on()
+        self._start_next()
 
     def _current(self) -> _Decoded | str | None:
         return self._decoded.get(self._wanted[0].id) if self._wanted else None
 
-    def _go_on(self) -> None:
+    def _start_next(self) -> None:
         if self._jobs.running(self):
             return
         shown, view = self._current(), self._view
@@ -93,7 +93,7 @@ class Loader(QObject):
     def _keep(self, photo: Photo, result: _Decoded | str) -> None:
         if photo in self._wanted:
             self._decoded[photo.id] = result
-        self._go_on()
+        self._start_next()
         self.ready.emit()
 
 

@@ -30,12 +30,12 @@ class Viewer(QFrame):
         self._backend = backend
         self.photo: int | None = None
         self._photos: list[int] = []
-        self._place, self._way = 0, 1
+        self._place, self._direction = 0, 1
         self.setAccessibleName("Viewer")
         self.canvas = Canvas(backend)
         self.faces, self.editor = FaceBar(self, backend, self.canvas), BoxEditor(self, backend, self.canvas)
         self.caption, self.problem, self._count = Line(), label(wrap=True), label(role="muted")
-        self._alarm = QFrame()
+        self._problem_banner = QFrame()
         self._add_actions()
         self._lay_out()
         self.canvas.changed.connect(self._enable)
@@ -48,7 +48,7 @@ class Viewer(QFrame):
     def open(self, photo: int, photos: Sequence[int]) -> None:
         """`photos` are those to step through."""
         self._photos = list(photos) if photo in photos else [photo]
-        self._place, self._way = self._photos.index(photo), 1
+        self._place, self._direction = self._photos.index(photo), 1
         self._show()
         self.setFocus()
 
@@ -83,14 +83,14 @@ class Viewer(QFrame):
         tools = row(*zooms, button(self._boxes, "quiet"), _icon(self._reveal), gap=2, margins=(16, 0, 0, 0))
         top = row(_icon(self._close), self.caption, *steps, tools, gap=6, margins=(8, 6, 8, 6))
         top.setStretchFactor(self.caption, 1)
-        self._alarm.setObjectName("error")
-        self._alarm.setLayout(row(self.problem, margins=(16, 10, 16, 10)))
+        self._problem_banner.setObjectName("error")
+        self._problem_banner.setLayout(row(self.problem, margins=(16, 10, 16, 10)))
         bottom = QFrame()
         bottom.setFixedHeight(48)  # so that the photo holds still when a drag brings up the editor
         bottom.setLayout(row(self.faces, self.editor, *self._edits, gap=6, margins=(16, 0, 8, 0)))
         for part in (self.canvas, self.faces, self.editor):
             part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setLayout(column(top, self._alarm, self.canvas, bottom))
+        self.setLayout(column(top, self._problem_banner, self.canvas, bottom))
         self.setFocusProxy(self.canvas)
 
     def _look_up(self, place: int) -> timeline.Photo | None:
@@ -100,7 +100,7 @@ class Viewer(QFrame):
 
     def _show(self) -> None:
         self.photo, photo = self._photos[self._place], self._look_up(self._place)
-        self.canvas.show_photo(photo, self._look_up(self._place + self._way))
+        self.canvas.show_photo(photo, self._look_up(self._place + self._direction))
         date = f"{photo.taken.day} {photo.taken:%B %Y, %H:%M}" if photo and photo.taken else ""
         self.caption.setText("  ·  ".join(filter(None, (words.shown(photo.paths[0].name) if photo else "", date))))
         self.caption.setToolTip(tooltip("\n".join(map(words.shown, photo.paths))) if photo else "")
@@ -124,22 +124,22 @@ class Viewer(QFrame):
             part.setVisible(free)
         self.editor.setVisible(not free)
         self.problem.setText(canvas.loader.problem if canvas.photo else "This photo has no file in the library.")
-        self._alarm.setVisible(bool(self.problem.text()))
+        self._problem_banner.setVisible(bool(self.problem.text()))
 
     def _step(self, way: int) -> None:
-        self._place, self._way = self._place + way, way
+        self._place, self._direction = self._place + way, way
         self._show()
 
     def _zoom(self, factor: float) -> None:
         """About the chosen face, if there is one."""
         canvas = self.canvas
         box = canvas.draft or (mark.box if (mark := canvas.chosen()) else None)
-        seen = box is not None and canvas.lens.visible().contains(box.center())
-        canvas.lens.magnify(factor, canvas.lens.to_view().map(box.center()) if box and seen else None)
+        seen = box is not None and canvas.transform.visible().contains(box.center())
+        canvas.transform.magnify(factor, canvas.transform.to_view().map(box.center()) if box and seen else None)
         canvas.refresh()
 
     def _pan(self, way: QPointF) -> None:
-        self.canvas.lens.pan(way * -_PAN_STEP)
+        self.canvas.transform.pan(way * -_PAN_STEP)
         self.canvas.refresh()
 
     def _toggle_boxes(self) -> None:

@@ -20,7 +20,7 @@ from faceorg.library.records import Correction, Question
 T = TypeVar("T")
 
 
-class Objection(NamedTuple):
+class Rejection(NamedTuple):
     """Why a candidate is unticked, if the user says."""
 
     instead: int | str | None = None
@@ -32,7 +32,7 @@ class Objection(NamedTuple):
 @dataclass(eq=False)
 class Draft:
     question: Question
-    unticked: dict[int, Objection] = field(default_factory=dict)
+    unticked: dict[int, Rejection] = field(default_factory=dict)
     cursor: int = 0
 
     def __len__(self) -> int:
@@ -45,15 +45,15 @@ class Draft:
 
     def toggle(self) -> None:
         if self.unticked.pop(self.cursor, None) is None:
-            self.unticked[self.cursor] = Objection()
+            self.unticked[self.cursor] = Rejection()
 
     def toggle_all(self) -> None:
         ticked = len(self.unticked) < len(self)
-        self.unticked = dict.fromkeys(range(len(self)), Objection()) | self.unticked if ticked else {}
+        self.unticked = dict.fromkeys(range(len(self)), Rejection()) | self.unticked if ticked else {}
 
     def toggle_face(self) -> None:
-        if not self.unticked.pop(self.cursor, Objection()).not_a_face:
-            self.unticked[self.cursor] = Objection(not_a_face=True)
+        if not self.unticked.pop(self.cursor, Rejection()).not_a_face:
+            self.unticked[self.cursor] = Rejection(not_a_face=True)
 
     def give(self, library: Library) -> None:
         instead = {index: why.instead for index, why in self.unticked.items() if why.instead is not None}
@@ -82,7 +82,7 @@ class Flow(QObject):
     waiting = Signal()
     arrived = Signal()
     """`draft` is the question to show, or None if nothing is left."""
-    broke = Signal()
+    failed = Signal()
 
     def __init__(self, backend: Backend, parent: QObject) -> None:
         super().__init__(parent)
@@ -190,7 +190,7 @@ class Flow(QObject):
 
     def _fail(self) -> None:
         self.draft, self.current = None, False
-        self.broke.emit()
+        self.failed.emit()
 
     def _adopt(self, question: Question | None) -> None:
         if question and self.draft and self.draft.asks(question):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QStackedWidget
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.review.anchor import AnchorPane
 from faceorg.gui.screens.review.cards import KEYS, Cards
-from faceorg.gui.screens.review.flow import Draft, Flow, Objection
+from faceorg.gui.screens.review.flow import Draft, Flow, Rejection
 from faceorg.gui.screens.review.photo import PhotoView
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
@@ -18,9 +18,9 @@ from faceorg.gui.widgets.people_list import ALONE, called
 from faceorg.gui.widgets.picker import PersonPicker, name_person
 from faceorg.gui.widgets.words import counted, name_of
 
-GLANCE = 250
+IGNORE_KEYS_MS = 250
 """Milliseconds for which a new question ignores keys. One that comes sooner was meant for the question before."""
-_PATIENCE = 400  # milliseconds; a shorter wait keeps the old question in view, so that nothing flashes
+_NOTICE_DELAY = 400  # milliseconds; a shorter wait keeps the old question in view, so that nothing flashes
 _LITTLE = 6  # cost left to save: that of one wrong face
 
 
@@ -46,7 +46,7 @@ class Notice(QFrame):
     def say_looking(self) -> None:
         self._say("Looking for the best question", "The first one takes a while in a large library.")
 
-    def say_broken(self) -> None:
+    def say_failed(self) -> None:
         self._say("No question could be found", "The message above says why.", self._retry)
 
     def say_finished(self, skipped: int) -> None:
@@ -80,22 +80,22 @@ class ReviewScreen(Screen):
         self._stage, self._pages, self._asking = QStackedWidget(), QStackedWidget(), QFrame()
         self._stage.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._stage.setAccessibleName("Candidates")
-        self._glance, self._patience = QTimer(self, singleShot=True), QTimer(self, singleShot=True)
+        self._ignoring_keys, self._notice_timer = QTimer(self, singleShot=True), QTimer(self, singleShot=True)
         self._bind_keys()
         self._lay_out()
 
-        self._patience.timeout.connect(self._admit_wait)
+        self._notice_timer.timeout.connect(self._show_waiting)
         self.cards.clicked.connect(self._click)
         self.anchor.named.connect(self._name)
         self.anchor.name.left.connect(self._stage.setFocus)
         self.flow.waiting.connect(self._wait)
         self.flow.arrived.connect(self._arrive)
-        self.flow.broke.connect(self._break)
+        self.flow.failed.connect(self._show_failure)
 
     @property
     def ready(self) -> bool:
         """Whether a question is up, and the user has had the time to see it."""
-        return self.flow.current and self.flow.draft is not None and not self._glance.isActive()
+        return self.flow.current and self.flow.draft is not None and not self._ignoring_keys.isActive()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.flow.watch(True)
@@ -175,21 +175,21 @@ class ReviewScreen(Screen):
 
     def _wait(self) -> None:
         if not self.isVisible():
-            self._admit_wait()
-        elif not self._patience.isActive():
-            self._patience.start(_PATIENCE)
+            self._show_waiting()
+        elif not self._notice_timer.isActive():
+            self._notice_timer.start(_NOTICE_DELAY)
 
-    def _admit_wait(self) -> None:
+    def _show_waiting(self) -> None:
         self.notice.say_looking()
         self._turn_to(self.notice)
 
-    def _break(self) -> None:
-        self._patience.stop()
-        self.notice.say_broken()
+    def _show_failure(self) -> None:
+        self._notice_timer.stop()
+        self.notice.say_failed()
         self._turn_to(self.notice)
 
     def _arrive(self) -> None:
-        self._patience.stop()
+        self._notice_timer.stop()
         skipped = self.backend.skipped()
         if self.flow.draft is None:
             self.notice.say_finished(skipped)
@@ -201,7 +201,7 @@ class ReviewScreen(Screen):
         self._stage.setCurrentWidget(self.cards)
         self._draw()
         self._turn_to(self._asking)
-        self._glance.start(GLANCE)
+        self._ignoring_keys.start(IGNORE_KEYS_MS)
 
     def _draw(self) -> None:
         if not self.flow.current or (draft := self.flow.draft) is None:
@@ -259,7 +259,7 @@ class ReviewScreen(Screen):
         index, question = draft.cursor, draft.question
 
         def give(to: int | str) -> None:
-            draft.unticked[index] = Objection(to, to if isinstance(to, str) else name_of(self.backend.people[to]))
+            draft.unticked[index] = Rejection(to, to if isinstance(to, str) else name_of(self.backend.people[to]))
             self._draw()
 
         owners = self.backend.owners(question.candidates[index][:1]).values()

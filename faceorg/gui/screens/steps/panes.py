@@ -87,7 +87,7 @@ class Evidence(QWidget):
         table.header().setStretchLastSection(False)
         table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.setColumnWidth(1, self.fontMetrics().horizontalAdvance("−000.00"))
-        lines = (row(mark, words, gap=6) for mark, words in zip(self._marks, self.reasons, strict=True))
+        lines = (row(mark, line, gap=6) for mark, line in zip(self._marks, self.reasons, strict=True))
         layout = row(
             column(label("Evidence", "heading"), *lines, None, gap=6),
             column(label("Features", "heading"), table, gap=6),
@@ -100,9 +100,9 @@ class Evidence(QWidget):
     def show_features(self, features: Features) -> None:
         """The features that the words rest on come first, in the same order."""
         reasons = explain(features) if features else []
-        for place, (mark, words) in enumerate(zip(self._marks, self.reasons, strict=True)):
+        for place, (mark, line) in enumerate(zip(self._marks, self.reasons, strict=True)):
             mark.setText(_MARKS[reasons[place].lean] if place < len(reasons) else "")
-            words.setText(reasons[place].words if place < len(reasons) else "")
+            line.setText(reasons[place].words if place < len(reasons) else "")
         names = list(dict.fromkeys([*(reason.feature for reason in reasons), *features]))
         if self.table.topLevelItemCount() != len(names):
             self.table.clear()
