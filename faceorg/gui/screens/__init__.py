@@ -1,0 +1,1 @@
+"""The screens that the sidebar switches between, each in a package of its own."""

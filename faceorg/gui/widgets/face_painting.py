@@ -1,4 +1,4 @@
-"""Painting faces, one or several to a square."""
+"""Functions that paint face thumbnails, singly or in rows."""
 
 import math
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ def paint_face(painter: QPainter, pictures: Pictures, square: QRectF, face: int,
 
 
 def paint_rows(painter: QPainter, pictures: Pictures, area: QRectF, faces: Sequence[int], columns: int) -> None:
-    """Rows that fill the area's width, from its top."""
+    """Paint faces in rows that fill the area's width, starting at its top."""
     gap = 3
     step = (area.width() + gap) / columns
     for place, face in enumerate(faces):

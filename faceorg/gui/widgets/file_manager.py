@@ -33,7 +33,7 @@ def show_photo(backend: Backend, photo: int) -> None:
 
 
 def present_file(photo: timeline.Photo | None) -> Path:
-    """It may wait for a slow disk, so call it in a job."""
+    """Return the first file of the photo that exists. This may wait for a slow disk, so call it in the background."""
     if photo is None:
         raise InputError("This photo has no file in the library's folders.")
     if found := next(filter(os.path.exists, photo.paths), None):

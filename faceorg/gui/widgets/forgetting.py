@@ -1,4 +1,4 @@
-"""Asking before a person or a folder is forgotten for good, and doing it in the background."""
+"""Dialogs that ask before a person, a folder or the missing photos are forgotten for good."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -19,7 +19,7 @@ _FOR_GOOD = (
 
 
 def confirm_forget_person(parent: QWidget, backend: Backend, person: int | PersonSummary) -> None:
-    """Returns at once. If the user agrees, `backend.reloaded` follows."""
+    """Open the dialog and return at once. If the user agrees, `backend.reloaded` is emitted afterwards."""
     who = person if isinstance(person, PersonSummary) else backend.people[person]
     text = f"Their name, their {counted(who.count, 'face')} and your corrections to them leave the library."
     _ask(parent, backend, name_of(who), text, lambda library: library.forget_person(who.id))

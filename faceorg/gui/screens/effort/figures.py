@@ -1,4 +1,4 @@
-"""The table of adds, removes and merges, and the user's own ratio of their times."""
+"""The Effort screen's figures: a table of adds, removes and merges, and a plot of the cost per face over time."""
 
 import math
 from collections.abc import Sequence

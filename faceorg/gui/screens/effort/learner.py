@@ -18,7 +18,10 @@ from faceorg.library.records import Learning
 
 
 def command(library: Path) -> list[str]:
-    """In a frozen build the executable is faceorg itself. -P keeps the working folder out of the import path."""
+    """Return the command that learns from a library's corrections.
+
+    In a frozen build the executable is faceorg itself. -P keeps the working folder out of the import path.
+    """
     module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "faceorg"]
     return [sys.executable, *module, "learn", "--json", "--library", str(library)]
 
@@ -40,7 +43,7 @@ class Learner(QObject):
 
     @classmethod
     def of(cls, backend: Backend) -> Self:
-        """A gateway has one."""
+        """Return the backend's learner, creating it on first use."""
         return backend.findChild(cls) or cls(backend)
 
     @property

@@ -1,4 +1,4 @@
-"""Every attempt to learn, and the choice of policy."""
+"""The pane that lists every attempt to learn, and lets the user choose the policy in use."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ from faceorg.library.records import Learning
 
 class LearningPane(QWidget):
     def __init__(self, backend: Backend, keys: QWidget) -> None:
-        """Its letter keys work anywhere in `keys`."""
+        """The letter shortcuts work while the focus is anywhere inside `keys`."""
         super().__init__()
         self._backend, self.learner = backend, Learner.of(backend)
         self._usable: set[int] = set()

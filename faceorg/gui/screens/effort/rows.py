@@ -34,7 +34,7 @@ class Rows(QListWidget):
         return self.rows[self.currentRow()] if 0 <= self.currentRow() < len(self.rows) else None
 
     def fill(self, rows: Sequence[Row]) -> None:
-        """The choice stays on its row, unless there is a new one."""
+        """Show the rows. The same row stays chosen unless rows were added or removed."""
         chosen = self.chosen()
         stays = chosen and [row.id for row in rows] == [row.id for row in self.rows]
         current = self.currentRow() if stays else 0

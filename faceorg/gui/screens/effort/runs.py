@@ -1,4 +1,4 @@
-"""Starting, naming, ending and exporting runs."""
+"""The pane that starts, names, ends and exports runs."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -22,7 +22,7 @@ class RunsPane(QWidget):
     changed = Signal()
 
     def __init__(self, backend: Backend, keys: QWidget) -> None:
-        """Its letter keys work anywhere in `keys`."""
+        """The letter shortcuts work while the focus is anywhere inside `keys`."""
         super().__init__()
         self._backend = backend
         self._runs: dict[int, Run] = {}

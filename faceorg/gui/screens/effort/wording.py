@@ -1,4 +1,4 @@
-"""Times, attempts to learn and runs, in plain words."""
+"""Functions that put times and attempts to learn into words."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Copying or linking the results to a folder. Closing the dialog stops the work."""
+"""The dialog that copies or links the found photos to a folder. Closing it stops the work."""
 
 from pathlib import Path
 

@@ -24,11 +24,11 @@ class PeopleField(QWidget):
     """Enter was pressed with nothing typed."""
 
     def __init__(self, backend: Backend, title: str, over: QWidget) -> None:
-        """The list opens on top of `over`."""
+        """The list of matching people opens on top of `over`."""
         super().__init__()
         self._backend = backend
         self.people: tuple[int, ...] = ()
-        """As they were chosen, so that undoing a merge brings each one back."""
+        """The people as they were chosen, before any later merge, so that undoing a merge brings each one back."""
         self.chips: list[QToolButton] = []
         self.field = QLineEdit(placeholderText="Type a name")
         self.field.setAccessibleName(title)
@@ -51,7 +51,7 @@ class PeopleField(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        """Each chip shows its person as they are now, after any rename or merge."""
+        """Make the chips again, to show each person as they are after any rename or merge."""
         for chip in self.chips:
             self._grid.removeWidget(chip)
             chip.hide()

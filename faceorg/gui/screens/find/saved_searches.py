@@ -1,4 +1,4 @@
-"""The list of albums, which are saved searches, and the question that names one."""
+"""The list of saved searches, and the dialog that names one."""
 
 from collections.abc import Callable
 
@@ -18,7 +18,7 @@ _COVER = 40
 
 
 class SavedSearchList(IdList):
-    """An id is a place in `saved_searches`."""
+    """Lists the saved searches. A row's id is its index in `previews`."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__("Saved searches", backend.photo_pictures)

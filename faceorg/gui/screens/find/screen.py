@@ -1,4 +1,4 @@
-"""Finding photos by people, dates and folder, with the saved albums beside them."""
+"""The Find screen, which searches photos by people, dates and folder, and lists the saved searches."""
 
 from functools import partial
 from typing import NamedTuple
@@ -177,7 +177,7 @@ class FindScreen(Screen):
         return self._opened_name or " ".join(filter(None, (names, dates))) or "Photos"
 
     def _save(self) -> None:
-        """Another name keeps the open album as it was."""
+        """Ask for a name and save the search. Under a new name, the open saved search stays as it was."""
         search, opened = self.form.search(), self._opened_name
         NameDialog(
             self,
@@ -201,7 +201,7 @@ class FindScreen(Screen):
         self._list_saved()
 
     def _delete(self) -> None:
-        """Its search stays in the form, so a slip costs one key."""
+        """Delete the open saved search. Its fields stay in the form, so that one key saves it again."""
         if saved := self._opened():
             said = f"Deleted the saved search “{saved.name}”, and no photo. Its fields stay filled in, to save again."
             self.backend.write(lambda library: library.delete_search(saved.name), said)

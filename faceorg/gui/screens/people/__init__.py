@@ -1,0 +1,1 @@
+"""The People screen: the gallery, one person's faces and the naming queue."""

@@ -1,4 +1,4 @@
-"""What can be done to the people selected in a list, whether that is the gallery or the list beside a person."""
+"""The commands for the people selected in a list, which is either the gallery or the list beside a person."""
 
 from collections.abc import Callable
 
@@ -37,7 +37,7 @@ def hide(backend: Backend, people: list[int], *, hidden: bool = True) -> None:
 
 
 class PeopleCommands(QObject):
-    """They are the view's actions, and so its context menu."""
+    """Adds the commands to a list of people as its actions, which also make its context menu."""
 
     def __init__(self, view: IdList, backend: Backend, edit_name: Callable[[], object]) -> None:
         super().__init__(view)

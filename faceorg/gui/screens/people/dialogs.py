@@ -1,4 +1,4 @@
-"""The People screen's two questions: which cover, and which strangers."""
+"""The dialogs that choose a person's cover and the strangers to hide."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ from faceorg.library.records import FaceId
 
 
 class _Choice(QDialog):
-    """A heading, a grid of faces, and one thing to do."""
+    """A dialog with a heading, a grid of faces and one action."""
 
     def __init__(self, parent: QWidget, backend: Backend, title: str, verb: str, do: Callable[[], object]) -> None:
         super().__init__(parent)
@@ -54,7 +54,7 @@ class CoverDialog(_Choice):
 
 
 class StrangersDialog(_Choice):
-    """Shows whom a size would hide, the largest first, since they are the likeliest to be missed."""
+    """Previews the unnamed groups below a size, largest first, since those are the likeliest to be hidden by mistake."""
 
     def __init__(self, parent: QWidget, backend: Backend, hide: Callable[[list[int]], object]) -> None:
         super().__init__(parent, backend, "Hide strangers", "Hide", self._take)

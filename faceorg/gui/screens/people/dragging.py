@@ -1,4 +1,4 @@
-"""Dropping onto a person: other people merge with them, and faces move to them."""
+"""Drag and drop onto a person: dropped people merge with them, and dropped faces move to them."""
 
 import json
 
@@ -13,13 +13,13 @@ from faceorg.gui.widgets.words import counted, name_of
 
 FACES = "application/x-faceorg-faces"
 PEOPLE = "application/x-faceorg-people"
-"""Both hold a JSON list of ids."""
+"""The data of both MIME types is a JSON list of ids."""
 
 _EDGE = 28  # pixels; a drag this near the top or bottom scrolls
 
 
 class Dragging(QObject):
-    """Its view calls `start` from `startDrag`, and paints `target` as such."""
+    """Adds drag and drop to a list of people. The list calls `start` from `startDrag`, and highlights `target`."""
 
     def __init__(self, view: IdList, backend: Backend) -> None:
         super().__init__(view)

@@ -1,4 +1,4 @@
-"""Everyone at a glance: named people first, then the others by size. Its other tabs hold what was put away."""
+"""The gallery of people: named people first, then the others by size. Other tabs list hidden people and non-faces."""
 
 from functools import partial
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class CoverGrid(IdList):
         self.dragging = Dragging(self, backend)
 
     def cell_size(self) -> QSize:
-        """Stretched, so that the columns fill the width."""
+        """Return a size that is stretched so that the columns fill the width."""
         room = self.maximumViewportSize().width() - 2 * self.verticalScrollBar().sizeHint().width()
         return QSize(max(_WIDTH, room // max(1, room // _WIDTH)), _COVER + 2 * self.fontMetrics().height() + 3 * _TOP)
 
@@ -115,7 +115,7 @@ class GalleryPlace(NamedTuple):
 
 
 class _Editor(NameField):
-    """It lies over a cover's name, so it must go with the focus even if nothing was typed."""
+    """A name field that lies over a cover. It finishes editing when it loses the focus, even if nothing was typed."""
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)

@@ -1,4 +1,4 @@
-"""The naming queue: the groups without a name, largest first. Type, Enter, next."""
+"""The naming queue, which shows the groups without a name one at a time, largest first, for the user to name."""
 
 import math
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class QueuePlace(NamedTuple):
 
 
 class _Portraits(IdList):
-    """A few faces, as large as the room allows."""
+    """Shows a few faces of a group, as large as the room allows."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__("Faces of this group", backend.face_pictures)
@@ -49,7 +49,7 @@ class _Portraits(IdList):
 
 
 class _Field(QLineEdit):
-    """While it is empty, the keys that edit text are free for skipping and hiding."""
+    """A name field that, while it is empty, lets the text-editing keys through to skip or hide a group."""
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and not self.text():
@@ -70,7 +70,7 @@ class NamingQueue(QFrame):
         self.person: int | None = None
         self._skipped: list[int] = []
         self._answered: set[int] = set()
-        """Those who left the queue while they were shown. An undo brings one back."""
+        """The people who were named, merged or hidden while shown. If an undo returns one, it is shown again."""
         self.faces, self.field, self.known = _Portraits(backend), _Field(), PeopleList(backend)
         self._size, self.progress, self._outcome = label(role="muted"), label(role="muted"), label(role="muted")
         self._hint = label(role="muted", wrap=True)
@@ -175,7 +175,10 @@ class NamingQueue(QFrame):
         self._complete(keep=not moved)
 
     def _complete(self, _text: str = "", *, keep: bool = False) -> None:
-        """Nobody is highlighted unasked: Enter after "Ann" must not merge with Anna."""
+        """List the known names that match the typed text.
+
+        None is highlighted, or Enter after "Ann" would merge with Anna.
+        """
         chosen = self.known.selected() if keep else []
         named = (person for person in self._backend.people.values() if person.name)
         self.known.show_ids(matching(self.field.text(), named), keep_place=False)

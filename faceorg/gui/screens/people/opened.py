@@ -46,7 +46,7 @@ class OpenedPerson(QFrame):
         self._backend = backend
         self._filling = False
         self._opened_hidden: int | None = None
-        """A hidden person who was opened, and so is listed."""
+        """The hidden person who was opened, if any. Other hidden people are not listed."""
         self.people, self.pane = _Targets(backend), PersonPane(backend)
         self.filter = FilterField("Find a person", self.people)
         self.commands = PeopleCommands(self.people, backend, self.pane.edit_name)
@@ -109,7 +109,7 @@ class OpenedPerson(QFrame):
             self.left.emit()
 
     def _list(self, prefer: int | None = None) -> None:
-        """The pane hears only of the final selection, not of those on the way."""
+        """Fill the list, and select `prefer` if it is there. The pane is told only of the final selection."""
         everyone = self._backend.people
         if text := self.filter.text().strip():
             people = self.people.matching(text)

@@ -25,7 +25,7 @@ _MANY = 300  # faces; correcting more would hold up the window
 
 class FaceTools(QFrame):
     def __init__(self, keys: QWidget, backend: Backend, grid: PersonGrid) -> None:
-        """Its keys work anywhere inside `keys`."""
+        """The shortcuts work while the focus is anywhere inside `keys`."""
         super().__init__()
         self._backend, self._grid = backend, grid
         self._person: int | None = None
@@ -41,7 +41,7 @@ class FaceTools(QFrame):
         self.setLayout(row(*(button(each, "quiet") for each in actions), None, gap=4, margins=(16, 6, 8, 6)))
 
     def offer(self, person: int | None, selected: list[int]) -> None:
-        """`person` is None for the faces on their own."""
+        """Enable the actions that apply to the selected faces. `person` is None for the faces on their own."""
         self._person = person
         for each in (self.move_faces, self.split, self.dismiss):
             each.setEnabled(bool(selected))
@@ -135,7 +135,10 @@ class PersonPane(QFrame):
         self._read()
 
     def follow(self, change: Change) -> None:
-        """Faces that left go at once. Only an arrival needs the order read again."""
+        """Update the grid after a change.
+
+        Faces that left are removed at once; the order is read again only if faces arrived.
+        """
         if self.person is None:
             return
         here = self._backend.peek(lambda library: among(library._open, self.person or None, change.faces))
@@ -207,7 +210,7 @@ class PersonPane(QFrame):
         self._read()
 
     def _preview(self, faces: list[int]) -> None:
-        """They come to the front, where they can be seen together."""
+        """Select these faces and move them to the front of the grid, where they can be seen together."""
         chosen = set(faces)
         self.grid.show_ids(sorted(self.grid.ids, key=lambda face: face not in chosen), keep_place=False)
         self.grid.select(chosen)

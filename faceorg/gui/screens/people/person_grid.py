@@ -1,4 +1,4 @@
-"""A person's faces, or the photos that they are in. Either way a cell stands for a face."""
+"""The grid of a person's faces or photos, and the controls for its order and size. Each cell stands for one face."""
 
 import json
 import math
@@ -30,7 +30,7 @@ class PersonGrid(FaceGrid):
         backend.photo_pictures.ready.connect(self._repaint)
 
     def show_as(self, side: int, *, whole_photos: bool) -> None:
-        """What was in view stays in view."""
+        """Change the size and kind of the cells, keeping the same faces in view."""
         current, view = self.currentIndex(), self.viewport().rect()
         seen = self.visualRect(current).intersects(view)
         top = self.indexAt(view.topLeft())
@@ -68,7 +68,7 @@ class PersonGrid(FaceGrid):
         drag.exec(Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, Qt.DropAction.MoveAction)
 
     def _paint_photo(self, painter: QPainter, area: QRectF, id: int) -> None:
-        """Uncropped, with the face in a corner to say who in it is meant."""
+        """Paint the whole photo, with the face in a corner to show who in it is meant."""
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme.colours().hover))
         painter.drawRoundedRect(area, 10, 10)
@@ -97,7 +97,7 @@ class ViewOptions(QWidget):
     reordered = Signal()
 
     def __init__(self, keys: QWidget) -> None:
-        """Its keys work anywhere inside `keys`."""
+        """The shortcuts work while the focus is anywhere inside `keys`."""
         super().__init__()
         self.kind = _choice(keys, "Faces or whole photos", "P", "Faces", "Whole photos")
         self.order = _choice(keys, "Change the order", "O", "By date", "Least certain first")

@@ -1,4 +1,7 @@
-"""The People screen: the gallery, and from it a person or the naming queue. Only the page in view follows changes."""
+"""The People screen, which switches between the gallery, a person and the naming queue.
+
+Only the page in view follows changes.
+"""
 
 from PySide6.QtWidgets import QStackedWidget
 
@@ -41,7 +44,7 @@ class PeopleScreen(Screen):
         self._turn_to(self.gallery)
 
     def show_person(self, person: int) -> None:
-        """A person's id, or ALONE."""
+        """Open the person with this id, or the faces on their own for ALONE."""
         self._came_from_queue = False
         self._turn_to(self.opened)
         self.opened.show_person(person)

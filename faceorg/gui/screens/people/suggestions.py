@@ -1,4 +1,4 @@
-"""Likely matches, beside a person."""
+"""Suggestions shown beside a person: likely matches, a possible split, and the loader that keeps both up to date."""
 
 from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
@@ -21,7 +21,7 @@ _PAUSE = 120  # milliseconds; someone who is only passing through the list needs
 
 
 class MatchList(IdList):
-    """A match is known by its clearest face. A card shows every face that accepting it would confirm."""
+    """Lists matches by the id of their clearest face. A card shows every face that accepting it would confirm."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__("Likely matches", backend.face_pictures)
@@ -32,7 +32,10 @@ class MatchList(IdList):
         action(self, "Look at the match", self._open, "Return", "Enter")
 
     def show_matches(self, matches: list[Match]) -> None:
-        """Those already shown keep their order, so that none changes under a key that is on its way down."""
+        """Show the matches.
+
+        Those already shown keep their order, so that none changes just as the user presses a key.
+        """
         fresh: dict[int, Match] = {match.faces[0]: match for match in matches}
         self.matches = {id: fresh[id] for id in self.ids if id in fresh} | fresh
         self.show_ids(self.matches)
@@ -83,10 +86,10 @@ class MatchList(IdList):
 
 class MatchPanel(QFrame):
     decided = Signal(object, bool)
-    """A match, and whether it is the same person."""
+    """Carries a match, and whether the user says that it is the same person."""
 
     def __init__(self, keys: QWidget, backend: Backend) -> None:
-        """Its keys work anywhere inside `keys`."""
+        """The shortcuts work while the focus is anywhere inside `keys`."""
         super().__init__()
         self.list = MatchList(backend)
         self.accept = action(keys, "Accept the match", lambda: self._decide(same=True), "A")
@@ -101,7 +104,7 @@ class MatchPanel(QFrame):
         self.show_matches([])
 
     def show_matches(self, matches: list[Match], *, waiting: str = "") -> None:
-        """The panel stays when there are none, so that the grid beside it never jumps."""
+        """Show the matches. The panel stays visible when there are none, so that the grid beside it does not jump."""
         self.list.empty_text = waiting or "Nobody else looks like them."
         self.list.show_matches(matches)
         self.accept.setEnabled(bool(matches))
@@ -117,7 +120,7 @@ class SplitStrip(QFrame):
     """Carries the faces that would leave."""
 
     def __init__(self, keys: QWidget, backend: Backend) -> None:
-        """Its keys work anywhere inside `keys`."""
+        """The shortcuts work while the focus is anywhere inside `keys`."""
         super().__init__()
         self._backend = backend
         self.split: Split | None = None
@@ -192,7 +195,7 @@ class SuggestionLoader(QObject):
             self._timer.start()
 
     def follow(self, change: Change) -> None:
-        """What the change touched goes at once."""
+        """Hide at once the suggestions that a change affects, and load new ones."""
         shown = self.matches.list.matches.values()
         left = [match for match in shown if change.faces.isdisjoint(match.faces) and match.person not in change.people]
         if len(left) < len(shown):

@@ -1,4 +1,4 @@
-"""Drawing and fixing a box: the bar that shows meanwhile, and its keys."""
+"""The bar and the keys for drawing a new box or fixing one."""
 
 from functools import partial
 
@@ -16,7 +16,7 @@ _STEP = 8  # points of the view, so that zooming in gives finer steps
 
 
 class BoxEditor(QWidget):
-    """Its keys belong to `owner`."""
+    """The shortcuts work while the focus is anywhere inside `owner`."""
 
     def __init__(self, owner: QWidget, backend: Backend, canvas: Canvas) -> None:
         super().__init__()

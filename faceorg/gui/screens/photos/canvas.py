@@ -25,7 +25,7 @@ class ViewTransform:
         self.bounds = QRectF(QPointF(), photo)
         self.view = view
         self.zoom = 1.0
-        """1 fits the photo to the view."""
+        """At a zoom of 1, the photo fits the view."""
         self._centre = self.bounds.center()
 
     @property
@@ -40,11 +40,11 @@ class ViewTransform:
         return self._clamped_centre() + (point - self._middle()) / self.scale
 
     def visible(self) -> QRectF:
-        """In pixels of the photo."""
+        """Return the part of the photo that is in view, in its own pixels."""
         return QRectF(self.to_photo(QPointF()), self.view / self.scale) & self.bounds
 
     def magnify(self, factor: float, about: QPointF | None = None) -> None:
-        """`about` is the point of the view that stays still."""
+        """Zoom by a factor, keeping the point `about` of the view still."""
         about = self._middle() if about is None else about
         still = self.to_photo(about)
         self.zoom = max(1, min(self.zoom * factor, _CLOSEST / self._fit()))
@@ -65,7 +65,7 @@ class ViewTransform:
         return QPointF(self.view.width() / 2, self.view.height() / 2)
 
     def _clamped_centre(self) -> QPointF:
-        """The centre, kept where the photo fills as much of the view as it can."""
+        """Return the centre, moved so that the photo fills as much of the view as it can."""
         half = (self.view / self.scale).boundedTo(self.bounds.size()) / 2
         x = min(max(self._centre.x(), half.width()), self.bounds.width() - half.width())
         y = min(max(self._centre.y(), half.height()), self.bounds.height() - half.height())
@@ -74,9 +74,9 @@ class ViewTransform:
 
 class Canvas(QWidget):
     changed = Signal()
-    """The chosen face, the draft or the zoom."""
+    """Emitted when the chosen face, the draft or the zoom has changed."""
     dragged = Signal()
-    """The mouse has finished the draft."""
+    """Emitted when a drag with the mouse has finished the draft."""
     activated = Signal()
 
     def __init__(self, backend: Backend) -> None:
@@ -86,7 +86,7 @@ class Canvas(QWidget):
         self.face: int | None = None
         self.boxes_shown = True
         self.draft: QRectF | None = None
-        """The box being edited: that of `face`, or else a new one."""
+        """The box being edited, which is that of `face`, or a new one if `face` is None."""
         self.transform = ViewTransform(QSizeF(1, 1), QSizeF(self.size()))
         self.loader = PhotoLoader(backend, self)
         self._thumbnails = backend.photo_pictures
@@ -113,7 +113,7 @@ class Canvas(QWidget):
         return next((mark for mark in self.marks if mark.face == self.face), None)
 
     def refresh(self) -> None:
-        """Call after changing the lens or any other attribute."""
+        """Repaint and emit `changed`. Call this after changing the transform or any other attribute."""
         self.loader.look_at(self.transform.visible().toAlignedRect(), self.transform.scale * self.devicePixelRatioF())
         self.update()
         self.changed.emit()
@@ -208,7 +208,7 @@ class Canvas(QWidget):
             self.draft = box
 
     def _anchor(self, point: QPointF) -> QPointF | None:
-        """The corner that stays still if a drag starts here."""
+        """Return the corner that stays still if a drag starts at this point, or None if no corner is near."""
         mark = self.chosen() if self.boxes_shown else None
         points = corners(self.draft) if self.draft is not None else corners(mark.box) if mark else []
         away = [(self.transform.to_view().map(corner) - point).manhattanLength() for corner in points]

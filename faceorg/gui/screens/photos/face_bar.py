@@ -18,7 +18,7 @@ from faceorg.library.records import Face, PersonSummary
 
 
 class FaceBar(QWidget):
-    """Its keys belong to `owner`."""
+    """The shortcuts work while the focus is anywhere inside `owner`."""
 
     def __init__(self, owner: QWidget, backend: Backend, canvas: Canvas) -> None:
         super().__init__()
@@ -92,7 +92,10 @@ class FaceBar(QWidget):
         self._canvas.refresh()
 
     def _ask(self, *, alone: bool) -> None:
-        """Taking a face out of a nameless group just to name it would tell the agent that the group was wrong."""
+        """Ask who the chosen face is. Unless `alone`, the name goes to its whole group if that has no name.
+
+        Taking a face out of such a group just to name it would tell the agent that the group was wrong.
+        """
         marks = self._canvas.marks
         self._choose(self._canvas.chosen() or next((mark for mark in marks if not mark.name), marks[0]))
         face = self._faces[self._canvas.face]

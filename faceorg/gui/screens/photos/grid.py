@@ -16,7 +16,7 @@ _MARGIN = 4
 
 
 class PhotoGrid(IdList):
-    """Enter or a double click asks for the viewer."""
+    """A grid of photo thumbnails. Enter or a double click opens the viewer."""
 
     def __init__(self, backend: Backend, name: str = "Photos", side: int = 150) -> None:
         self._side = side
@@ -36,11 +36,11 @@ class PhotoGrid(IdList):
         self.show_ids(self.ids)
 
     def top_row(self) -> int:
-        """The row of the first photo that is at least half in view."""
+        """Return the row of the first photo that is at least half in view."""
         return max(0, self.indexAt(QPoint(_MARGIN, self.cell_size().height() // 2)).row())
 
     def cell_size(self) -> QSize:
-        """Near the side asked for, and stretched so that the columns fill the width."""
+        """Return a size near the side asked for, stretched so that the columns fill the width."""
         room = self.maximumViewportSize().width() - 2 * self.verticalScrollBar().sizeHint().width()
         side = max(6 * _MARGIN, room // max(1, round(room / (self._side + 2 * _MARGIN))))
         return QSize(side, side)

@@ -1,4 +1,4 @@
-"""Decoding for the viewer. One job runs at a time, so a held key never builds a backlog."""
+"""Decodes photos for the viewer. One task runs at a time, so a key that is held down builds no backlog."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 class Piece(NamedTuple):
     area: QRect
-    """In pixels of the upright, full-size photo."""
+    """The part of the photo, in pixels of the upright, full-size photo."""
     image: QImage
 
 
@@ -38,7 +38,7 @@ class _Decoded:
 
 
 class PhotoLoader(QObject):
-    """It serves the whole photo, then the piece in view, then the photo that is likely to come next."""
+    """Decodes the whole photo first, then the part in view at full detail, then the photo that is likely to come next."""
 
     ready = Signal()
 
@@ -63,14 +63,14 @@ class PhotoLoader(QObject):
         return found if isinstance(found := self._current(), str) else ""
 
     def want(self, photos: list[Photo], side: int) -> None:
-        """The first is the one shown. `side` is the longest that the view can show, in device pixels."""
+        """Decode these photos, of which the first is shown. `side` is the view's longest side, in device pixels."""
         same = {photo.id for photo in photos if photo in self._wanted}
         self._decoded = {id: one for id, one in self._decoded.items() if id in same and isinstance(one, _Decoded)}
         self._wanted, self._side, self._view = photos, side, None
         self._start_next()
 
     def look_at(self, area: QRect, scale: float) -> None:
-        """`scale` is in device pixels for each pixel of the photo."""
+        """Decode this area in more detail if needed. `scale` is in device pixels for each pixel of the photo."""
         self._view = None if area.isEmpty() else _View(area, min(scale, 1))
         self._start_next()
 

@@ -1,4 +1,4 @@
-"""Labelled boxes. They are black and white, to show on any photo."""
+"""Functions that paint face boxes and their labels, in black and white so that they show on any photo."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Mark(NamedTuple):
 
 
 def corners(box: QRectF) -> list[QPointF]:
-    """Each is two places from its opposite."""
+    """Return the corners clockwise, so that each is two places from its opposite."""
     return [box.topLeft(), box.topRight(), box.bottomRight(), box.bottomLeft()]
 
 
@@ -38,7 +38,7 @@ def paint_box(painter: QPainter, box: QRectF, *, solid: bool, chosen: bool) -> N
 
 
 def label_place(painter: QPainter, box: QRectF, text: str, view: QRectF) -> QRectF:
-    """Under the box, but inside the view."""
+    """Return where a label goes: under the box, but inside the view."""
     metrics = painter.fontMetrics()
     width, height = min(metrics.horizontalAdvance(text), _WIDEST_LABEL) + 16, metrics.height() + 6
     x = min(max(box.center().x() - width / 2, 0), view.width() - width)

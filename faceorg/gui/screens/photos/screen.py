@@ -124,7 +124,10 @@ class PhotosScreen(Screen):
             self.grid.select(photos[:1])
 
     def _month_in_view(self) -> Month | None:
-        """That of the chosen photo while it shows, since the last months cannot be scrolled to the top."""
+        """Return the month of the chosen photo if it is in view, or else of the top row.
+
+        The chosen photo comes first because the last months cannot be scrolled to the top.
+        """
         grid = self.grid
         chosen = grid.visualRect(grid.currentIndex()).intersects(grid.viewport().rect())
         place = grid.currentIndex().row() if chosen else grid.top_row()
@@ -137,7 +140,7 @@ class PhotosScreen(Screen):
             self.dates.point_at(month if month.year else 0)
 
     def _jump(self, when: object) -> None:
-        """To a month, or to the newest month of a year."""
+        """Scroll to a month, or to the newest month of a year."""
         if month := next((month for month in self._starts if when in (month, month.year)), None):
             self.grid.select([self.grid.ids[self._starts[month]]])
             self.grid.scrollTo(self.grid.currentIndex(), QListView.ScrollHint.PositionAtTop)

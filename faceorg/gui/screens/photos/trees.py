@@ -17,7 +17,7 @@ from faceorg.gui.widgets.words import counted
 class Row(NamedTuple):
     key: Hashable
     parent: Hashable
-    """None at the top."""
+    """The key of the parent row, or None for a top-level row."""
     text: str
     photos: int
     tip: str = ""
@@ -33,7 +33,7 @@ class _Item(QTreeWidgetItem):
 
 class CountTree(QTreeWidget):
     picked = Signal(object)
-    """The user chose the row with this key."""
+    """Carries the key of the row that the user chose."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -49,7 +49,7 @@ class CountTree(QTreeWidget):
         self.itemClicked.connect(self._pick)
 
     def show_rows(self, rows: Iterable[Row]) -> None:
-        """Keeps what is open, and the scroll position."""
+        """Show the rows, keeping the open rows open and the scroll position."""
         wanted = {row.key: row for row in rows}
         if wanted == self._rows:
             return
@@ -73,14 +73,14 @@ class CountTree(QTreeWidget):
         self._item(key).setExpanded(True)
 
     def point_at(self, key: Hashable) -> None:
-        """Without `picked`."""
+        """Make a row current without emitting `picked`."""
         if key in self._rows and (item := self._item(key)) is not self.currentItem():
             with QSignalBlocker(self):
                 self.setCurrentItem(item)
                 self.scrollToItem(item)
 
     def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        """A style sheet would round the indent and the text apart."""
+        """Paint the whole row here, since a style sheet would draw the indent and the text as two rounded boxes."""
         if not isinstance(item := self.itemFromIndex(index), _Item):
             return
         scheme, row, text = theme.colours(), self._rows[item.key], self.visualRect(index).adjusted(4, 0, -8, 0)
@@ -104,7 +104,7 @@ class CountTree(QTreeWidget):
         painter.restore()
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are commands here."""
+        """Do not search as the user types, since letters are shortcuts here."""
 
     def _pick(self, item: QTreeWidgetItem | None) -> None:
         if isinstance(item, _Item):

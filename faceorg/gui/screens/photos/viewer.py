@@ -1,4 +1,4 @@
-"""One photo, large, with its faces."""
+"""The viewer, which shows one photo at a time with boxes round its faces."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -21,7 +21,7 @@ _PAN_STEP = 80  # points
 
 
 class Viewer(QFrame):
-    """Whoever shows it takes it away on `closed`."""
+    """Emits `closed` when the user leaves it. Its owner then hides it."""
 
     closed = Signal()
 
@@ -46,7 +46,7 @@ class Viewer(QFrame):
         self.canvas.refresh()
 
     def open(self, photo: int, photos: Sequence[int]) -> None:
-        """`photos` are those to step through."""
+        """Show a photo. The arrow keys step through `photos`."""
         self._photos = list(photos) if photo in photos else [photo]
         self._place, self._direction = self._photos.index(photo), 1
         self._show()
@@ -131,7 +131,7 @@ class Viewer(QFrame):
         self._show()
 
     def _zoom(self, factor: float) -> None:
-        """About the chosen face, if there is one."""
+        """Zoom about the chosen face if it is in view, or else about the centre."""
         canvas = self.canvas
         box = canvas.draft or (mark.box if (mark := canvas.chosen()) else None)
         seen = box is not None and canvas.transform.visible().contains(box.center())

@@ -1,0 +1,1 @@
+"""The Review screen, which asks the questions that save the most effort."""

@@ -1,4 +1,4 @@
-"""The person that a question is about, large, with a name to edit."""
+"""The pane that shows the person that a question is about, with a name that can be edited."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ from faceorg.gui.widgets.words import counted
 
 
 class Portrait(QWidget):
-    """The clearest face large, and below it as many others as there is room for."""
+    """Shows the clearest face large, and below it as many others as there is room for."""
 
     def __init__(self, pictures: Pictures) -> None:
         super().__init__()
@@ -47,7 +47,7 @@ class Portrait(QWidget):
 
 class AnchorPane(QFrame):
     named = Signal(object, str)
-    """The draft that was up when the name was typed, and the name."""
+    """Carries the draft that was shown when the name was typed, and the name."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The candidates, a card each. All are always in view, as Enter accepts them all."""
+"""The cards that show a question's candidates. All are always in view, because Enter accepts them all."""
 
 import math
 
@@ -13,7 +13,7 @@ from faceorg.gui.widgets.face_painting import SMOOTH, paint_rows
 from faceorg.library.records import SHOWN, FaceId
 
 KEYS = "1234567890-="
-"""The top row of the keyboard: a key for each candidate."""
+"""The key that ticks each candidate. They are the top row of the keyboard."""
 
 _MARGIN, _CAPTION, _BADGE, _LARGEST = 7, 26, 22, 230
 
@@ -23,7 +23,7 @@ class Card(QAbstractButton):
         super().__init__(parent)
         self._pictures, self._index = pictures, index
         self.faces: list[FaceId] = []
-        """Those in view."""
+        """The faces that the card shows."""
         self.caption = ""
         self._doubtful = self._current = False
         self.setCheckable(True)
@@ -39,7 +39,7 @@ class Card(QAbstractButton):
         self.update()
 
     def nextCheckState(self) -> None:
-        """The draft decides."""
+        """Do nothing on a click: `show_draft` sets the tick."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         scheme, side = theme.colours(), self.width() - 2 * _MARGIN

@@ -21,10 +21,10 @@ T = TypeVar("T")
 
 
 class Rejection(NamedTuple):
-    """Why a candidate is unticked, if the user says."""
+    """The reason, if the user gives one, why a candidate is unticked."""
 
     instead: int | str | None = None
-    """A person's id, or a new one's name."""
+    """Who the candidate is instead: a person's id, or a new person's name."""
     name: str = ""
     not_a_face: bool = False
 
@@ -39,7 +39,7 @@ class Draft:
         return len(self.question.candidates)
 
     def asks(self, other: Question) -> bool:
-        """Whether it is about the same faces, so that its ticks still apply."""
+        """Return whether another question is about the same faces, so that these ticks apply to it."""
         mine = self.question
         return (mine.anchor, mine.candidates, mine.inside) == (other.anchor, other.candidates, other.inside)
 

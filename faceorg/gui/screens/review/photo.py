@@ -19,11 +19,11 @@ _CAPTION = 28
 class Photo(NamedTuple):
     image: QImage
     box: QRectF
-    """In pixels of `image`."""
+    """The face's box, in pixels of `image`."""
 
 
 def read_photo(face: Face | None, side: int) -> Photo | str:
-    """Or else why it cannot be shown."""
+    """Return the photo that a face is in, or a message that says why it cannot be shown."""
     if face is None or face.path is None or face.box is None:
         return "This face has no photo."
     try:

@@ -19,7 +19,7 @@ from faceorg.gui.widgets.picker import PersonPicker, name_person
 from faceorg.gui.widgets.words import counted, name_of
 
 IGNORE_KEYS_MS = 250
-"""Milliseconds for which a new question ignores keys. One that comes sooner was meant for the question before."""
+"""A new question ignores keys for this long, since a key that comes sooner was meant for the question before."""
 _NOTICE_DELAY = 400  # milliseconds; a shorter wait keeps the old question in view, so that nothing flashes
 _LITTLE = 6  # cost left to save: that of one wrong face
 
@@ -94,7 +94,7 @@ class ReviewScreen(Screen):
 
     @property
     def ready(self) -> bool:
-        """Whether a question is up, and the user has had the time to see it."""
+        """True if a question is shown, and the user has had time to see it."""
         return self.flow.current and self.flow.draft is not None and not self._ignoring_keys.isActive()
 
     def showEvent(self, event: QShowEvent) -> None:

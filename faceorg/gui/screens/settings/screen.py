@@ -1,4 +1,4 @@
-"""The library's settings. Each takes effect as it is made."""
+"""The Settings screen. Each setting takes effect as soon as it is changed."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout

@@ -1,4 +1,4 @@
-"""The settings for what is scanned: folders, and exclusions."""
+"""The sections of the Settings screen: folders, exclusions, the model pack and the agent's caution."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -37,7 +37,7 @@ class Section(QFrame):
 
 
 class PathList(QListWidget):
-    """Keeps each entry as it was given, since a path need not be valid text."""
+    """A list of paths or patterns. It keeps each entry as it was given, since a path need not be valid text."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -126,7 +126,7 @@ class Exclusions(Section):
 
 
 def choose_folder(parent: QWidget, title: str) -> str:
-    """Empty if the user cancels."""
+    """Ask for a folder, and return its path, or "" if the user cancels."""
     return QFileDialog.getExistingDirectory(parent, title, str(Path.home()))
 
 

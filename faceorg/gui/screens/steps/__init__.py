@@ -1,1 +1,1 @@
-"""The screen that shows the agent at work, one decision at a time."""
+"""The Steps screen, which shows the agent at work one decision at a time."""

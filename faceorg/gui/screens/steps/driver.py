@@ -31,14 +31,14 @@ class Pair:
     larger: list[int]
     features: dict[str, float]
     chance: float
-    """That the two are one person."""
+    """The chance that the two groups are one person."""
     needed: float
-    """The chance at which merging pays."""
+    """The chance above which a merge is expected to save cost."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """All that the screen shows. It shares nothing that a job may change."""
+    """A snapshot of all that the screen shows. It shares no data with the background task."""
 
     pair: Pair | None
     counts: Ints
@@ -59,18 +59,18 @@ class Driver(QObject):
         super().__init__(parent)
         self.scene: Scene | None = None
         self.stale = True
-        """The library has changed since the copy was made."""
+        """True if the library has changed since the copy was made."""
         self.busy = False
         self.running = False
-        """A run is under way, which `pause` can stop."""
+        """True while a run is under way, which `pause` can stop."""
         self.replacing = False
-        """The copy is being applied or made anew."""
+        """True while the copy is being applied or made again."""
         self._backend = backend
         self._copy: Walkthrough | None = None
         self._waiting: deque[Callable[[], None]] = deque()
 
     def load(self, folder: Path | None) -> None:
-        """If it fails, the old copy stays."""
+        """Make a new copy of the library, or of one folder. If that fails, the old copy stays."""
         recommender = self.scene.recommender if self.scene else None
 
         def work(library: Library, _progress: Progress) -> Scene | None:

@@ -1,4 +1,4 @@
-"""The two groups, with the agent's decision between them."""
+"""The panes of the Steps screen: the two groups with the decision, the evidence, and the plot of the number of groups."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -98,7 +98,7 @@ class Evidence(QWidget):
         self.setLayout(layout)
 
     def show_features(self, features: Features) -> None:
-        """The features that the words rest on come first, in the same order."""
+        """Show the reasons and the table of features. The features behind the reasons come first, in the same order."""
         reasons = explain(features) if features else []
         for place, (mark, line) in enumerate(zip(self._marks, self.reasons, strict=True)):
             mark.setText(_MARKS[reasons[place].lean] if place < len(reasons) else "")

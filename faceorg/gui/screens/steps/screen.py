@@ -170,7 +170,10 @@ class StepsScreen(Screen):
         self.driver.run(until_unsure=until_unsure)
 
     def _decide(self, merge: bool | None) -> None:
-        """None overrules. While the next pair is on its way, a key would decide one that the user has not seen."""
+        """Merge the pair or keep it apart; None does the opposite of the agent.
+
+        The key is ignored while the next pair is loading, or it would decide a pair that the user has not seen.
+        """
         self._timer.stop()
         if not self.driver.busy:
             self.driver.do(Stepper.overrule if merge is None else lambda stepper: stepper.decide(merge))
@@ -195,7 +198,7 @@ class StepsScreen(Screen):
         self._catch_up()
 
     def _catch_up(self) -> None:
-        """Until the first step, the copy follows the library."""
+        """Copy the library again if it has changed and no step has been taken yet."""
         scene = self.driver.scene
         if self.driver.stale and self.isVisible() and not self.driver.busy and not (scene and scene.steps):
             self._load()
