@@ -26,7 +26,7 @@ def effort_screen(user):
 
 def test_it_follows_corrections_and_fits_a_small_display(family):
     screen = effort_screen(family)
-    family.window.backend.write(lambda library: library.remove([1, 2]))
+    family.window.backend.correct(lambda library: library.remove([1, 2]))
     family.settle()
     assert [cell.text() for cell in screen.operations.cells[1]] == ["Remove", "2", "12", "0 s", "–"]
     assert screen.operations.ratio.text() == "Too little to measure"
@@ -41,7 +41,7 @@ def test_a_run_is_started_named_ended_and_exported_by_keyboard(family, tmp_path,
     family.press("R")
     family.type("real")  # its letters are also keys of the screen
     family.press("Return")
-    family.window.backend.write(lambda library: library.remove([1]))
+    family.window.backend.correct(lambda library: library.remove([1]))
     family.settle()
     assert screen.runs.list.chosen()[1:3] == ("real", "Recording")
     family.press("R", "F2")
@@ -66,7 +66,7 @@ def test_enough_corrections_are_learned_from_and_the_user_can_go_back(user, tmp_
     user.settle()
     assert not learner.busy
     with user.qtbot.waitSignal(backend.said, timeout=120_000) as said:
-        backend.write(lambda library: library.remove(last.faces[:1]))
+        backend.correct(lambda library: library.remove(last.faces[:1]))
     user.settle()
     assert said.args[0].startswith("Learned from your corrections")
     assert [(row.id, row.badge) for row in screen.learning.list.rows] == [(1, "In use"), (0, "")]
@@ -82,7 +82,7 @@ def test_a_failure_is_told_once(family, monkeypatch, program):
     backend = family.window.backend
     learner, failures = Learner.of(backend), []
     backend.failed.connect(failures.append)
-    backend.write(lambda library: library.remove([1]))
+    backend.correct(lambda library: library.remove([1]))
     family.qtbot.waitUntil(lambda: bool(failures), timeout=60_000)
     backend.reload()
     family.settle()

@@ -38,7 +38,7 @@ def saved_searches(user):
 
 
 def correct(user, correction):
-    user.window.backend.write(correction)
+    user.window.backend.correct(correction)
     user.settle()
 
 

@@ -161,11 +161,11 @@ def test_a_completion_merges(evening):
     assert (evening.screen.queue.person, evening.screen.queue.field.text()) == (3, "")
 
 
-def test_a_large_merge_runs_as_a_job(evening, monkeypatch):
-    monkeypatch.setattr("faceorg.gui.screens.people.commands._AT_ONCE", 0)
-    evening.press("Down")
+def test_a_merge_is_made_once_on_the_write_queue(evening):
+    evening.open(synchronous=False)
+    evening.press("Q", "Down")
     evening.screen.queue.confirm.trigger()
-    assert evening.screen.queue.person == 2
+    assert evening.window.backend.people[2].count == 5
     evening.press("Return")
     assert (len(evening.people()[1][1]), evening.screen.queue.person) == (11, 3)
     assert not evening.window.error.isVisible()
@@ -202,7 +202,7 @@ def test_strangers_are_hidden_by_size_and_brought_back(evening):
 
 
 def test_not_a_face_is_taken_back(family):
-    family.window.backend.write(lambda library: library.dismiss([1, 2]))
+    family.window.backend.correct(lambda library: library.dismiss([1, 2]))
     family.press("T", "T")
     assert family.screen.gallery.dismissed.ids == [2, 1]
     family.press("Return")

@@ -5,7 +5,6 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDrag
 
 from faceorg import Library
-from faceorg.gui.screens.people import person as tools
 from faceorg.gui.screens.people.dragging import FACES
 from faceorg.gui.screens.people.person import PersonPane
 from faceorg.gui.widgets.people_list import ALONE
@@ -61,8 +60,8 @@ def test_faces_on_their_own_can_only_be_placed_or_dismissed(family):
     assert (family.people()[2][1], pane.grid.ids) == ([5, 6, 7, 10], [11, 12])
 
 
-def test_many_faces_are_corrected_in_a_job(family, monkeypatch):
-    monkeypatch.setattr(tools, "_MANY", 1)
+def test_faces_are_split_off_on_the_write_queue(family):
+    family.open(synchronous=False)
     pane = visit(family, 1)
     family.press("Home", "Shift+Right", "S")
     assert (family.people()[4], pane.grid.ids) == ((None, [1, 2]), [3, 4])

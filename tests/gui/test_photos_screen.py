@@ -1,13 +1,15 @@
 import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import showinfm
 from PySide6.QtCore import QPointF, Qt
 
 from faceorg import Library
 from faceorg.gui.screens.photos.screen import PhotosScreen
-from faceorg.gui.widgets import file_manager as reveal
+from faceorg.gui.widgets import file_manager
 from faceorg.library.scanning.reading import portraits
 
 
@@ -28,7 +30,7 @@ def chosen(user):
 
 
 def kinds(user):
-    return [each.kind for each in user.window.backend.peek(Library.corrections)]
+    return [each.kind for each in user.window.backend.look_up(Library.corrections)]
 
 
 def drag(user, start, end):
@@ -112,7 +114,7 @@ def test_boxes_by_keyboard_and_mouse(browser):
     browser.press("Ctrl+Z")
     assert backend.face(drawn.id) == drawn
     assert (
-        backend.peek(lambda library: library._open.thumbnails.face(drawn.id)) == portraits(drawn.path, [drawn.box])[0]
+        backend.look_up(lambda library: library.open.thumbnails.face(drawn.id)) == portraits(drawn.path, [drawn.box])[0]
     )
     browser.press("D")
     drag(browser, (100, 90), (40, 20))
@@ -151,20 +153,27 @@ def test_a_missing_damaged_or_changed_file_says_so(browser, photos):
     assert browser.screen.month.text() == "July 2021"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="names a Linux file manager")
 def test_the_file_manager_selects_the_file_or_else_opens_its_folder(browser, photos, monkeypatch):
-    commands, folders, codes = [], [], [0, 1]
+    commands, folders, installed = [], [], "nautilus"
 
-    def run(command, **options):
+    def start(command, **options):
         commands.append(command)
         assert not options.get("shell")
-        return subprocess.CompletedProcess(command, codes.pop(0))
 
-    monkeypatch.setattr(reveal.subprocess, "run", run)
-    monkeypatch.setattr(reveal, "QDesktopServices", SimpleNamespace(openUrl=lambda url: not folders.append(url)))
+    def show(path):
+        """The real library chooses the command, and only starting it is replaced."""
+        with monkeypatch.context() as patch:
+            patch.setattr(subprocess, "Popen", start)
+            showinfm.show_in_file_manager(path, file_manager=installed)
+
+    monkeypatch.setattr(file_manager, "valid_file_manager", lambda: installed)
+    monkeypatch.setattr(file_manager, "show_in_file_manager", show)
+    monkeypatch.setattr(file_manager, "QDesktopServices", SimpleNamespace(openUrl=lambda url: not folders.append(url)))
     browser.press("End", "Ctrl+R")
     path = photos / "<b>old, odd" / "photo-0.jpg"
-    assert (commands, folders) == ([reveal.command(path, reveal.sys.platform)], [])
+    assert (commands, folders) == ([["nautilus", "--select", path.as_uri()]], [])
+    assert "," not in "".join(commands[0])
+    installed = ""
     browser.press("Return", "Ctrl+R")
-    assert [Path(url.toLocalFile()) for url in folders] == [path.parent]
-    assert reveal.command(path, "darwin") == ["open", "-R", str(path)]
-    assert "," not in "".join(reveal.command(path, "linux"))
+    assert (len(commands), [Path(url.toLocalFile()) for url in folders]) == (1, [path.parent])

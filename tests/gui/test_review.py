@@ -101,7 +101,7 @@ def test_naming_keeps_the_question_and_its_ticks(reviewer):
 
 def test_keys_do_nothing_to_a_question_not_yet_seen(reviewer, monkeypatch, qtbot):
     release, find = threading.Event(), Library.next_question
-    monkeypatch.setattr(Library, "next_question", lambda library, **_: release.wait() and find(library))
+    monkeypatch.setattr(Library, "next_question", lambda library, **_: release.wait(60) and find(library))
     monkeypatch.setattr(screen, "IGNORE_KEYS_MS", 60_000)
     try:
         for key in (Qt.Key.Key_Return, Qt.Key.Key_1, Qt.Key.Key_Return, Qt.Key.Key_S):
@@ -128,13 +128,13 @@ def test_it_resumes_after_a_restart_and_offers_what_was_skipped(reviewer):
 def test_it_follows_corrections_made_on_other_screens(reviewer):
     person = asked(reviewer).person
     press(reviewer, "Ctrl+1")
-    reviewer.window.backend.write(lambda library: library.add(range(9, 21), person))
+    reviewer.window.backend.correct(lambda library: library.add(range(9, 21), person))
     press(reviewer, "Ctrl+2")
     assert reviewer.screen.heading.text() == "Are these Bo?"
 
 
 def test_a_group_shows_its_size_and_enough_faces(reviewer):
-    reviewer.window.backend.write(lambda library: library.split(range(9, 15)))
+    reviewer.window.backend.correct(lambda library: library.split(range(9, 15)))
     reviewer.settle()
     [card] = [card for card in reviewer.screen.cards.cards if card.isVisible() and card.caption == "6 faces"]
     assert len(card.faces) == SHOWN

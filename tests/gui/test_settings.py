@@ -22,7 +22,7 @@ def test_a_folder_is_added_thinned_rescanned_and_forgotten(user, photos, models,
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(photos))
     window = user.open(models)
     user.press(KEY, "Ins")
-    screen, count = user.screen, lambda: window.backend.peek(lambda library: len(library.faces()))
+    screen, count = user.screen, lambda: window.backend.look_up(lambda library: len(library.faces()))
     assert (screen.folders.list.entries, count()) == ([str(photos)], 5)
     user.press("Shift+R")
     assert window.status.message.text().startswith("Found 5 faces")
@@ -48,7 +48,7 @@ def test_caution_is_kept(family):
     family.press(KEY)
     tab_to(family, family.screen.caution.slider)
     family.press("Right")
-    assert family.open().backend.peek(Library.caution) == 1
+    assert family.open().backend.look_up(Library.caution) == 1
     family.press(KEY)
     assert family.screen.caution.level.text().startswith("More careful")
 

@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from faceorg import Library
@@ -48,7 +49,7 @@ def test_play_and_pause(user, screen, qtbot):
     qtbot.waitUntil(lambda: screen.driver.scene.steps >= 2)
     user.press("Space")
     steps = screen.driver.scene.steps
-    qtbot.wait(150)
+    assert not any(timer.isActive() for timer in screen.findChildren(QTimer)) and not screen.driver.busy
     assert screen.driver.scene.steps == steps and screen.play.text() == "Play"
 
 

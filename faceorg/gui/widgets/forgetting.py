@@ -38,14 +38,14 @@ def confirm_forget_missing(parent: QWidget, backend: Backend) -> None:
 def _ask(parent: QWidget, backend: Backend, what: str, text: str, forget: Callable[[Library], Forgotten]) -> None:
     def start() -> None:
         backend.said.emit("Forgetting…")
-        backend.run("forget", lambda library, _: forget(library), done, stopped=stopped)
+        backend.correct(forget, done, failed=failed)
 
     def done(gone: Forgotten) -> None:
         photos = f" and {counted(gone.photos, 'photo')}" if gone.photos else ""
         backend.said.emit(f"Forgot {counted(gone.faces, 'face')}{photos}.")
         backend.reload()
 
-    def stopped() -> None:
+    def failed() -> None:
         backend.said.emit("")
         backend.reload()
 

@@ -1,7 +1,7 @@
-"""Learning in the background.
+"""Learns from the corrections in the background.
 
-It runs `faceorg learn` in a process of its own: on macOS, faiss and scikit-learn each bring their own OpenMP, and a
-crash there must not take the window with it. An attempt is one transaction, so the process may be killed at any time.
+The learner runs `faceorg learn` in a process of its own: on macOS, faiss and scikit-learn each bring their own OpenMP,
+and a crash there must not take the window with it. An attempt is one transaction, so it may be killed at any time.
 """
 
 import json
@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Self
 
-from PySide6.QtCore import QEvent, QObject, QProcess, Signal
+from PySide6.QtCore import QObject, QProcess, Signal
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.effort.wording import outcome
@@ -27,7 +27,7 @@ def command(library: Path) -> list[str]:
 
 
 class Learner(QObject):
-    """Learns unasked after `ENOUGH` new examples. It stops when the window that owns its gateway closes."""
+    """Starts learning by itself after `ENOUGH` new examples, and stops when its backend closes."""
 
     busy_changed = Signal()
 
@@ -38,8 +38,7 @@ class Learner(QObject):
         self._untried = self._failed_at = 0  # examples; after a failure it takes `ENOUGH` more to try again
         backend.changed.connect(self._count)
         backend.reloaded.connect(self._count)
-        if window := backend.parent():
-            window.installEventFilter(self)
+        backend.closing.connect(self.close)
 
     @classmethod
     def of(cls, backend: Backend) -> Self:
@@ -67,14 +66,9 @@ class Learner(QObject):
             process.kill()
             process.waitForFinished()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Close:
-            self.close()
-        return False
-
     def _count(self) -> None:
         if not self.busy:
-            self._backend.jobs.start("untried", lambda library, _: library.untried_examples(), self._consider)
+            self._backend.start_task("untried", lambda library, _: library.untried_examples(), self._consider)
 
     def _consider(self, untried: int) -> None:
         self._untried, self._failed_at = untried, min(self._failed_at, untried)

@@ -54,8 +54,10 @@ class LearningPane(QWidget):
     def _use(self) -> None:
         if chosen := self.list.chosen():
             name = f"policy {chosen.id}" if chosen.id else "the policy that faceorg came with"
-            self._backend.write(lambda library: library.use_policy(chosen.id), f"Now using {name}.")
-            self._backend.reload()
+            backend = self._backend
+            backend.correct(
+                lambda library: library.use_policy(chosen.id), lambda _: backend.reload(), say=f"Now using {name}."
+            )
 
 
 def _row(attempt: Learning) -> Row:

@@ -27,7 +27,9 @@ class RunsPane(QWidget):
         self._backend = backend
         self._runs: dict[int, Run] = {}
         self._corrections = 0
-        self._naming: int | None = None
+        self._recording = False
+        self._naming: list[Run] | None = None
+        """While a name is being typed, this holds its run. It is empty until the queue has started a new run."""
         self.list, self.name, note = Rows("Runs"), QLineEdit(), Line("muted")
         note.setText("Exports hold no names, dates, paths, pixels or embeddings.")
         self.name.setAccessibleName("Name of the run")
@@ -50,12 +52,9 @@ class RunsPane(QWidget):
             for run in reversed(runs)
         ]
         self.list.fill([*rows, Row(_EVERYTHING, "All corrections", "", [_size(effort)])])
-        self.toggle.setText("End the run" if self._recording() else "Start a run")
-        self.toggle.setIconText(self.toggle.text())
+        if not self._backend.writing:
+            self._recording = any(run.ended is None for run in runs)
         self._enable()
-
-    def _recording(self) -> bool:
-        return any(run.ended is None for run in self._runs.values())
 
     def _chosen(self) -> Run | None:
         chosen = self.list.chosen()
@@ -63,30 +62,56 @@ class RunsPane(QWidget):
 
     def _enable(self) -> None:
         run = self._chosen()
+        self.toggle.setText("End the run" if self._recording else "Start a run")
+        self.toggle.setIconText(self.toggle.text())
         self.rename.setEnabled(run is not None)
         self.export.setEnabled((run.corrections if run else self._corrections) > 0)
 
     def _toggle(self) -> None:
-        if self._recording():
+        self._recording = not self._recording
+        self._enable()
+        if self._recording:
+            self._start()
+        else:
             self._write(Library.end_run, "Ended the run.")
-        elif run := self._write(Library.start_run, "Started a run. Your corrections belong to it until you end it."):
-            self._ask_name(run)
+
+    def _start(self) -> None:
+        """Start a run. Its name field opens at once, or the letters of the name would act as shortcuts."""
+        started: list[Run] = []
+
+        def show_default_name(_: None) -> None:
+            if self._naming is started and not self.name.isModified():
+                self._ask_name(started)
+            self.changed.emit()
+
+        def failed() -> None:
+            if self._naming is started:
+                self._stop_naming()
+            self.changed.emit()
+
+        self._ask_name(started)
+        said = "Started a run. Your corrections belong to it until you end it."
+        self._backend.correct(
+            lambda library: started.append(library.start_run()), show_default_name, say=said, failed=failed
+        )
 
     def _rename(self) -> None:
         if run := self._chosen():
-            self._ask_name(run)
+            self._ask_name([run])
 
-    def _ask_name(self, run: Run) -> None:
-        self._naming = run.id
-        self.name.setText(run.name)
+    def _ask_name(self, run: list[Run]) -> None:
+        self._naming = run
+        self.name.setText(run[0].name if run else "")
         self.name.selectAll()
         self.name.show()
         self.name.setFocus()
 
     def _save_name(self) -> None:
         if (run := self._naming) is not None:
+            name, edited = self.name.text(), self.name.isModified()
             self._stop_naming()
-            self._write(lambda library: library.rename_run(run, self.name.text()))
+            if edited:
+                self._write(lambda library: run and library.rename_run(run[0].id, name))
 
     def _stop_naming(self) -> None:
         self._naming = None
@@ -94,17 +119,15 @@ class RunsPane(QWidget):
             self.list.setFocus()
         self.name.hide()
 
-    def _write(self, change: Callable[[Library], Run | None], success: str = "") -> Run | None:
-        run = self._backend.write(change, success)
-        self.changed.emit()
-        return run
+    def _write(self, work: Callable[[Library], object], said: str = "") -> None:
+        self._backend.correct(work, lambda _: self.changed.emit(), say=said, failed=self.changed.emit)
 
     def _export(self) -> None:
         run = self._chosen()
         start = str(Path.home() / "demonstration.npz")  # not the run's name, which may be someone's
         path, _ = QFileDialog.getSaveFileName(self, "Export a demonstration", start, "Demonstrations (*.npz)")
         if path:
-            self._backend.jobs.start(
+            self._backend.start_task(
                 ("demonstration", path),
                 lambda library, _: library.export_demonstration(path, run.id if run else None),
                 lambda count: self._backend.said.emit(f"Wrote {counted(count, 'correction')} to {shown(path)}."),

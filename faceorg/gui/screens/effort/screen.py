@@ -48,7 +48,7 @@ class EffortScreen(Screen):
 
     def _refresh(self) -> None:
         if self.isVisible():
-            self.backend.jobs.start("effort", _read, self._fill)
+            self.backend.start_task("effort", _read, self._fill)
 
     def _fill(self, figures: _Figures) -> None:
         effort, attempts, untried, runs = figures

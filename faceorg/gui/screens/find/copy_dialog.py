@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QLineEdit, QPlain
 
 from faceorg.errors import Cancelled, FaceorgError
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.words import counted, shown
 from faceorg.library.browsing import finding, searches
 from faceorg.library.browsing.finding import Search
 from faceorg.library.exporting.copying import CopyReport
 from faceorg.library.exporting.safe_names import safe
-from faceorg.library.library import Library
 from faceorg.progress import Progress
 
 _JOB = "copy photos"
@@ -70,10 +70,10 @@ class CopyDialog(QDialog):
         # A window has no working folder that its user knows of.
         out, search = Path.home() / typed.removeprefix("~/"), self._search
 
-        def export(library: Library, progress: Progress) -> CopyReport | FaceorgError:
-            catalogue = library._open.store
-            now = searches.current(catalogue, search)
-            photos, people = finding.find(catalogue, now), finding.present(catalogue, now.wanted)
+        def export(library: WindowLibrary, progress: Progress) -> CopyReport | FaceorgError:
+            store = library.open.store
+            now = searches.current(store, search)
+            photos, people = finding.find(store, now), finding.present(store, now.wanted)
             try:
                 return library.export_folders(out, photos, people=people, flat=flat, link=link, progress=progress)
             except Cancelled:
@@ -83,7 +83,7 @@ class CopyDialog(QDialog):
 
         self._set_busy(busy=True)
         self.note.setText("Starting…")
-        self._backend.jobs.start(
+        self._backend.start_task(
             _JOB, export, lambda result: self._ended(result, out), progress=self._advance, stopped=self._stopped
         )
 
@@ -118,7 +118,7 @@ class CopyDialog(QDialog):
 
     def _stop(self) -> None:
         self._open = False
-        self._backend.jobs.cancel(_JOB)
+        self._backend.cancel(_JOB)
 
     def _stopped(self) -> None:
         if self._open:

@@ -83,8 +83,14 @@ class SearchForm(QWidget):
         if index < len(self._folders):
             self._folder = self._folders[index]
         elif chosen := QFileDialog.getExistingDirectory(self, "Find in a folder", self._start()):
-            known = self._backend.write(lambda library: finding.compose(library._open.store, folder=chosen))
-            self._folder = known.folder if known else self._folder
+            self._backend.read(
+                self, lambda library: finding.compose(library.open.store, folder=chosen), self._use_folder
+            )
+        self._list_folders()
+        self.edited.emit()
+
+    def _use_folder(self, search: Search) -> None:
+        self._folder = search.folder
         self._list_folders()
         self.edited.emit()
 

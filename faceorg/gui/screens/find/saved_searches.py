@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QStyle, QWidget
 
 from faceorg.errors import FaceorgError
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.id_list import IdList
@@ -64,11 +65,21 @@ class SavedSearchList(IdList):
 
 
 class NameDialog(QDialog):
-    """It stays open, and says why, if `accept_name` refuses the name."""
+    """Asks for a name, and stays open until it is saved. If the library refuses the name, the dialog says why."""
 
-    def __init__(self, parent: QWidget, title: str, name: str, accept_name: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        backend: Backend,
+        title: str,
+        name: str,
+        save_as: Callable[[WindowLibrary, str], str],
+        on_saved: Callable[[str], object],
+    ) -> None:
+        """`save_as` runs on the write queue, and returns the name as it is stored. `on_saved` is given that name."""
         super().__init__(parent)
-        self._accept_name = accept_name
+        self._backend, self._save_as, self._on_saved = backend, save_as, on_saved
+        self._saving, self._closed = False, False
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.field = QLineEdit(name)
@@ -80,11 +91,36 @@ class NameDialog(QDialog):
         self.setLayout(column(label(title, "heading"), self.field, self.note, buttons, gap=12, margins=(16,) * 4))
         self.setMinimumWidth(440)
 
+    def done(self, result: int) -> None:
+        self._closed = True
+        super().done(result)
+
     def _save(self) -> None:
-        try:
-            self._accept_name(self.field.text())
-        except FaceorgError as error:
-            self.note.setText(str(error))
-            self.field.selectAll()
+        name, save_as = self.field.text(), self._save_as
+
+        def save(library: WindowLibrary) -> str | FaceorgError:
+            try:
+                return save_as(library, name)
+            except FaceorgError as error:
+                return error
+
+        if not self._saving:
+            self._saving = True
+            self._backend.correct(save, self._finish, failed=self._allow_saving)
+
+    def _allow_saving(self) -> None:
+        self._saving = False
+
+    def _finish(self, result: str | FaceorgError) -> None:
+        """Report the result. The user may have closed the dialog meanwhile, and then its widgets are gone."""
+        self._allow_saving()
+        if isinstance(result, str):
+            self._backend.said.emit(f"Saved the search “{result}”.")
+            self._on_saved(result)
+            if not self._closed:
+                self.accept()
+        elif self._closed:
+            self._backend.failed.emit(str(result))
         else:
-            self.accept()
+            self.note.setText(str(result))
+            self.field.selectAll()

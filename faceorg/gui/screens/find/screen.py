@@ -1,5 +1,6 @@
 """The Find screen, which searches photos by people, dates and folder, and lists the saved searches."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QFrame
 
 from faceorg.errors import InputError
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.screens.find.copy_dialog import CopyDialog
 from faceorg.gui.screens.find.form import SearchForm
 from faceorg.gui.screens.find.saved_searches import NameDialog, SavedSearchList
@@ -17,7 +19,6 @@ from faceorg.gui.widgets.controls import Line, action, button, column, label, ro
 from faceorg.gui.widgets.words import counted, name_of
 from faceorg.library.browsing import finding, periods, searches
 from faceorg.library.browsing.finding import Search
-from faceorg.library.library import Library
 from faceorg.library.records import PhotoId
 
 _NOTHING = "No photo matches. Take out a person, or widen the dates."
@@ -113,12 +114,11 @@ class FindScreen(Screen):
             self.count.setText(str(error))
             return
 
-        def look(library: Library) -> list[PhotoId]:
-            with library._open.store.transaction(write=False):
-                return finding.photo_ids(library._open.store, searches.current(library._open.store, search))
+        def look(library: WindowLibrary) -> list[PhotoId]:
+            return finding.photo_ids(library.open.store, searches.current(library.open.store, search))
 
         self._update_actions(usable=True)
-        self.backend.query("find", look, partial(self._found, search))
+        self.backend.read("find", look, partial(self._found, search))
 
     def _found(self, search: Search, photos: list[PhotoId]) -> None:
         if search != self.form.search():  # a date is half typed
@@ -145,12 +145,12 @@ class FindScreen(Screen):
         return next((saved for saved in self.saved_searches.previews if saved.name == self._opened_name), None)
 
     def _list_saved(self) -> None:
-        self.backend.query("saved searches", lambda library: searches.previews(library._open.store), self._listed)
+        self.backend.read("saved searches", lambda library: searches.previews(library.open.store), self._listed)
 
     def _listed(self, saved_searches: list[searches.Preview]) -> None:
         self.saved_searches.show_searches(saved_searches, self._opened_name)
         self._opened_name = self._opened_name if self._opened() else None
-        self._update_actions(usable=self._shown == self.form.search() or self.backend.jobs.running("find"))
+        self._update_actions(usable=self._shown == self.form.search() or self.backend.running("find"))
 
     def _open_saved(self) -> None:
         if (saved := self.saved_searches.chosen_search()) and saved.name != self._opened_name:
@@ -179,34 +179,41 @@ class FindScreen(Screen):
     def _save(self) -> None:
         """Ask for a name and save the search. Under a new name, the open saved search stays as it was."""
         search, opened = self.form.search(), self._opened_name
-        NameDialog(
-            self,
-            "Save the changes, or give a new name" if opened else "Save search",
-            self._suggested_name(),
-            lambda name: self._store(name, search, opened if name.strip() == opened else None),
-        ).open()
+
+        def save_as(library: WindowLibrary, name: str) -> str:
+            return searches.save(
+                library.open.store, name, search, instead_of=opened if name.strip() == opened else None
+            )
+
+        title = "Save the changes, or give a new name" if opened else "Save search"
+        self._ask_name(title, self._suggested_name(), save_as)
 
     def _rename(self) -> None:
         if saved := self._opened():
-            NameDialog(
-                self, "Rename the search", saved.name, lambda new: self._store(new, saved.search, saved.name)
-            ).open()
+            self._ask_name(
+                "Rename the search",
+                saved.name,
+                lambda library, name: searches.save(library.open.store, name, saved.search, instead_of=saved.name),
+            )
 
-    def _store(self, name: str, search: Search, instead_of: str | None) -> None:
-        # Not through `write`: the dialog shows a refusal itself.
-        self._opened_name = self.backend.peek(
-            lambda library: searches.save(library._open.store, name, search, instead_of=instead_of)
-        )
-        self.backend.said.emit(f"Saved the search “{self._opened_name}”.")
-        self._list_saved()
+    def _ask_name(self, title: str, suggested: str, save_as: Callable[[WindowLibrary, str], str]) -> None:
+        before = self.form.search(), self._opened_name
+
+        def show_saved(name: str) -> None:
+            if before == (self.form.search(), self._opened_name):
+                self._opened_name = name
+            self._list_saved()
+
+        NameDialog(self, self.backend, title, suggested, save_as, show_saved).open()
 
     def _delete(self) -> None:
         """Delete the open saved search. Its fields stay in the form, so that one key saves it again."""
         if saved := self._opened():
             said = f"Deleted the saved search “{saved.name}”, and no photo. Its fields stay filled in, to save again."
-            self.backend.write(lambda library: library.delete_search(saved.name), said)
+            self.backend.correct(
+                lambda library: library.delete_search(saved.name), lambda _: self._list_saved(), say=said
+            )
             self.form.setFocus()
-            self._list_saved()
 
     def _export(self) -> None:
         CopyDialog(self, self.backend, self.form.search(), self._suggested_name(), len(self.grid.ids)).open()

@@ -7,41 +7,40 @@ from PySide6.QtCore import QObject, Qt
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.dialogs import CoverDialog
 from faceorg.gui.widgets.controls import action
+from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.forgetting import confirm_forget_person
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.picker import PersonPicker
 from faceorg.gui.widgets.words import counted, name_of
 
-_AT_ONCE = 1000  # faces; a merge of more takes long enough to be felt
+
+def merge(
+    backend: Backend, departures: Departures, people: list[int], failed: Callable[[], object] = lambda: None
+) -> int:
+    """Queue a merge, and return the person who will be left: the first who has a name, or else the first."""
+    named = (id for id in people if id in backend.people and backend.people[id].name)
+    kept = next(named, people[0])
+    said = f"Merged {counted(len(people), 'person', 'people')} as {name_by_id(backend, kept)}."
+    departures.correct(set(people) - {kept}, lambda library: library.merge(people), say=said, failed=failed)
+    return kept
 
 
-def merge(backend: Backend, people: list[int], done: Callable[[int], object]) -> None:
-    """`done` gets the one who is left. A large merge is a job, whose key is this function."""
-
-    def finish(keeper: int) -> None:
-        if keeper in backend.people:
-            backend.said.emit(
-                f"Merged {counted(len(people), 'person', 'people')} as {name_of(backend.people[keeper])}."
-            )
-            done(keeper)
-
-    if sum(backend.people[id].count for id in people if id in backend.people) > _AT_ONCE:
-        backend.run(merge, lambda library, _: library.merge(people), finish)
-    elif keeper := backend.write(lambda library: library.merge(people)):
-        finish(keeper)
-
-
-def hide(backend: Backend, people: list[int], *, hidden: bool = True) -> None:
+def hide(departures: Departures, people: list[int], *, hidden: bool = True) -> None:
     said = f"{'Hid' if hidden else 'Brought back'} {counted(len(people), 'person', 'people')}."
-    backend.write(lambda library: library.hide(people, hidden), said)
+    departures.correct(people, lambda library: library.hide(people, hidden), say=said)
+
+
+def name_by_id(backend: Backend, person: int) -> str:
+    """Return what to call a person, even one whom a queued correction has just merged away."""
+    return name_of(backend.people[person]) if person in backend.people else f"Person {person}"
 
 
 class PeopleCommands(QObject):
     """Adds the commands to a list of people as its actions, which also make its context menu."""
 
-    def __init__(self, view: IdList, backend: Backend, edit_name: Callable[[], object]) -> None:
+    def __init__(self, view: IdList, backend: Backend, departures: Departures, edit_name: Callable[[], object]) -> None:
         super().__init__(view)
-        self._view, self._backend = view, backend
+        self._view, self._backend, self._departures = view, backend, departures
         self.rename = action(view, "Name", edit_name, "N", "F2")
         self.merge = action(view, "Merge with…", self._merge_chosen, "M", icon="merge")
         self.hide = action(view, "Hide", self._hide, "H", icon="stranger")
@@ -65,9 +64,17 @@ class PeopleCommands(QObject):
         if person is not None and person in self._backend.people:
             title = f"Merge {name_of(self._backend.people[person])} with…"
             pick = PersonPicker(
-                self._view.window(), self._backend, title, lambda other: self._join([other, person]), without=[person]
+                self._view.window(),
+                self._backend,
+                title,
+                lambda other: self.merge_all([other, person]),
+                without=[person],
             )
             pick.open()
+
+    def merge_all(self, people: list[int]) -> None:
+        """Merge these people, and select the one who is left."""
+        self._view.select([merge(self._backend, self._departures, people)])
 
     def _chosen(self) -> list[int]:
         return [id for id in self._view.selected() if id in self._backend.people]
@@ -77,16 +84,13 @@ class PeopleCommands(QObject):
 
     def _merge_chosen(self) -> None:
         if len(chosen := self._chosen()) > 1:
-            self._join(chosen)
+            self.merge_all(chosen)
         else:
             self.merge_with(chosen[0])
 
-    def _join(self, people: list[int]) -> None:
-        merge(self._backend, people, lambda keeper: self._view.select([keeper]))
-
     def _hide(self) -> None:
         chosen = self._chosen()
-        hide(self._backend, chosen, hidden=not self._all_hidden(chosen))
+        hide(self._departures, chosen, hidden=not self._all_hidden(chosen))
 
     def _choose_cover(self) -> None:
         CoverDialog(self._view.window(), self._backend, self._chosen()[0]).open()

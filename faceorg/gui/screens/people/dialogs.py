@@ -40,8 +40,8 @@ class CoverDialog(_Choice):
         self.grid.setSelectionMode(FaceGrid.SelectionMode.SingleSelection)
         self.grid.doubleClicked.connect(self.do.trigger)
         self.grid.setFocus()
-        backend.read(CoverDialog, lambda browser: browser.faces_of(person), self._show)
-        self.finished.connect(lambda: backend.jobs.cancel(CoverDialog))
+        backend.read(CoverDialog, lambda library: library.browser.faces_of(person), self._show)
+        self.finished.connect(lambda: backend.cancel(CoverDialog))
 
     def _show(self, faces: list[FaceId]) -> None:
         self.grid.show_ids(faces)
@@ -50,11 +50,11 @@ class CoverDialog(_Choice):
     def _take(self) -> None:
         if (face := self.grid.current()) is not None:
             self.accept()
-            self._backend.write(lambda library: library.set_cover(face), "Changed the cover.")
+            self._backend.correct(lambda library: library.set_cover(face), say="Changed the cover.")
 
 
 class StrangersDialog(_Choice):
-    """Previews the unnamed groups below a size, largest first, since those are the likeliest to be hidden by mistake."""
+    """Previews the unnamed groups below a size, largest first, since those are the likeliest to matter."""
 
     def __init__(self, parent: QWidget, backend: Backend, hide: Callable[[list[int]], object]) -> None:
         super().__init__(parent, backend, "Hide strangers", "Hide", self._take)

@@ -2,14 +2,12 @@
 
 import json
 
-from PySide6.QtCore import QByteArray, QEvent, QMimeData, QObject, QPoint, Qt
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QDrag, QDropEvent
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.people.commands import merge
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.people_list import ALONE
-from faceorg.gui.widgets.words import counted, name_of
 
 FACES = "application/x-faceorg-faces"
 PEOPLE = "application/x-faceorg-people"
@@ -20,6 +18,11 @@ _EDGE = 28  # pixels; a drag this near the top or bottom scrolls
 
 class Dragging(QObject):
     """Adds drag and drop to a list of people. The list calls `start` from `startDrag`, and highlights `target`."""
+
+    people_dropped = Signal(object)
+    """Carries the people to merge, starting with the one who was dropped on."""
+    faces_dropped = Signal(object, int)
+    """Carries the faces, and the person (or ALONE) that they were dropped on."""
 
     def __init__(self, view: IdList, backend: Backend) -> None:
         super().__init__(view)
@@ -80,14 +83,10 @@ class Dragging(QObject):
         bar.setValue(bar.value() + way * _EDGE // 2)
 
     def _drop(self, target: int, faces: list[int], people: list[int]) -> None:
-        these = counted(len(faces), "face")
-        if not faces:
-            merge(self._backend, [target, *people], lambda keeper: self._view.select([keeper]))
-        elif target == ALONE:
-            self._backend.write(lambda library: library.remove(faces), f"Removed {these}.")
+        if faces:
+            self.faces_dropped.emit(faces, target)
         else:
-            said = f"Moved {these} to {name_of(self._backend.people[target])}."
-            self._backend.write(lambda library: library.add(faces, target), said)
+            self.people_dropped.emit([target, *people])
 
 
 def _ids(data: QMimeData, kind: str) -> list[int]:

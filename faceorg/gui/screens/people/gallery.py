@@ -13,6 +13,7 @@ from faceorg.gui.screens.people.dialogs import StrangersDialog
 from faceorg.gui.screens.people.dragging import Dragging
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.face_grid import FaceGrid
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.name_field import NameField
@@ -87,24 +88,33 @@ class CoverGrid(IdList):
 class DismissedGrid(FaceGrid):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend, "Marked as not a face")
+        self._found: list[FaceId] = []
+        self._departures = Departures(backend, self._list)
         self.restore = action(self, "It is a face", self._restore, "Return", "Enter", icon="undo")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setDragEnabled(False)
         self.chosen.connect(lambda: self.restore.setEnabled(bool(self.selected())))
 
     def reload(self) -> None:
-        self._backend.read(self, lambda browser: browser.dismissed(), self._show)
+        self._backend.read(self, lambda library: library.browser.dismissed(), self._show)
 
     def _show(self, faces: list[FaceId]) -> None:
         self.empty_text = "Whatever you mark as “not a face” is kept here, in case it was one."
-        self.show_ids(faces)
+        self._found = faces
+        self._list()
+
+    def _list(self) -> None:
+        self.show_ids(face for face in self._found if face not in self._departures)
         if not self.selected():
-            self.select(faces[:1])
+            self.select(self.ids[:1])
 
     def _restore(self) -> None:
         faces = self.selected()
         said = f"Brought back {counted(len(faces), 'face')}, under “On their own”."
-        self._backend.write(lambda library: library.undismiss(faces), said)
+        self._departures.correct(faces, lambda library: library.undismiss(faces), say=said, failed=self.reload)
+        restored = set(faces)
+        self._found = [face for face in self._found if face not in restored]
+        self._list()
 
 
 class GalleryPlace(NamedTuple):
@@ -136,7 +146,8 @@ class Gallery(QFrame):
         self.tabs = QTabBar()
         self._tally = label(role="muted")
         self._open = action(self.grid, "Open", self._open_current, "Return", "Enter")
-        self.commands = PeopleCommands(self.grid, backend, self._edit_name)
+        self._departures = Departures(backend, self.refresh)
+        self.commands = PeopleCommands(self.grid, backend, self._departures, self._edit_name)
         self.name_all = action(self, "Name people", self.naming_wanted.emit, "Q")
         self.strangers = action(self, "Hide strangers…", self._ask_for_size, "Shift+H")
         self.alone = action(self, ALONE_TITLE, partial(self.opened.emit, ALONE), "O", icon="alone")
@@ -148,6 +159,7 @@ class Gallery(QFrame):
         self.editor.hide()
 
         self.grid.doubleClicked.connect(self._open.trigger)
+        self.grid.dragging.people_dropped.connect(self.commands.merge_all)
         self.grid.verticalScrollBar().valueChanged.connect(self._rename)
         self.tabs.currentChanged.connect(self._change_tab)
         self.filter.textChanged.connect(self._search)
@@ -155,7 +167,8 @@ class Gallery(QFrame):
         self.editor.editingFinished.connect(self._rename)
 
     def refresh(self) -> None:
-        tab, everyone = self.tabs.currentIndex(), self._backend.people.values()
+        tab = self.tabs.currentIndex()
+        everyone = [person for id, person in self._backend.people.items() if id not in self._departures]
         shown = [person for person in everyone if not person.hidden]
         named, hidden = sum(person.name is not None for person in shown), len(everyone) - len(shown)
         self._tally.setText(f"{named:,} of {len(shown):,} named")
@@ -241,7 +254,7 @@ class Gallery(QFrame):
             self.opened.emit(person)
 
     def _ask_for_size(self) -> None:
-        StrangersDialog(self.window(), self._backend, partial(hide, self._backend)).open()
+        StrangersDialog(self.window(), self._backend, partial(hide, self._departures)).open()
 
     def _edit_name(self) -> None:
         [person] = self.grid.selected()
@@ -263,4 +276,9 @@ class Gallery(QFrame):
             self.grid.setFocus()
         self.editor.hide()
         if person in self._backend.people and self.editor.isModified():
-            name_person(self.window(), self._backend, person, self.editor.text(), self.point_at)
+            name_person(self.window(), self._backend, person, self.editor.text(), partial(self._show_named, person))
+
+    def _show_named(self, person: int, kept: int) -> None:
+        """Scroll to where a name has put a person, unless the user has selected someone else meanwhile."""
+        if kept != person or self.grid.selected() == [person]:
+            self.point_at(kept)

@@ -1,6 +1,7 @@
 """The naming queue, which shows the groups without a name one at a time, largest first, for the user to name."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
@@ -10,11 +11,13 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QListView, QStyle
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.commands import hide, merge
 from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.id_list import IdList
-from faceorg.gui.widgets.people_list import PeopleList, matching
-from faceorg.gui.widgets.picker import name_person
+from faceorg.gui.widgets.people_list import PeopleList, called, matching
+from faceorg.gui.widgets.picker import NamesakeDialog
 from faceorg.gui.widgets.words import counted
 from faceorg.library.records import Change
+from faceorg.text import folded
 
 _SHOWN = 6
 _LARGEST = 280  # pixels; a thumbnail bears no more
@@ -71,6 +74,11 @@ class NamingQueue(QFrame):
         self._skipped: list[int] = []
         self._answered: set[int] = set()
         """The people who were named, merged or hidden while shown. If an undo returns one, it is shown again."""
+        self._departures = Departures(backend, lambda: self.refresh(Change()))
+        self._typed: dict[int, str] = {}
+        """The name typed for each person, kept in case it is still being saved or could not be saved."""
+        self._unsaved: set[int] = set()
+        """The people whose answer could not be saved. Each is shown with the name that was typed."""
         self.faces, self.field, self.known = _Portraits(backend), _Field(), PeopleList(backend)
         self._size, self.progress, self._outcome = label(role="muted"), label(role="muted"), label(role="muted")
         self._hint = label(role="muted", wrap=True)
@@ -152,7 +160,8 @@ class NamingQueue(QFrame):
 
     def _waiting(self) -> list[int]:
         skipped = set(self._skipped)
-        return [id for id, one in self._backend.people.items() if not (one.name or one.hidden or id in skipped)]
+        unnamed = (id for id, one in self._backend.people.items() if not (one.name or one.hidden))
+        return [id for id in unnamed if id not in skipped and id not in self._departures]
 
     def _show(self, person: int | None, *, again: bool = True) -> None:
         moved, self.person = person != self.person, person
@@ -167,11 +176,11 @@ class NamingQueue(QFrame):
         self._unskip.setEnabled(bool(skipped))
         self._turn_to(self._asking if person else self._done)
         if moved:
-            self.field.clear()
+            self.field.setText(self._typed.get(person or 0, "") if person in self._unsaved else "")
             self.faces.show_ids([], keep_place=False)
-            self._backend.jobs.cancel(self)
+            self._backend.cancel(self)
         if person and (moved or again):
-            self._backend.read(self, lambda browser: browser.sample(person, _SHOWN), self.faces.show_ids)
+            self._backend.read(self, lambda library: library.browser.sample(person, _SHOWN), self.faces.show_ids)
         self._complete(keep=not moved)
 
     def _complete(self, _text: str = "", *, keep: bool = False) -> None:
@@ -196,12 +205,41 @@ class NamingQueue(QFrame):
             self._hint.setText("Enter gives the name and moves on.")
 
     def _confirm(self) -> None:
-        if self.person is None or self._backend.running(merge):
+        if (person := self.person) is None:
             return
+        name = self._typed[person] = self.field.text().strip()
+        self._unsaved.discard(person)
         if chosen := self.known.selected():
-            merge(self._backend, [*chosen, self.person], lambda _: None)
+            self._merge(person, chosen[0])
+        elif bearers := self._bearers(name):
+            same, other = partial(self._merge, person), partial(self._rename, person, name)
+            NamesakeDialog(self.window(), self._backend, person, bearers, same, other).open()
         else:
-            name_person(self.window(), self._backend, self.person, self.field.text())
+            self._rename(person, name)
+
+    def _bearers(self, name: str) -> list[int]:
+        """Return the people who have this name, including those for whom it is still being saved."""
+        everyone = self._backend.people
+        saving = [id for id, typed in self._typed.items() if id in self._departures and folded(typed) == folded(name)]
+        return list(dict.fromkeys([*called(name, everyone.values()), *(id for id in saving if id in everyone)]))
+
+    def _rename(self, person: int, name: str) -> None:
+        failed = partial(self._keep_typed, person)
+        self._answered.add(person)
+        self._departures.correct(
+            [person], lambda library: library.rename(person, name), say=f"Named {name}.", failed=failed
+        )
+
+    def _merge(self, person: int, into: int) -> None:
+        self._answered.add(person)
+        self._typed.pop(person, None)
+        merge(self._backend, self._departures, [into, person], partial(self._keep_typed, person))
+
+    def _keep_typed(self, person: int) -> None:
+        """After a failed answer, show its group again, but not while the user is typing a name for another."""
+        self._unsaved.add(person)
+        if self.field.text():
+            self._answered.discard(person)
 
     def _skip(self) -> None:
         if self.person is not None:
@@ -214,7 +252,9 @@ class NamingQueue(QFrame):
 
     def _hide(self) -> None:
         if self.person is not None:
-            hide(self._backend, [self.person])
+            self._answered.add(self.person)
+            self._typed.pop(self.person, None)
+            hide(self._departures, [self.person])
 
     def _leave(self) -> None:
         if self.field.text():

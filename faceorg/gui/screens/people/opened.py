@@ -13,6 +13,7 @@ from faceorg.gui.screens.people.dragging import Dragging
 from faceorg.gui.screens.people.person import PersonPane
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action, button, column, row
+from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.people_list import ALONE, FilterField, PeopleList
 from faceorg.library.records import Change
 
@@ -49,13 +50,16 @@ class OpenedPerson(QFrame):
         """The hidden person who was opened, if any. Other hidden people are not listed."""
         self.people, self.pane = _Targets(backend), PersonPane(backend)
         self.filter = FilterField("Find a person", self.people)
-        self.commands = PeopleCommands(self.people, backend, self.pane.edit_name)
+        self._departures = Departures(backend, self._list_if_open)
+        self.commands = PeopleCommands(self.people, backend, self._departures, self.pane.edit_name)
         action(self, "Find a person", self.filter.setFocus, "Ctrl+F")
         action(self, "Next person", lambda: self._move_on(1), "Ctrl+PgDown", "]")
         action(self, "Previous person", lambda: self._move_on(-1), "Ctrl+PgUp", "[")
         self._lay_out()
 
         self.people.chosen.connect(self._show_chosen)
+        self.people.dragging.people_dropped.connect(self.commands.merge_all)
+        self.people.dragging.faces_dropped.connect(self.pane.tools.move_to)
         self.people.activated.connect(lambda: self.pane.setFocus())
         self.filter.textChanged.connect(self._search)
         self.filter.returnPressed.connect(self.pane.setFocus)
@@ -117,6 +121,7 @@ class OpenedPerson(QFrame):
             if prefer is not None:
                 self._opened_hidden = prefer if prefer in everyone and everyone[prefer].hidden else None
             people = [ALONE, *(id for id, person in everyone.items() if not person.hidden or id == self._opened_hidden)]
+        people = [id for id in people if id not in self._departures]
         self._filling = True
         if people != self.people.ids:
             self.people.show_ids(people)
@@ -128,6 +133,10 @@ class OpenedPerson(QFrame):
         self.people.viewport().update()
         self.commands.refresh()
         self._show_chosen()
+
+    def _list_if_open(self) -> None:
+        if self.pane.person is not None:
+            self._list()
 
     def _search(self, text: str) -> None:
         if not self._filling:

@@ -1,6 +1,7 @@
 """One person: the name, the faces, the corrections that act on them, and what the agent suggests."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,30 +10,37 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.screens.people.commands import name_by_id
 from faceorg.gui.screens.people.person_grid import PersonGrid, ViewOptions
 from faceorg.gui.screens.people.suggestions import SuggestionLoader
 from faceorg.gui.widgets.controls import Line, action, button, column, row
+from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.name_field import NameField
 from faceorg.gui.widgets.people_list import ALONE, ALONE_TITLE
 from faceorg.gui.widgets.picker import PersonPicker, name_person
-from faceorg.gui.widgets.words import counted, name_of
+from faceorg.gui.widgets.words import counted
 from faceorg.library.browsing.listing import Listing, among, by_date, by_doubt
 from faceorg.library.library import Library
 from faceorg.library.records import Change
 
-_MANY = 300  # faces; correcting more would hold up the window
+TakeOut = Callable[[list[int], Callable[[Library], object], str], None]
+"""Queues a correction that takes faces out of the grid. It is given the faces, the correction and a message."""
 
 
 class FaceTools(QFrame):
-    def __init__(self, keys: QWidget, backend: Backend, grid: PersonGrid) -> None:
+    """The bar of corrections that act on the selected faces."""
+
+    def __init__(self, keys: QWidget, backend: Backend, grid: PersonGrid, take_out: TakeOut) -> None:
         """The shortcuts work while the focus is anywhere inside `keys`."""
         super().__init__()
-        self._backend, self._grid = backend, grid
+        self._backend, self._grid, self._take_out = backend, grid, take_out
         self._person: int | None = None
         self.confirm = action(keys, "Confirm", self._confirm, "C", icon="tick")
         self.move_faces = action(keys, "Move to…", self._ask_where, "V", icon="move")
         self.split = action(keys, "New person", lambda: self._split(grid.selected()), "S", icon="split")
-        self.remove = action(keys, "Remove", self._remove, "Del", "Backspace", icon="remove")
+        self.remove = action(
+            keys, "Remove", lambda: self.move_to(grid.selected(), ALONE), "Del", "Backspace", icon="remove"
+        )
         self.dismiss = action(keys, "Not a face", self._dismiss, "X", icon="cross")
         self.cover = action(keys, "Use as cover", self._set_cover, "K", icon="person")
         actions = [self.confirm, self.move_faces, self.split, self.remove, self.dismiss, self.cover]
@@ -49,41 +57,38 @@ class FaceTools(QFrame):
         self.remove.setEnabled(bool(selected and person))
         self.cover.setEnabled(len(selected) == 1 and bool(person))
 
-    def _correct(self, faces: list[int], correct: Callable[[Library, list[int]], object], said: str) -> None:
-        """`said` has {} for the number of faces."""
-        backend, said = self._backend, said.replace("{}", counted(len(faces), "face"), 1)
-        if len(faces) <= _MANY:
-            backend.write(lambda library: correct(library, faces), said)
-        elif not backend.running(self):
-            backend.run(self, lambda library, _: correct(library, faces), lambda _: backend.said.emit(said))
+    def move_to(self, faces: list[int], person: int) -> None:
+        """Move faces to a person, or with ALONE leave them on their own."""
+        these = counted(len(faces), "face")
+        if person == ALONE:
+            self._take_out(faces, lambda library: library.remove(faces), f"Removed {these}.")
+        else:
+            said = f"Moved {these} to {name_by_id(self._backend, person)}."
+            self._take_out(faces, lambda library: library.add(faces, person), said)
 
     def _confirm(self) -> None:
-        self._correct(self._grid.selected(), Library.confirm, "Confirmed {}.")
-
-    def _remove(self) -> None:
-        self._correct(self._grid.selected(), Library.remove, "Removed {}.")
+        faces = self._grid.selected()
+        self._backend.correct(lambda library: library.confirm(faces), say=f"Confirmed {counted(len(faces), 'face')}.")
 
     def _dismiss(self) -> None:
-        self._correct(self._grid.selected(), Library.dismiss, "Marked {} as not a face.")
+        faces = self._grid.selected()
+        self._take_out(
+            faces, lambda library: library.dismiss(faces), f"Marked {counted(len(faces), 'face')} as not a face."
+        )
 
     def _set_cover(self) -> None:
-        self._backend.write(lambda library: library.set_cover(self._grid.selected()[0]), "Changed the cover.")
+        [face] = self._grid.selected()
+        self._backend.correct(lambda library: library.set_cover(face), say="Changed the cover.")
 
     def _split(self, faces: list[int], name: str | None = None) -> None:
-        said = f"Moved {{}} to {name or 'a new person'}."
-        self._correct(faces, lambda library, faces: library.split(faces, name), said)
+        said = f"Moved {counted(len(faces), 'face')} to {name or 'a new person'}."
+        self._take_out(faces, lambda library: library.split(faces, name), said)
 
     def _ask_where(self) -> None:
         faces = self._grid.selected()
-
-        def move(person: int) -> None:
-            said = f"Moved {{}} to {name_of(self._backend.people[person])}."
-            self._correct(faces, lambda library, faces: library.add(faces, person), said)
-
         title, without = f"Move {counted(len(faces), 'face')} to…", [self._person] if self._person else []
-        PersonPicker(
-            self, self._backend, title, move, without=without, create=lambda name: self._split(faces, name)
-        ).open()
+        move, create = partial(self.move_to, faces), partial(self._split, faces)
+        PersonPicker(self, self._backend, title, move, without=without, create=create).open()
 
 
 class _Place(NamedTuple):
@@ -102,11 +107,14 @@ class PersonPane(QFrame):
         self.person: int | None = None
         """A person's id, ALONE, or None for nobody."""
         self._place_to_restore: _Place | None = None
+        self._departures = Departures(backend, self._drop_departing)
+        self._titled: int | None = None
+        """The person whose name the field holds."""
         self.name = NameField(backend, self)
         self.name.setProperty("role", "title")
         self.summary = Line("muted")
         self.grid = PersonGrid(backend)
-        self.tools = FaceTools(self, backend, self.grid)
+        self.tools = FaceTools(self, backend, self.grid, self._take_out)
         self.options = ViewOptions(self)
         self.suggestions = SuggestionLoader(self, backend)
         self.merge = action(self, "Merge with…", self.merge_wanted.emit, "M", icon="merge")
@@ -117,6 +125,7 @@ class PersonPane(QFrame):
         self.name.editingFinished.connect(self._rename)
         self.name.left.connect(self.grid.setFocus)
         self.grid.chosen.connect(self._describe)
+        backend.write_finished.connect(self._describe)
         self.options.reshaped.connect(self._reshape)
         self.options.reordered.connect(self._reorder)
         self.suggestions.strip.previewed.connect(self._preview)
@@ -141,7 +150,7 @@ class PersonPane(QFrame):
         """
         if self.person is None:
             return
-        here = self._backend.peek(lambda library: among(library._open, self.person or None, change.faces))
+        here = self._backend.look_up(lambda library: among(library.open, self.person or None, change.faces))
         gone, shown, marked = change.faces - here.keys(), set(self.grid.ids), self.grid.listing.unconfirmed
         marked -= change.faces
         marked |= {face for face, unconfirmed in here.items() if unconfirmed}
@@ -167,7 +176,7 @@ class PersonPane(QFrame):
             return
         self.show_person(place.person)
         self._place_to_restore = place
-        if not self._backend.jobs.running(self):
+        if not self._backend.running(self):
             self._restore_place()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -186,15 +195,22 @@ class PersonPane(QFrame):
     def _read(self) -> None:
         person, order = self.person, by_doubt if self.options.doubtful_first else by_date
         if person is None:
-            self._backend.jobs.cancel(self)
+            self._backend.cancel(self)
         else:
-            self._backend.query(self, lambda library: order(library._open, person or None), self._show_faces)
+            self._backend.read(self, lambda library: order(library.open, person or None), self._show_faces)
 
     def _show_faces(self, listing: Listing) -> None:
         self.grid.empty_text = "Every face belongs to someone." if self.person == ALONE else ""
         self.grid.listing = listing
-        self.grid.show_ids(listing.photos)
+        self.grid.show_ids(face for face in listing.photos if face not in self._departures)
         self._restore_place()
+
+    def _take_out(self, faces: list[int], work: Callable[[Library], object], said: str) -> None:
+        self._departures.correct(faces, work, say=said, failed=self._read)
+
+    def _drop_departing(self) -> None:
+        if len(staying := [face for face in self.grid.ids if face not in self._departures]) < len(self.grid.ids):
+            self.grid.show_ids(staying)
 
     def _restore_place(self) -> None:
         if place := self._place_to_restore:
@@ -228,7 +244,9 @@ class PersonPane(QFrame):
         self.name.setEnabled(person is not None)
         self.name.setPlaceholderText("Add a name" if person else "")
         title = (person.name or "") if person else ALONE_TITLE if self.person == ALONE else ""
-        if not self.name.isModified() and self.name.text() != title:
+        saving = self._backend.writing and self._titled == self.person  # the old name must not flash back
+        self._titled = self.person
+        if not (self.name.isModified() or saving) and self.name.text() != title:
             self.name.setText(title)
             self.name.setCursorPosition(0)
         count = person.count if person else self._backend.alone

@@ -1,5 +1,7 @@
 """Suggestions shown beside a person: likely matches, a possible split, and the loader that keeps both up to date."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QStyle, QWidget
@@ -10,6 +12,7 @@ from faceorg.gui.widgets.controls import Line, action, button, column, label, ro
 from faceorg.gui.widgets.face_painting import SMOOTH, paint_face
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.words import counted, name_of
+from faceorg.library.library import Library
 from faceorg.library.records import SHOWN, Change
 from faceorg.library.review.suggestions import Match, Split, Suggestions
 
@@ -17,7 +20,7 @@ _WIDTH = 228
 _FACE = 80
 _GAP = 4
 _STRIP_FACE = 52
-_PAUSE = 120  # milliseconds; someone who is only passing through the list needs no advice
+_PAUSE = 120  # milliseconds; someone who is only passing through the list needs no suggestions
 
 
 class MatchList(IdList):
@@ -116,6 +119,10 @@ class MatchPanel(QFrame):
 
 
 class SplitStrip(QFrame):
+    """The strip that says that a person looks like two."""
+
+    kept = Signal(object)
+    """Carries the split that the user refused."""
     previewed = Signal(object)
     """Carries the faces that would leave."""
 
@@ -163,11 +170,13 @@ class SplitStrip(QFrame):
             self.previewed.emit(self.split.leaving)
 
     def _keep(self) -> None:
-        if split := self.split:
-            self._backend.write(lambda library: library.keep_whole(split), "Kept as one person.")
+        if self.split:
+            self.kept.emit(self.split)
 
 
 class SuggestionLoader(QObject):
+    """Loads the suggestions about a person in the background, and saves the user's answers to them."""
+
     def __init__(self, pane: QWidget, backend: Backend) -> None:
         super().__init__(pane)
         self._pane, self._backend = pane, backend
@@ -176,10 +185,11 @@ class SuggestionLoader(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
         self._timer.timeout.connect(self._ask)
         self.matches.decided.connect(self._decide)
+        self.strip.kept.connect(self._keep_whole)
 
     @property
     def busy(self) -> bool:
-        return self._timer.isActive() or self._backend.jobs.running(self)
+        return self._timer.isActive() or self._backend.running(self)
 
     def show_person(self, person: int | None) -> None:
         if person != self._person:
@@ -190,7 +200,7 @@ class SuggestionLoader(QObject):
         self.refresh()
 
     def refresh(self) -> None:
-        self._backend.jobs.cancel(self)
+        self._backend.cancel(self)
         if self._person:
             self._timer.start()
 
@@ -205,22 +215,29 @@ class SuggestionLoader(QObject):
         self.refresh()
 
     def _ask(self) -> None:
-        jobs, person = self._backend.jobs, self._person
-        if jobs.running(self) or jobs.running("agent"):  # or both jobs would load the agent
+        backend, person = self._backend, self._person
+        # A queued write would outdate the result, and two tasks at once would both load the agent.
+        if backend.writing or backend.running(self) or backend.running("agent"):
             self._timer.start()
         elif person and self._pane.isVisible():
-            self._backend.query(self, lambda library: library.suggestions(person), self._show)
+            backend.start_task(self, lambda library, _: library.suggestions(person), self._show)
 
     def _show(self, found: Suggestions) -> None:
         self.matches.show_matches(found.matches)
         self.strip.show_split(found.split)
 
     def _decide(self, match: Match, same: bool) -> None:
-        backend, person = self._backend, self._person
-        if person and not backend.running(self):
+        if person := self._person:
+            left = [other for other in self.matches.list.matches.values() if other is not match]
+            self.matches.show_matches(left, waiting="Looking…")
             said = f"Added {counted(len(match.faces), 'face')}." if same else "That match will not be offered again."
-            backend.run(
-                self,
-                lambda library, _: library.answer_match(person, match, same=same),
-                lambda _: backend.said.emit(said),
-            )
+            self._answer(lambda library: library.answer_match(person, match, same=same), said)
+
+    def _keep_whole(self, split: Split) -> None:
+        self.strip.show_split(None)
+        self._answer(lambda library: library.keep_whole(split), "Kept as one person.")
+
+    def _answer(self, work: Callable[[Library], object], said: str) -> None:
+        """Queue an answer. Suggestions that are still loading are dropped, as they would offer the same one again."""
+        self.refresh()
+        self._backend.correct(work, say=said)

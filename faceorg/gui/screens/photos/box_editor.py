@@ -87,11 +87,28 @@ class BoxEditor(QWidget):
         if face is None:
             PersonPicker(self._canvas, self._backend, "Who is this?", self._draw, create=self._draw).open()
         else:
-            self._backend.write(lambda library: library.move_box(face, box), "Saved the box.")
             self._stop()
+            self._backend.correct(lambda library: library.move_box(face, box), say="Saved the box.")
 
     def _draw(self, who: int | str | None = None) -> None:
-        photo, box = self._canvas.photo, self._box()
-        if photo and (face := self._backend.write(lambda lib: lib.draw_face(photo.id, box, who), "Added a face.")):
-            self._canvas.face, self._canvas.boxes_shown = face, True
-            self._stop()
+        """Save the new box. Editing ends at once, so a second key cannot add it twice, and resumes on a failure."""
+        canvas, box, draft = self._canvas, self._box(), self._canvas.draft
+        if (photo := canvas.photo) is None:
+            return
+
+        def undisturbed() -> bool:
+            return canvas.photo == photo and canvas.face is None and canvas.draft is None
+
+        def choose(face: int) -> None:
+            if undisturbed():
+                canvas.face, canvas.boxes_shown = face, True
+                canvas.refresh()
+
+        def resume() -> None:
+            if undisturbed():
+                self._show(draft)
+
+        self._stop()
+        self._backend.correct(
+            lambda library: library.draw_face(photo.id, box, who), choose, say="Added a face.", failed=resume
+        )

@@ -9,6 +9,7 @@ from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.photos.canvas import Canvas
 from faceorg.gui.screens.photos.marks import Mark
 from faceorg.gui.widgets.controls import Line, action, button, row
+from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.picker import PersonPicker
 from faceorg.gui.widgets.words import counted, name_of
 from faceorg.library.browsing.timeline import faces_in
@@ -24,6 +25,7 @@ class FaceBar(QWidget):
         super().__init__()
         self._backend, self._canvas = backend, canvas
         self._faces: dict[int | None, Face] = {}
+        self._departures = Departures(backend, self.reload)
         self.text = Line()
         self._steps = [
             action(owner, "Next face", partial(self._step, 1), "Down"),
@@ -40,10 +42,9 @@ class FaceBar(QWidget):
         canvas.changed.connect(self._describe)
 
     def reload(self) -> None:
-        canvas = self._canvas
-        faces = (
-            self._backend.peek(lambda library: faces_in(library._open, photo=canvas.photo.id)) if canvas.photo else []
-        )
+        canvas, photo = self._canvas, self._canvas.photo
+        faces = self._backend.look_up(lambda library: faces_in(library.open, photo.id)) if photo else []
+        faces = [face for face in faces if face.id not in self._departures]
         self._faces = {face.id: face for face in faces}
         canvas.marks = [Mark(f.id, QRectF(*f.box), self._label(f), f.confirmed) for f in faces if f.box]
         if canvas.face is not None and canvas.face not in self._faces:
@@ -109,7 +110,7 @@ class FaceBar(QWidget):
             PersonPicker(self._canvas, self._backend, "Who is this?", give, create=give).open()
 
     def _name_group(self, face: int, who: int | str) -> None:
-        self._backend.write(lambda library: name_group(library._open, face=face, who=who), "Named the group.")
+        self._backend.correct(lambda library: name_group(library.open, face=face, who=who), say="Named the group.")
 
     def _name_face(self, face: int, who: int | str) -> None:
         def correct(library: Library) -> None:
@@ -118,15 +119,15 @@ class FaceBar(QWidget):
             else:
                 library.add([face], who)
 
-        self._backend.write(correct, "Named the face.")
+        self._backend.correct(correct, say="Named the face.")
 
     def _accept(self) -> None:
         face = self._faces[self._canvas.face]
-        self._backend.write(lambda library: library.confirm([face.id]), "Confirmed the face.")
+        self._backend.correct(lambda library: library.confirm([face.id]), say="Confirmed the face.")
 
     def _reject(self) -> None:
         face = self._faces[self._canvas.face]
-        self._backend.write(lambda library: library.dismiss([face.id]), "Marked as not a face.")
+        self._departures.correct([face.id], lambda library: library.dismiss([face.id]), say="Marked as not a face.")
 
     def _visit(self) -> None:
         self._backend.person_wanted.emit(self._faces[self._canvas.face].person)

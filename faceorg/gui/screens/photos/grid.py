@@ -46,7 +46,7 @@ class PhotoGrid(IdList):
         return QSize(side, side)
 
     def describe(self, id: int) -> str:
-        photo = self._backend.peek(lambda library: timeline.photo(library._open, id=id))
+        photo = self._backend.look_up(lambda library: timeline.photo(library.open, id=id))
         if photo is None:
             return f"Photo {id}"
         return words.shown(photo.paths[0]) + (f"\n{photo.taken:%d %B %Y}" if photo.taken else "")

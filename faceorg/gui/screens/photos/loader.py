@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QObject, QRect, Signal
 from PySide6.QtGui import QImage
 
-from faceorg.errors import InputError
+from faceorg.errors import InputError, cause
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import words
 from faceorg.gui.widgets.file_manager import present_file
@@ -38,13 +38,13 @@ class _Decoded:
 
 
 class PhotoLoader(QObject):
-    """Decodes the whole photo first, then the part in view at full detail, then the photo that is likely to come next."""
+    """Decodes the whole photo first, then the part in view in full detail, then the likely next photo."""
 
     ready = Signal()
 
     def __init__(self, backend: Backend, parent: QObject) -> None:
         super().__init__(parent)
-        self._jobs = backend.jobs
+        self._backend = backend
         self._wanted: list[Photo] = []
         self._side = 0
         self._view: _View | None = None
@@ -78,7 +78,7 @@ class PhotoLoader(QObject):
         return self._decoded.get(self._wanted[0].id) if self._wanted else None
 
     def _start_next(self) -> None:
-        if self._jobs.running(self):
+        if self._backend.running(self):
             return
         shown, view = self._current(), self._view
         if isinstance(shown, _Decoded) and view and view != shown.view and _blurs(shown, view):
@@ -88,7 +88,7 @@ class PhotoLoader(QObject):
             self._start(photo, partial(_decode, photo, self._side))
 
     def _start(self, photo: Photo, decode: Callable[[], _Decoded]) -> None:
-        self._jobs.start(self, lambda *_: _attempt(photo, decode), partial(self._keep, photo))
+        self._backend.start_task(self, lambda *_: _attempt(photo, decode), partial(self._keep, photo))
 
     def _keep(self, photo: Photo, result: _Decoded | str) -> None:
         if photo in self._wanted:
@@ -109,8 +109,7 @@ def _attempt(photo: Photo, decode: Callable[[], _Decoded]) -> _Decoded | str:
     try:
         return decode()
     except (OSError, InputError, MemoryError) as error:
-        cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
-        return f"Cannot show {words.shown(photo.paths[0])}: {cause.rstrip('.')}."
+        return f"Cannot show {words.shown(photo.paths[0])}: {cause(error).rstrip('.')}."
 
 
 def _decode(photo: Photo, side: int) -> _Decoded:

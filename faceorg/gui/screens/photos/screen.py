@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QFrame, QListView, QStyle
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.screens.photos.grid import PhotoGrid
 from faceorg.gui.screens.photos.marks import paint_label
 from faceorg.gui.screens.photos.trees import CountTree, Row
@@ -17,7 +18,6 @@ from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets import words
 from faceorg.gui.widgets.controls import Line, action, column, label, row
 from faceorg.library.browsing.timeline import Month, Timeline, timeline
-from faceorg.library.library import Library
 from faceorg.text import folded
 
 _EVERYWHERE = "everywhere"
@@ -92,7 +92,7 @@ class PhotosScreen(Screen):
     def _reload(self) -> None:
         self._stale = not self.isVisible()
         if not self._stale:
-            self.backend.query(self, _read, self._adopt)
+            self.backend.read(self, _read, self._adopt)
 
     def _adopt(self, found: tuple[Timeline, list[Row]]) -> None:
         before, (self._timeline, rows) = self._timeline, found
@@ -151,8 +151,8 @@ class PhotosScreen(Screen):
             self._jump(months[min(max(months.index(month) + by, 0), len(months) - 1)])
 
 
-def _read(library: Library) -> tuple[Timeline, list[Row]]:
-    found = timeline(library._open)
+def _read(library: WindowLibrary) -> tuple[Timeline, list[Row]]:
+    found = timeline(library.open)
     rows = [Row(_EVERYWHERE, None, "All photos", len(found.photos))]
     for path in sorted(found.folders, key=lambda path: folded(path.name)):
         parent = path.parent if path.name and path.parent in found.folders else None

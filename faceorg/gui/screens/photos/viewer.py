@@ -96,7 +96,7 @@ class Viewer(QFrame):
     def _look_up(self, place: int) -> timeline.Photo | None:
         if not 0 <= place < len(self._photos):
             return None
-        return self._backend.peek(lambda library: timeline.photo(library._open, id=self._photos[place]))
+        return self._backend.look_up(lambda library: timeline.photo(library.open, id=self._photos[place]))
 
     def _show(self) -> None:
         self.photo, photo = self._photos[self._place], self._look_up(self._place)
@@ -123,8 +123,9 @@ class Viewer(QFrame):
         for part in (self.faces, *self._edits):
             part.setVisible(free)
         self.editor.setVisible(not free)
-        self.problem.setText(canvas.loader.problem if canvas.photo else "This photo has no file in the library.")
-        self._problem_banner.setVisible(bool(self.problem.text()))
+        problem = canvas.loader.problem if canvas.photo else "This photo has no file in the library."
+        self.problem.setText(problem)
+        self._problem_banner.setVisible(bool(problem))
 
     def _step(self, way: int) -> None:
         self._place, self._direction = self._place + way, way

@@ -68,9 +68,12 @@ class AnchorPane(QFrame):
     def show_draft(self, draft: Draft) -> None:
         if self._draft and self._draft.question.anchor != draft.question.anchor:
             self.name.setModified(False)  # what was being typed is not this person's name
+            saving = False
+        else:
+            saving = self._draft is not None and self._backend.writing  # the old name must not flash back
         self._draft, question = draft, draft.question
         person = self._backend.people.get(question.person or 0)
-        if not self.name.isModified() and self.name.text() != self.known_as():
+        if not (self.name.isModified() or saving) and self.name.text() != self.known_as():
             self.name.setText(self.known_as())
             self.name.setCursorPosition(0)
         self._summary.setText(counted(person.count, "face") if person else "A face on its own")
@@ -89,4 +92,5 @@ class AnchorPane(QFrame):
         self.name.setModified(False)
         if edited and name != self.known_as():
             self.named.emit(self._draft, name)
-        self.name.setText(self.known_as())
+        if not self._backend.writing:
+            self.name.setText(self.known_as())

@@ -1,8 +1,8 @@
-"""Which question is up. All that is slow runs as a job.
+"""Decides which question the Review screen shows, and saves the answers.
 
-- While one is being answered or found there is none, so nothing can act on a question that is out of date.
-- Answers, skips and undos take turns, in the order of their keys.
-- A change made elsewhere brings a new question, but only once someone is looking.
+- While an answer is being saved or a question is being found, `current` is false, so no key acts on an old question.
+- Answers, skips, names and undos all go through the write queue, in the order of their keys.
+- A change made elsewhere brings a new question, but only once the screen is in view.
 """
 
 from collections.abc import Callable
@@ -13,9 +13,10 @@ from typing import NamedTuple, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets.words import counted, deed
 from faceorg.library.library import Library
-from faceorg.library.records import Correction, Question
+from faceorg.library.records import Correction, PersonId, Question
 
 T = TypeVar("T")
 
@@ -31,6 +32,8 @@ class Rejection(NamedTuple):
 
 @dataclass(eq=False)
 class Draft:
+    """An answer that the user is still putting together."""
+
     question: Question
     unticked: dict[int, Rejection] = field(default_factory=dict)
     cursor: int = 0
@@ -81,7 +84,7 @@ class Draft:
 class Flow(QObject):
     waiting = Signal()
     arrived = Signal()
-    """`draft` is the question to show, or None if nothing is left."""
+    """Emitted when `draft` holds the question to show, or None if no question is left."""
     failed = Signal()
 
     def __init__(self, backend: Backend, parent: QObject) -> None:
@@ -89,11 +92,13 @@ class Flow(QObject):
         self._backend = backend
         self.draft: Draft | None = None
         self.current = False
-        """Whether `draft` is true of the library as it is now."""
-        self._watched = self._naming = False
+        """True while `draft` matches the library as it is now."""
+        self._watched = False
+        self._answers_queued = self._names_queued = 0
+        self._changes_while_naming = 0
         self._revision = 0
         self._grouping: object = None
-        self._answered: dict[float, Draft] = {}  # by the time of the correction: its id may be used again
+        self._answered: dict[float, Draft] = {}  # by the time of the correction
         self._skipped: list[Draft] = []  # since the last correction
         self._returning: Draft | None = None
         backend.changed.connect(self._follow)
@@ -106,7 +111,7 @@ class Flow(QObject):
 
     def refresh(self) -> None:
         self._outdate()
-        if not self._watched or self._backend.running(self):
+        if not self._watched or self._answers_queued:
             return
         undone = self._backend.next_redo()
         returning, self._returning = self._returning or (self._answered.get(undone.made) if undone else None), None
@@ -118,58 +123,111 @@ class Flow(QObject):
     def accept(self, draft: Draft) -> None:
         given = replace(draft, unticked=dict(draft.unticked))
 
-        def answer(library: Library) -> Correction | None:
+        self._skipped = []
+        being_named = self._names_queued > 0
+
+        def answer(library: WindowLibrary) -> Correction | None:
+            if being_named:
+                given.question = _with_person(library, given.question)
             given.give(library)
-            return Backend.latest(library)
+            return library.open.journal.next_undo()
 
         def note(correction: Correction | None) -> str:
             if correction:
                 self._answered[correction.made] = given
             return given.outcome()
 
-        self._run(answer, note)
+        self._write(answer, note)
 
     def skip(self, draft: Draft) -> None:
         self._skipped.append(draft)
         self._answered = {made: other for made, other in self._answered.items() if other is not draft}
-        self._run(lambda library: library.skip(draft.question), lambda _: "Skipped.")
+        self._write(lambda library: library.skip(draft.question), lambda _: "Skipped.")
 
     def unskip(self) -> None:
         self._skipped.clear()
-        self._run(Library.unskip, lambda count: f"Brought back {counted(count, 'skipped face')}.")
+        self._write(Library.unskip, lambda count: f"Brought back {counted(count, 'skipped face')}.")
 
     def undo(self) -> None:
-        """A skip is no correction, but the user who just skipped means that."""
+        """Undo the last skip, if no correction has followed it, or else the last correction."""
         if self._skipped:
             self._returning = self._skipped.pop()
-            self._run(partial(Library.unskip, question=self._returning.question), lambda _: "Undid the skip.")
+            self._write(partial(Library.unskip, question=self._returning.question), lambda _: "Undid the skip.")
         else:
-            self._run(Library.undo, lambda undone: f"Undid the {deed(undone)}." if undone else "Nothing to undo.")
+            self._begin()
+            self._backend.undo(
+                lambda undone: self._backend.said.emit(f"Undid the {deed(undone)}." if undone else "Nothing to undo.")
+            )
+            self._backend.correct(lambda _: None, lambda _: self._end())  # whether or not the undo fails
 
     def name(self, draft: Draft, name: str) -> None:
-        """The question stays up, with its ticks."""
-        question, said = draft.question, f"Named {name}." if name else "Took the name away."
-        self._naming = self.current
-        try:
-            if (person := question.person) is not None:
-                self._backend.write(lambda library: library.rename(person, name), said)
-            elif made := self._backend.write(
-                lambda library: library.split(question.anchor, name or None), name and said
-            ):
-                draft.question = replace(question, person=made)
-        finally:
-            self._naming = False
+        """Name the question's person. The question stays up, with its ticks."""
+        question = draft.question
 
-    def _run(self, work: Callable[[Library], T], say: Callable[[T], str]) -> None:
+        def give_name(library: Library) -> PersonId:
+            if (person := _with_person(library, question).person) is None:
+                return library.split(question.anchor, name or None)
+            library.rename(person, name)
+            return person
+
+        self._write_person(draft, give_name, f"Named {name}." if name else "Took the name away.")
+
+    def as_person(self, draft: Draft, then: Callable[[int], object]) -> None:
+        """Call `then` with the question's person. If it is about a face on its own, first make a person of that."""
+        question = draft.question
+        if question.person is not None:
+            then(question.person)
+        else:
+            self._write_person(
+                draft,
+                lambda library: _with_person(library, question).person or library.split(question.anchor),
+                "",
+                then,
+            )
+
+    def _write_person(
+        self,
+        draft: Draft,
+        work: Callable[[Library], PersonId],
+        said: str,
+        then: Callable[[int], object] = lambda _: None,
+    ) -> None:
+        """Queue a correction of the question's person. Its own change brings no new question, but any other does."""
+
+        def finish(own_changes: int) -> None:
+            self._names_queued -= 1
+            changes, self._changes_while_naming = self._changes_while_naming, 0
+            if changes > own_changes or not self.current:
+                self.refresh()
+
+        def done(person: PersonId) -> None:
+            draft.question = replace(draft.question, person=person)
+            finish(own_changes=1)
+            then(person)
+
+        self._names_queued += 1
+        self._skipped = []
+        self._backend.correct(work, done, say=said, failed=partial(finish, own_changes=0))
+
+    def _write(self, work: Callable[[WindowLibrary], T], say: Callable[[T], str]) -> None:
         def done(result: T) -> None:
             self._backend.said.emit(say(result))
-            self.refresh()
+            self._end()
 
+        self._begin()
+        self._backend.correct(work, done, failed=self._end)
+
+    def _begin(self) -> None:
+        """Take the question down until the matching `_end`."""
+        self._answers_queued += 1
         self._outdate()
-        self._backend.run(self, lambda library, _: work(library), done, stopped=self.refresh)
+
+    def _end(self) -> None:
+        self._answers_queued -= 1
+        self.refresh()
 
     def _ask(self) -> None:
-        """One search at a time: a second would survey the library all over again."""
+        """Look for a question, unless a search is running: a second one would repeat its work."""
         revision = self._revision
 
         def deliver(question: Question | None) -> None:
@@ -178,8 +236,8 @@ class Flow(QObject):
             elif not self.current:
                 self.refresh()
 
-        if not self._backend.jobs.running(self):
-            self._backend.jobs.start(
+        if not self._backend.running(self):
+            self._backend.start_task(
                 self, lambda library, report: library.next_question(progress=report), deliver, stopped=self._fail
             )
 
@@ -211,12 +269,19 @@ class Flow(QObject):
         return owners, {owner: people[owner].count for owner in owners.values() if owner in people}
 
     def _follow(self) -> None:
-        self._skipped, self._returning = [], None
-        if not self._naming:
+        if self._names_queued:
+            self._changes_while_naming += 1
+        else:
+            self._skipped, self._returning = [], None
             self.refresh()
 
     def _reload(self) -> None:
-        """A question that still holds is not swapped under the user's hands."""
+        """Look for a new question only if the one shown no longer holds."""
         self._answered, self._returning = {}, None
         if not (self.current and self.draft and self._grouping == self._grouping_now()):
             self.refresh()
+
+
+def _with_person(library: Library, question: Question) -> Question:
+    """Return the question with the person that an earlier queued write has made of its lone face, if any."""
+    return question if question.person else replace(question, person=library.person_of(question.anchor[0]))

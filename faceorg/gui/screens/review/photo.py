@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from faceorg.errors import cause
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.face_painting import SMOOTH
@@ -30,7 +31,7 @@ def read_photo(face: Face | None, side: int) -> Photo | str:
         picture = Picture.open(face.path)
         whole = picture.for_screen(picture.whole(min(side, max(picture.width, picture.height))))
     except (OSError, BadPhoto) as error:
-        return f"Cannot show {words.shown(face.path)}: {getattr(error, 'strerror', None) or error}."
+        return f"Cannot show {words.shown(face.path)}: {cause(error)}."
     pixels = whole.tobytes()
     image = QImage(pixels, whole.width, whole.height, 3 * whole.width, QImage.Format.Format_RGB888).copy()
     x, y, width, height = (length * whole.width / picture.width for length in face.box)
@@ -51,7 +52,7 @@ class PhotoView(QWidget):
             found, side = self._backend.face(face), round(max(self.width(), 1000) * self.devicePixelRatioF())
             self.face, self.photo, self._file = face, "", words.shown(found.path) if found and found.path else ""
             read = partial(read_photo, found, side)
-            self._backend.jobs.start(self, lambda *_: read(), self._show)
+            self._backend.start_task(self, lambda *_: read(), self._show)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

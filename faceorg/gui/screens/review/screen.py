@@ -25,6 +25,8 @@ _LITTLE = 6  # cost left to save: that of one wrong face
 
 
 class Notice(QFrame):
+    """What the screen shows while it has no question."""
+
     def __init__(self, flow: Flow, backend: Backend) -> None:
         super().__init__()
         self._backend = backend
@@ -88,6 +90,7 @@ class ReviewScreen(Screen):
         self.cards.clicked.connect(self._click)
         self.anchor.named.connect(self._name)
         self.anchor.name.left.connect(self._stage.setFocus)
+        backend.write_finished.connect(self._draw)
         self.flow.waiting.connect(self._wait)
         self.flow.arrived.connect(self._arrive)
         self.flow.failed.connect(self._show_failure)
@@ -104,7 +107,7 @@ class ReviewScreen(Screen):
         self.flow.watch(False)
 
     def event(self, event: QEvent) -> bool:
-        """The window's own undo would not wait for an answer that is still being saved."""
+        """Take the undo key from the window, whose undo knows nothing of skips."""
         if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo):
             if event.type() == QEvent.Type.KeyPress:
                 self.flow.undo()
@@ -246,20 +249,17 @@ class ReviewScreen(Screen):
         self._stage.setCurrentWidget(self.cards if self._stage.currentWidget() is self.photo else self.photo)
 
     def _name(self, draft: Draft, name: str) -> None:
-        taken = called(name, self.backend.people.values())
-        if taken and draft.question.person is None:
-            self.flow.name(draft, "")  # a face on its own must be a person before it can merge
-        if taken and draft.question.person is not None:
-            name_person(self, self.backend, draft.question.person, name)
+        if called(name, self.backend.people.values()):  # a face on its own must be a person before it can merge
+            self.flow.as_person(draft, lambda person: name_person(self, self.backend, person, name))
         else:
             self.flow.name(draft, name)
-        self._draw()
 
     def _ask_who(self, draft: Draft) -> None:
         index, question = draft.cursor, draft.question
 
         def give(to: int | str) -> None:
-            draft.unticked[index] = Rejection(to, to if isinstance(to, str) else name_of(self.backend.people[to]))
+            person = None if isinstance(to, str) else self.backend.people.get(to)
+            draft.unticked[index] = Rejection(to, name_of(person) if person else str(to))
             self._draw()
 
         owners = self.backend.owners(question.candidates[index][:1]).values()

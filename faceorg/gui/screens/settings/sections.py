@@ -1,9 +1,9 @@
 """The sections of the Settings screen: folders, exclusions, the model pack and the agent's caution."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFileDialog, QFrame, QLayout, QLineEdit, QListWidget, QSlider, QWidget
 
 from faceorg.gui.backend.backend import Backend
@@ -16,7 +16,7 @@ from faceorg.library import settings
 from faceorg.library.library import Library
 
 _FOLDERS = "Add your folders here. A full rescan searches every photo again, and keeps your names."
-_EXCLUSIONS = "Scans leave these out. Lift one, and its faces return."
+_EXCLUSIONS = "Scans leave these out. Remove one, and its faces return."
 _MODELS = "A change describes every face again, in the background. Names and corrections are kept."
 _CAUTION = "How sure the agent must be before it joins faces, from now on. Groups that it has made stay."
 _LEVELS = (
@@ -101,28 +101,43 @@ class Exclusions(Section):
         self.pattern.setAccessibleName("Name to exclude")
         self.pattern.returnPressed.connect(lambda: self._add(self.pattern.text().strip()))
         folder = action(self, "Exclude a folder…", lambda: self._add(choose_folder(self, "Choose a folder to exclude")))
-        self.lift = action(self.list, "Lift", self._lift, "Del")
-        self.lay_out("Exclusions", _EXCLUSIONS, self.list, row(self.pattern, button(folder), button(self.lift), gap=8))
+        self.remove = action(self.list, "Remove", self._remove, "Del")
+        self.lay_out(
+            "Exclusions", _EXCLUSIONS, self.list, row(self.pattern, button(folder), button(self.remove), gap=8)
+        )
 
     def refresh(self) -> None:
-        self.list.fill(self._backend.peek(Library.exclusions))
-        self.lift.setEnabled(bool(self.list.entries))
+        self.list.fill(self._backend.look_up(Library.exclusions))
+        self.remove.setEnabled(bool(self.list.entries))
 
     def _add(self, rule: str) -> None:
-        if rule and self._save([*self.list.entries, rule]):
+        def restore() -> None:
+            self.pattern.setText(self.pattern.text() or typed)
+
+        if rule:
+            typed = self.pattern.text()
             self.pattern.clear()
+            self._save(lambda rules: [*rules, rule], restore)
 
-    def _lift(self) -> None:
-        self._save([rule for rule in self.list.entries if rule != self.list.chosen])
+    def _remove(self) -> None:
+        chosen = self.list.chosen
+        self.list.fill([rule for rule in self.list.entries if rule != chosen])
+        self._save(lambda rules: [rule for rule in rules if rule != chosen], self.refresh)
 
-    def _save(self, rules: list[str]) -> bool:
-        """Whether anything changed."""
-        before = self.list.entries
-        self._backend.write(lambda library: library.set_exclusions(rules))
-        self.refresh()
-        if self.list.entries != before and self._backend.folders():
-            self._scans.scan()
-        return self.list.entries != before
+    def _save(self, edit: Callable[[list[str]], list[str]], failed: Callable[[], object]) -> None:
+        """Queue an edit of the rules as they are when its turn comes, and rescan if it changes them."""
+
+        def save(library: Library) -> bool:
+            before = library.exclusions()
+            library.set_exclusions(edit(before))
+            return library.exclusions() != before
+
+        def done(changed: bool) -> None:
+            self.refresh()
+            if changed and self._backend.folders():
+                self._scans.scan()
+
+        self._backend.correct(save, done, failed=failed)
 
 
 def choose_folder(parent: QWidget, title: str) -> str:
@@ -138,14 +153,14 @@ class Models(Section):
         self.choice, self.state = PackChoice(), Line()
         self.use = action(self, "Use this pack", lambda: scans.use_pack(self.choice.chosen or ""), "Return", "Enter")
         self.own = action(self, "Use a folder…", self._use_folder)
-        self.give_up = action(self, "Give up the change", lambda: scans.use_pack(backend.peek(Library.pack) or ""))
+        self.give_up = action(self, "Give up the change", lambda: scans.use_pack(backend.look_up(Library.pack) or ""))
         self._give_up = button(self.give_up)
         buttons = row(self.state, self._give_up, button(self.own), button(self.use), gap=8)
         self.lay_out("Face models", _MODELS, self.choice, buttons)
         self.choice.changed.connect(self._enable)
 
     def refresh(self) -> None:
-        pack, coming = packs = self._backend.peek(Library.pack), self._backend.peek(Library.next_pack)
+        pack, coming = packs = self._backend.look_up(Library.pack), self._backend.look_up(Library.next_pack)
         if packs != self._packs:
             self._packs = packs
             self.choice.choose(coming or pack)
@@ -169,6 +184,7 @@ class Caution(Section):
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self._backend = backend
+        self._saves_queued = 0
         self.slider, self.level = QSlider(Qt.Orientation.Horizontal), label(wrap=True)
         self.slider.setAccessibleName("Caution")
         self.slider.setRange(-_MIDDLE, _MIDDLE)
@@ -179,12 +195,19 @@ class Caution(Section):
         self.lay_out("Caution", _CAUTION, ends, self.level)
 
     def refresh(self) -> None:
-        self.slider.blockSignals(True)
-        self.slider.setValue(round(self._backend.peek(Library.caution) / _STEP))
-        self.slider.blockSignals(False)
+        if not self._saves_queued:  # or the slider would jump back between two presses of a key
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(self._backend.look_up(Library.caution) / _STEP))
         self.level.setText(_LEVELS[self.slider.value() + _MIDDLE])
 
     def _save(self, level: int) -> None:
-        self._backend.write(lambda library: library.set_caution(level * _STEP))
+        self._saves_queued += 1
+        self._backend.correct(
+            lambda library: library.set_caution(level * _STEP), lambda _: self._saved(), failed=self._saved
+        )
+        self.refresh()
+
+    def _saved(self) -> None:
+        self._saves_queued -= 1
         self.refresh()
         self._backend.reload()

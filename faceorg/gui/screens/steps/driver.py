@@ -1,10 +1,13 @@
-"""Works a walkthrough off the main thread, one command at a time, and hands the screen a scene after each."""
+"""Runs the user's commands on a walkthrough in the background, and gives the screen a scene afterwards.
+
+A walkthrough is a copy in memory, so its commands are tasks. Only applying it writes, through the write queue.
+"""
 
 import math
+import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -13,15 +16,16 @@ from faceorg.arrays import Ints
 from faceorg.grouping.episode.stepping import Offer, Stepper
 from faceorg.grouping.policies.default import stakes
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.backend.jobs import Work
+from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets import words
-from faceorg.library.library import Library
 from faceorg.library.review import walkthrough
 from faceorg.library.review.walkthrough import Applied, Walkthrough
-from faceorg.progress import Progress
+from faceorg.progress import Progress, silent
 
 _JOB = "steps"
 _MOST_WAITING = 3  # a key that is held down must not run on after its release
+
+_Command = Callable[[WindowLibrary, Progress], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,89 +64,103 @@ class Driver(QObject):
         self.scene: Scene | None = None
         self.stale = True
         """True if the library has changed since the copy was made."""
-        self.busy = False
+        self.applying = False
         self.running = False
         """True while a run is under way, which `pause` can stop."""
         self.replacing = False
         """True while the copy is being applied or made again."""
         self._backend = backend
         self._copy: Walkthrough | None = None
-        self._waiting: deque[Callable[[], None]] = deque()
+        self._commands: deque[_Command] = deque()
+        self._copy_lock = threading.RLock()
+
+    @property
+    def busy(self) -> bool:
+        return self.applying or self._backend.running(_JOB)
 
     def load(self, folder: Path | None) -> None:
         """Make a new copy of the library, or of one folder. If that fails, the old copy stays."""
         recommender = self.scene.recommender if self.scene else None
 
-        def work(library: Library, _progress: Progress) -> Scene | None:
-            self._copy = walkthrough.begin(library._open, folder, recommender)
-            return self._look()
+        def begin(library: WindowLibrary, _progress: Progress) -> None:
+            self._copy = walkthrough.begin(library.open, folder, recommender)
 
         self.stale, self.replacing = False, True
-        self._queue(partial(self._start, work))
+        self._add(begin)
         self.changed.emit()
 
     def do(self, command: Callable[[Stepper], object]) -> None:
-        if self._free and len(self._waiting) < _MOST_WAITING:
-            self._command(lambda stepper, _progress: command(stepper))
+        if self._free and (copy := self._copy) and len(self._commands) < _MOST_WAITING:
+            self._add(lambda _library, _progress: command(copy.stepper))
 
     def run(self, *, until_unsure: bool) -> None:
-        if self._free:
+        if self._free and (copy := self._copy):
             self.running = True
-            self._command(partial(Stepper.run, until_unsure=until_unsure))
+            self._add(lambda _library, progress: copy.stepper.run(progress, until_unsure=until_unsure))
             self.changed.emit()
 
     def pause(self) -> None:
         if self.running:
-            self._backend.jobs.cancel(_JOB)
+            self._backend.cancel(_JOB)
 
     def apply(self) -> None:
+        """Queue the write at once, so that an undo pressed next comes after it. It waits for earlier commands."""
         if not (self._free and (copy := self._copy)):
             return
 
-        def work(library: Library, progress: Progress) -> Applied:
-            return walkthrough.apply(library._open, copy, progress)
+        def write(library: WindowLibrary) -> Applied:
+            with self._copy_lock:
+                self._run_commands(library, silent)
+                applied = walkthrough.apply(library.open, copy, silent)
+                self._copy = None
+            return applied
 
         def done(applied: Applied) -> None:
-            self._copy, self.busy = None, False
+            self.applying = False
             self.load(copy.folder)
             self._backend.said.emit(_told(applied))
 
-        self.replacing = True
-        self._queue(partial(self._backend.run, _JOB, work, done, stopped=self._stopped))
+        def failed() -> None:
+            self.applying = False
+            self._stopped()
+
+        self.applying = self.replacing = True
         self.changed.emit()
+        self._backend.correct(write, done, failed=failed)
 
     @property
     def _free(self) -> bool:
-        return self._copy is not None and not (self.running or self.replacing)
+        return not (self.running or self.replacing)
 
-    def _command(self, command: Callable[[Stepper, Progress], object]) -> None:
-        def work(_library: Library, progress: Progress) -> Scene | None:
-            assert self._copy
-            command(self._copy.stepper, progress)
+    def _add(self, command: _Command) -> None:
+        self._commands.append(command)
+        if not self.busy:
+            self._start()
+
+    def _start(self) -> None:
+        self._backend.start_task(_JOB, self._run_commands, self._show, stopped=self._stopped)
+
+    def _run_commands(self, library: WindowLibrary, progress: Progress) -> Scene | None:
+        with self._copy_lock:
+            for _ in range(len(self._commands)):  # not those added meanwhile, or a held key would show nothing
+                self._commands.popleft()(library, progress)
             return self._look()
 
-        self._queue(partial(self._start, work))
-
-    def _queue(self, start: Callable[[], None]) -> None:
-        if self.busy:
-            self._waiting.append(start)
-        else:
-            self.busy = True
-            start()
-
-    def _start(self, work: Work[Scene | None]) -> None:
-        self._backend.jobs.start(_JOB, work, self._show, stopped=self._stopped)
-
     def _stopped(self) -> None:
-        self._waiting.clear()
-        self._show(self._look())
+        if not self.applying:
+            with self._copy_lock:
+                self._commands.clear()
+                scene = self._look()
+            self._show(scene)
 
     def _show(self, scene: Scene | None) -> None:
+        if self.applying:
+            return
         self.scene = scene
-        if self._waiting:
-            self._waiting.popleft()()
+        if self._commands:
+            self._start()
         else:
-            self.busy = self.running = self.replacing = False
+            self.running = self.replacing = False
         self.changed.emit()
 
     def _look(self) -> Scene | None:

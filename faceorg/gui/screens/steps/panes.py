@@ -1,4 +1,4 @@
-"""The panes of the Steps screen: the two groups with the decision, the evidence, and the plot of the number of groups."""
+"""The panes of the Steps screen: the two groups with the decision, the evidence, and a plot of the groups."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt

@@ -26,6 +26,7 @@ class StepsScreen(Screen):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self.driver = Driver(backend, self)
+        self.playing = False
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         self._make_actions()
@@ -41,7 +42,7 @@ class StepsScreen(Screen):
         self._refresh()
 
     def unsaved(self) -> str:
-        decisions = self.driver.scene.decisions if self.driver.scene else 0
+        decisions = self.driver.scene.decisions if self.driver.scene and not self.driver.applying else 0
         return f"You have not applied {words.counted(decisions, 'decision')} made in Steps." if decisions else ""
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -71,7 +72,7 @@ class StepsScreen(Screen):
 
     def _make_choices(self) -> None:
         self.recommender = _choice("Recommender", "R", RECOMMENDERS)
-        self.recommender.textActivated.connect(self._use)
+        self.recommender.activated.connect(self._use)
         self.speed = _choice("Speed", "+ and -", (f"{speed:g} a second" for speed in _SPEEDS))
         self.speed.currentIndexChanged.connect(lambda index: self._timer.setInterval(round(1000 / _SPEEDS[index])))
         self.speed.setCurrentIndex(1)
@@ -116,7 +117,7 @@ class StepsScreen(Screen):
             self.plot.show_counts(scene.counts)
             self._count.setText(words.counted(int(scene.counts[-1]), "group"))
             self.summary.setText(_summary(scene))
-            self.recommender.setCurrentText(scene.recommender)
+            self.recommender.setCurrentIndex(list(RECOMMENDERS).index(scene.recommender))
         self._enable()
         self._catch_up()
 
@@ -147,10 +148,11 @@ class StepsScreen(Screen):
         self.folder.setEnabled(may_leave)
         self.everything.setEnabled(bool(may_leave and scene and scene.folder))
         self.play.setEnabled(running or (going and not mine))
-        if (text := "Pause" if running or self._timer.isActive() else "Play") != self.play.iconText():
-            self.play.setText(text)
-            self.play.setIconText(text)
-            theme.set_icon(self.play, text.lower())
+        if (playing := running or self._timer.isActive()) != self.playing:
+            self.playing = playing
+            self.play.setText("Pause" if playing else "Play")
+            self.play.setIconText(self.play.text())
+            theme.set_icon(self.play, "pause" if playing else "play")
 
     def _play_or_pause(self) -> None:
         if self.driver.running:
@@ -178,11 +180,12 @@ class StepsScreen(Screen):
         if not self.driver.busy:
             self.driver.do(Stepper.overrule if merge is None else lambda stepper: stepper.decide(merge))
 
-    def _use(self, recommender: str) -> None:
+    def _use(self, index: int) -> None:
+        recommender = list(RECOMMENDERS)[index]
         self.driver.do(lambda stepper: stepper.use(recommender))
 
     def _next_recommender(self) -> None:
-        self._use(self.recommender.itemText((self.recommender.currentIndex() + 1) % self.recommender.count()))
+        self._use((self.recommender.currentIndex() + 1) % len(RECOMMENDERS))
 
     def _change_speed(self, by: int) -> None:
         self.speed.setCurrentIndex(min(max(self.speed.currentIndex() + by, 0), len(_SPEEDS) - 1))
