@@ -53,9 +53,9 @@ class Application:
         with ExitStack() as held:
             held.callback(backend.close)
             self.window = window = Window(backend)
-            mishaps = ErrorReporter(window, backend.path)
-            mishaps.repeated.connect(backend.failed)
-            held.callback(mishaps.close)
+            errors = ErrorReporter(window, backend.path)
+            errors.repeated.connect(backend.failed)
+            held.callback(errors.close)
             held.enter_context(backups.kept_up(backend.path / FILE_NAME, backend.failed.emit))
             held.callback(lambda: window.close_anyway() if window.isVisible() else None)
             window.closing.connect(lambda: memory.remember(window))
@@ -81,13 +81,13 @@ def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
     app.setDesktopFileName("faceorg")
     theme.follow_system(app)
     gc.freeze()  # or each full collection stalls the window while it walks the imported modules
-    desk = Application(library, models)
+    application = Application(library, models)
     try:
-        desk.window.add_folders(folders)
-        signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, desk.window.close_anyway))
+        application.window.add_folders(folders)
+        signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, application.window.close_anyway))
         heartbeat = QTimer(app, interval=250)  # Python sees a signal only while Python code runs
         heartbeat.timeout.connect(lambda: None)
         heartbeat.start()
         return app.exec()
     finally:
-        desk.close()
+        application.close()

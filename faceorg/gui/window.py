@@ -12,32 +12,31 @@ from faceorg.gui.screens.effort.learner import Learner
 from faceorg.gui.shell.history import HistoryDialog
 from faceorg.gui.shell.pages import Pages
 from faceorg.gui.shell.scan_strip import ScanStrip
-from faceorg.gui.shell.screen import Listed, Screen
-from faceorg.gui.shell.shortcut_sheet import ShortcutSheet
+from faceorg.gui.shell.screen import Screen, ScreenEntry
+from faceorg.gui.shell.shortcuts import EXPORT_KEY, ShortcutSheet, WindowKeys
 from faceorg.gui.shell.sidebar import Sidebar
 from faceorg.gui.shell.status import ErrorBanner, StatusBar
 from faceorg.gui.shell.undo_navigator import UndoNavigator
 from faceorg.gui.shell.welcome import Welcome
-from faceorg.gui.shell.window_keys import EXPORT_KEY, WindowKeys
-from faceorg.gui.widgets.asking import Question
+from faceorg.gui.widgets.confirm import ConfirmDialog
 from faceorg.gui.widgets.controls import action, column, row
 from faceorg.gui.widgets.words import shown
 from faceorg.places import default_library
 
 SCREENS = (
-    Listed("People", "people"),
-    Listed("Review", "review"),
-    Listed("Photos", "photos", needs_faces=False),
-    Listed("Find", "find"),
-    Listed("Steps", "steps"),
-    Listed("Effort", "effort"),
-    Listed("Settings", "settings", needs_faces=False),
+    ScreenEntry("People", "people"),
+    ScreenEntry("Review", "review"),
+    ScreenEntry("Photos", "photos", needs_faces=False),
+    ScreenEntry("Find", "find"),
+    ScreenEntry("Steps", "steps"),
+    ScreenEntry("Effort", "effort"),
+    ScreenEntry("Settings", "settings", needs_faces=False),
 )
-"""In the order of the rail, and of the keys Ctrl+1, Ctrl+2 and so on."""
+"""In the order of the sidebar, and of the keys Ctrl+1, Ctrl+2 and so on."""
 
 
 class Window(QWidget):
-    """Closing it closes its gateway."""
+    """Closing it closes its backend."""
 
     closing = Signal()
     library_wanted = Signal(Path)
@@ -53,17 +52,17 @@ class Window(QWidget):
         self.resize(1200, 640)  # with its title bar and a task bar, it fits a screen of 1280 × 720
         self.welcome = Welcome(self._choose_folder)
         self.pages = Pages(backend, SCREENS, self.welcome)
-        self._trail = UndoNavigator(backend, self.pages)
+        self._navigator = UndoNavigator(backend, self.pages)
         self.error, self.scans = ErrorBanner(backend), ScanStrip(backend)
-        self.status = StatusBar(backend, self._trail.undo, self._trail.redo)
+        self.status = StatusBar(backend, self._navigator.undo, self._navigator.redo)
         self.learner = Learner.of(backend)
-        self.rail = self._make_rail()
+        self.rail = self.sidebar = self._make_sidebar()  # TRANSITION: rail
         self.addActions([self.status.undo, self.status.redo, self.scans.pause, self.scans.cancel])
-        self.setLayout(row(self.rail, column(self.error, self.pages, self.scans, self.status)))
+        self.setLayout(row(self.sidebar, column(self.error, self.pages, self.scans, self.status)))
         for each in self.actions():  # these work even while nothing has the focus
             each.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
         WindowKeys(self)
-        self.pages.turned.connect(self.rail.mark)
+        self.pages.screen_changed.connect(self.sidebar.mark)
         self.scans.busy_changed.connect(self._scan_changed)
         backend.reloaded.connect(self._refresh)
         backend.reload()
@@ -71,7 +70,7 @@ class Window(QWidget):
     def current(self) -> QWidget:
         return self.pages.currentWidget() or self.welcome
 
-    def show_screen(self, kind: Listed | type[Screen]) -> None:
+    def show_screen(self, kind: ScreenEntry | type[Screen]) -> None:
         self.pages.show_screen(kind.title)
 
     def add_folders(self, folders: Sequence[Path]) -> None:
@@ -104,19 +103,23 @@ class Window(QWidget):
 
     def _before_leaving(self, verb: str, leave: Callable[[], object]) -> None:
         if unsaved := self.pages.unsaved():
-            Question(self, "Discard your work?", f"{unsaved} Everything else is saved.", verb, leave).open()
+            ConfirmDialog(self, "Discard your work?", f"{unsaved} Everything else is saved.", verb, leave).open()
         else:
             leave()
 
-    def _make_rail(self) -> Sidebar:
+    def _make_sidebar(self) -> Sidebar:
         add = action(self, "Add folder", self._choose_folder, "Ctrl+O", icon="folder")
         self._rescan = action(self, "Rescan", self.scans.scan, "F5", icon="rescan")
         self._export = action(self, "Export names…", self._export_names, EXPORT_KEY, icon="export")
         history = action(self, "History…", self._list_history, "Ctrl+Shift+H", icon="history")
         other = action(self, "Open another library…", self._choose_library, "Ctrl+Shift+O", icon="library")
         keys = action(self, "Keyboard shortcuts", self._list_keys, "F1", "?", icon="keys")
-        rarer = (self._rescan, self._export, history), (other, keys), (action(self, "Quit", self.close, "Ctrl+Q"),)
-        return Sidebar(self, SCREENS, self.pages.show_screen, add, rarer)
+        menu_sections = (
+            (self._rescan, self._export, history),
+            (other, keys),
+            (action(self, "Quit", self.close, "Ctrl+Q"),),
+        )
+        return Sidebar(self, SCREENS, self.pages.show_screen, add, menu_sections)
 
     def _scan_changed(self) -> None:
         if self.scans.busy:
@@ -143,7 +146,7 @@ class Window(QWidget):
 
     def _list_history(self) -> None:
         self._finish_typing()
-        HistoryDialog(self.backend, self._trail, self).open()
+        HistoryDialog(self.backend, self._navigator, self).open()
 
     def _list_keys(self) -> None:
         ShortcutSheet(self, self.current()).open()

@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from faceorg.gui.shell.exporting import ExportDialog
-from faceorg.gui.widgets.picker import NamesakeDialog
+from faceorg.gui.widgets.picker import SameNameDialog
 
 
 def names(user):
@@ -77,6 +77,6 @@ def test_a_listed_name_is_taken_only_when_highlighted(family):
     family.press("N")
     family.type("a")
     family.press("Down", "Return")
-    assert isinstance(QApplication.activeModalWidget(), NamesakeDialog)
+    assert isinstance(QApplication.activeModalWidget(), SameNameDialog)
     family.press("Return")
     assert family.people()[1] == ("Ann", [1, 2, 3, 4, 8, 9])

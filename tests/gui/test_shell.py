@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
 
 from faceorg import Library
 from faceorg.gui.app import Application
-from faceorg.gui.shell.error_report import MishapDialog
+from faceorg.gui.shell.error_report import ErrorDialog
 from faceorg.gui.widgets import theme
 from faceorg.gui.window import SCREENS
 
@@ -166,13 +166,13 @@ def test_the_theme_follows_the_system(family, qapp):
     icons = []
     for system, scheme in ((Qt.ColorScheme.Dark, theme.DARK), (Qt.ColorScheme.Light, theme.LIGHT)):
         qapp.styleHints().colorSchemeChanged.emit(system)
-        assert family.window.rail.grab().toImage().pixelColor(2, 2).name() == scheme.rail
+        assert family.window.sidebar.grab().toImage().pixelColor(2, 2).name() == scheme.sidebar
         icons.append(family.window.status.undo.icon().pixmap(18).toImage())
     assert icons[0] != icons[1]
 
 
 @pytest.fixture
-def desks(family):
+def start_application(family):
     """Starts the app as `faceorg` does, on the family's library."""
     opened = []
 
@@ -189,24 +189,24 @@ def desks(family):
     opened[-1].close()
 
 
-def test_the_size_and_screen_are_remembered(family, desks):
-    desks().window.resize(1100, 700)
+def test_the_size_and_screen_are_remembered(family, start_application):
+    start_application().window.resize(1100, 700)
     family.press("Ctrl+3")
-    desk = desks()
-    assert (desk.window.height(), family.screen.title) == (700, "Photos")
-    desk.close()
+    application = start_application()
+    assert (application.window.height(), family.screen.title) == (700, "Photos")
+    application.close()
     (family.path / "window.ini").write_bytes(b"\xff[General\ngeometry=3\nscreen=,")
-    assert (desks().window.height(), family.screen.title) == (640, "People")
+    assert (start_application().window.height(), family.screen.title) == (640, "People")
 
 
-def test_another_library_opens_but_a_folder_of_photos_does_not(family, desks, tmp_path, monkeypatch, qtbot):
+def test_another_library_opens_but_a_folder_of_photos_does_not(family, start_application, tmp_path, monkeypatch, qtbot):
     def choose(folder):
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
         qtbot.keySequence(QApplication.focusWidget(), "Ctrl+Shift+O")
-        family.window = desk.window
+        family.window = application.window
         family.settle()
 
-    desk = desks()
+    application = start_application()
     before = set(tmp_path.iterdir())
     choose(tmp_path)
     assert f"{tmp_path} is not a library" in family.window.error.text.text()
@@ -225,7 +225,7 @@ def half_a_correction(library):
 
 
 @pytest.mark.parametrize("where", ["main thread", "job", "other thread"])
-def test_an_unexpected_error_is_shown_once_and_logged_and_loses_nothing(family, desks, qtbot, where):
+def test_an_unexpected_error_is_shown_once_and_logged_and_loses_nothing(family, start_application, qtbot, where):
     def elsewhere():
         with Library(family.path) as library:
             half_a_correction(library)
@@ -240,10 +240,10 @@ def test_an_unexpected_error_is_shown_once_and_logged_and_loses_nothing(family, 
             thread.join()
 
     hook, before = sys.excepthook, family.people()
-    desk = desks()
-    backend = desk.window.backend
+    application = start_application()
+    backend = application.window.backend
     provoke()
-    qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), MishapDialog))
+    qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), ErrorDialog))
     family.settle()
     assert "RuntimeError: <b>surprise" in QApplication.activeModalWidget().details.toPlainText()
     assert list(faults(QApplication.activeModalWidget())) == []
@@ -253,5 +253,5 @@ def test_an_unexpected_error_is_shown_once_and_logged_and_loses_nothing(family, 
     assert QApplication.activeModalWidget() is None
     assert (family.path / "errors.log").read_text("utf-8").count("in half_a_correction") == 1
     assert family.people() == before
-    desk.close()
+    application.close()
     assert sys.excepthook is hook

@@ -11,8 +11,8 @@ Clock = Callable[[], float]
 FIRST_WAIT = 3.0  # seconds
 _GROWTH = 1.5
 _SCANNING_PER_GROUPING = 15
-_WINDOW = 300  # seconds that the speed is taken over
-_ENOUGH = 5  # seconds before there is an estimate
+_LONGEST_SAMPLE = 300  # seconds that the speed is taken over
+_SHORTEST_SAMPLE = 5  # seconds before there is an estimate
 
 
 def grouping_meanwhile(
@@ -52,10 +52,10 @@ class TimeLeft:
             self._stage = stage
             self.restart()
         self._seen.append((now, done))
-        while now - self._seen[0][0] > _WINDOW:
+        while now - self._seen[0][0] > _LONGEST_SAMPLE:
             self._seen.popleft()
         then, before = self._seen[0]
-        if not total or now - then < _ENOUGH or done <= before:
+        if not total or now - then < _SHORTEST_SAMPLE or done <= before:
             return ""
         minutes = (total - done) * (now - then) / (done - before) / 60
         if minutes < 1:

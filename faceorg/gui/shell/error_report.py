@@ -20,20 +20,20 @@ _LOG_SIZE = 1_000_000  # bytes; a longer log loses its older half
 _SAFE = "The last action may not have been done. Your photos and your earlier corrections are safe."
 
 
-class MishapDialog(QDialog):
-    def __init__(self, window: QWidget, report: str, whereabouts: str) -> None:
+class ErrorDialog(QDialog):
+    def __init__(self, window: QWidget, report: str, log_note: str) -> None:
         super().__init__(window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Unexpected error")
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.details.setAccessibleName("Details of the error")
         self.details.setPlainText(report)
-        self.whereabouts = label(whereabouts, "muted", wrap=True)
+        self.log_note = label(log_note, "muted", wrap=True)
         copy = action(self, "Copy details", lambda: QApplication.clipboard().setText(self.details.toPlainText()))
         close = button(action(self, "Carry on", self.accept, "Return", "Enter"), "primary")
         top = label("Something unexpected went wrong", "heading"), label(_SAFE, wrap=True)
         buttons = row(None, button(copy), close, gap=8)
-        self.setLayout(column(*top, self.details, self.whereabouts, buttons, gap=12, margins=(16, 16, 16, 16)))
+        self.setLayout(column(*top, self.details, self.log_note, buttons, gap=12, margins=(16, 16, 16, 16)))
         self.resize(680, 420)
         close.setFocus()
 
@@ -80,11 +80,11 @@ class ErrorReporter(QObject):
             return f"The details could not be written to {shown(self._log)}: {error.strerror}."
         return f"The details are also in {shown(self._log)}"
 
-    def _show(self, report: str, whereabouts: str) -> None:
-        if dialog := next((each for each in self._window.findChildren(MishapDialog) if each.isVisible()), None):
+    def _show(self, report: str, log_note: str) -> None:
+        if dialog := next((each for each in self._window.findChildren(ErrorDialog) if each.isVisible()), None):
             dialog.details.appendPlainText(report)
         else:
-            MishapDialog(self._window, report, whereabouts).open()
+            ErrorDialog(self._window, report, log_note).open()
 
 
 def _circumstances() -> str:

@@ -9,7 +9,7 @@ from faceorg.gui.shell.undo_navigator import UndoNavigator
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.id_list import IdList
-from faceorg.gui.widgets.words import counted, deed
+from faceorg.gui.widgets.words import counted, describe_correction
 from faceorg.library.browsing.history import Entry, history
 from faceorg.library.library import Library
 
@@ -53,7 +53,7 @@ class HistoryList(IdList):
         if id == START:
             return "Before any correction", "", standing
         entry = self.entries[id]
-        what = deed(entry.correction).capitalize() + (f": {entry.name}" if entry.name else "")
+        what = describe_correction(entry.correction).capitalize() + (f": {entry.name}" if entry.name else "")
         made = QDateTime.fromSecsSinceEpoch(int(entry.correction.made))
         today, short = made.date() == QDateTime.currentDateTime().date(), QLocale.FormatType.ShortFormat
         return what, QLocale().toString(made.time() if today else made.date(), short), standing
@@ -62,26 +62,26 @@ class HistoryList(IdList):
 class HistoryDialog(QDialog):
     """It travels one correction at a time, so the window stays alive, and closing it stops between two."""
 
-    def __init__(self, backend: Backend, trail: UndoNavigator, parent: QWidget) -> None:
+    def __init__(self, backend: Backend, navigator: UndoNavigator, parent: QWidget) -> None:
         super().__init__(parent)
-        self._backend, self._trail = backend, trail
+        self._backend, self._navigator = backend, navigator
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("History")
         self.list = HistoryList(backend)
-        self.outlook = Line("muted")
-        self.go = action(self, "Go to this point", self._set_off, "Return", "Enter")
+        self.preview = Line("muted")
+        self.go = action(self, "Go to this point", self._start, "Return", "Enter")
         self._goal, self._back, self._taken = START, False, 0
         self._pace = QTimer(self, interval=0)
         self._pace.timeout.connect(self._advance)
-        foot = row(self.outlook, button(action(self, "Close", self.reject)), button(self.go, "primary"), gap=8)
+        foot = row(self.preview, button(action(self, "Close", self.reject)), button(self.go, "primary"), gap=8)
         self.setLayout(column(label("History", "heading"), self.list, foot, gap=12, margins=(16, 16, 16, 16)))
         self.resize(640, 520)
         self.list.setFocus()
-        self.list.chosen.connect(self._foretell)
+        self.list.chosen.connect(self._show_preview)
         self.list.doubleClicked.connect(self.go.trigger)
         self.finished.connect(self._stop)
         self._open = True
-        self._foretell()
+        self._show_preview()
         backend.query(_JOB, lambda library: history(library._open), self._list)
 
     def _now(self) -> int:
@@ -95,20 +95,20 @@ class HistoryDialog(QDialog):
             self.list.show_ids([*reversed(self.list.entries), START])
             self.list.select([self.list.now])
 
-    def _foretell(self) -> None:
+    def _show_preview(self) -> None:
         now, goal = self.list.now, next(iter(self.list.selected()), self.list.now)
         between = sum(min(now, goal) < id <= max(now, goal) for id in self.list.entries)
         self.go.setEnabled(bool(between))
         idle = "Choose a point to go to." if self.list.entries else "Each correction that you make is listed here."
-        self.outlook.setText(
+        self.preview.setText(
             f"{'Undoes' if goal < now else 'Redoes'} {counted(between, 'correction')}." if between else idle
         )
 
-    def _set_off(self) -> None:
+    def _start(self) -> None:
         [self._goal] = self.list.selected()
         self._back = self._goal < self._now()
         self.go.setEnabled(False)
-        self.list.chosen.disconnect(self._foretell)
+        self.list.chosen.disconnect(self._show_preview)
         self._pace.start()
 
     def _advance(self) -> None:
@@ -128,5 +128,5 @@ class HistoryDialog(QDialog):
         self._backend.jobs.cancel(_JOB)
         if self._taken:
             if self._back:
-                self._trail.revisit(self._backend.next_redo())
+                self._navigator.revisit(self._backend.next_redo())
             self._backend.said.emit(f"{'Undid' if self._back else 'Redid'} {counted(self._taken, 'correction')}.")

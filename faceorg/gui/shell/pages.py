@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.shell.screen import Listed, Screen
+from faceorg.gui.shell.screen import Screen, ScreenEntry
 
 if TYPE_CHECKING:
     from faceorg.gui.screens.people.screen import PeopleScreen
@@ -29,9 +29,9 @@ class Place:
 class Pages(QStackedWidget):
     """Screens go by their titles."""
 
-    turned = Signal(str)
+    screen_changed = Signal(str)
 
-    def __init__(self, backend: Backend, screens: Sequence[Listed], welcome: QWidget) -> None:
+    def __init__(self, backend: Backend, screens: Sequence[ScreenEntry], welcome: QWidget) -> None:
         super().__init__()
         self._backend, self._welcome = backend, welcome
         self._listed = {listed.title: listed for listed in screens}
@@ -59,9 +59,9 @@ class Pages(QStackedWidget):
         """An unknown title changes nothing."""
         if title in self._listed:
             self.wanted = title
-            self.turned.emit(title)
+            self.screen_changed.emit(title)
             if self._read:
-                self._turn_to(self._page())
+                self._show_page(self._page())
 
     def show_person(self, person: int) -> None:
         self.show_screen("People")
@@ -76,7 +76,7 @@ class Pages(QStackedWidget):
             self._viewer.closed.connect(self._uncover)
             self.addWidget(self._viewer)
         self._photos = photos
-        self._turn_to(self._viewer)
+        self._show_page(self._viewer)
         self._viewer.open(photo, list(photos))
 
     def unsaved(self) -> str:
@@ -105,7 +105,7 @@ class Pages(QStackedWidget):
             self.addWidget(self._built[self.wanted])
         return self._built[self.wanted]
 
-    def _turn_to(self, page: QWidget) -> None:
+    def _show_page(self, page: QWidget) -> None:
         if page is not self.currentWidget():
             self.setCurrentWidget(page)
             page.setFocus()
@@ -114,15 +114,15 @@ class Pages(QStackedWidget):
         if self.viewing:
             page = self._page()
             focus = page.focusWidget()
-            self._turn_to(page)
+            self._show_page(page)
             if focus and focus.isVisible():
                 focus.setFocus()
 
     def _reloaded(self) -> None:
         self._read = True
         if not self.viewing:
-            self._turn_to(self._page())
+            self._show_page(self._page())
 
     def _leave_welcome(self) -> None:
         if self.currentWidget() is self._welcome:
-            self._turn_to(self._page())
+            self._show_page(self._page())

@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QProgressBar, QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.pacing import TimeLeft, grouping_meanwhile
-from faceorg.gui.shell.skipped import left_out, show_skipped
-from faceorg.gui.widgets.controls import Line, action, button, row
+from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.packs import after_terms
-from faceorg.gui.widgets.words import counted
+from faceorg.gui.widgets.words import counted, shown
 from faceorg.library import settings
 from faceorg.library.library import Library
 from faceorg.library.records import PackChange
@@ -24,7 +23,7 @@ from faceorg.progress import Progress
 
 _JOB = "scan"
 _STEPS = 1000  # a progress bar counts in 32 bits, and a download may not
-_NAP = 0.05  # seconds between a paused job's looks at whether it is cancelled
+_POLL = 0.05  # seconds between a paused job's looks at whether it is cancelled
 
 
 def _summary(report: ScanReport) -> str:
@@ -145,7 +144,7 @@ class ScanStrip(QFrame):
     def _unless_paused(self, progress: Progress, stage: str, done: int, total: int) -> None:
         progress(stage, done, total)
         while self._paused.is_set():
-            time.sleep(_NAP)
+            time.sleep(_POLL)
             progress(stage, done, total)
 
     def _show_progress(self, stage: str, done: int, total: int) -> None:
@@ -202,3 +201,24 @@ class ScanStrip(QFrame):
         if not busy:
             self.text.setText(" ".join(notes))
         self.setVisible(busy or bool(notes))
+
+
+def left_out(videos: int, placeholders: int) -> list[str]:
+    """Sentences."""
+    cloud = f"Left out {counted(placeholders, 'photo')} held only in the cloud."
+    return [f"Left out {counted(videos, 'video')}."] * bool(videos) + [cloud] * bool(placeholders)
+
+
+def show_skipped(parent: QWidget, skipped: Sequence[Skipped], also: Sequence[str]) -> None:
+    dialog = QDialog(parent.window())
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle("Skipped files")
+    files = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    files.setAccessibleName("Skipped files, with reasons")
+    files.setPlainText("\n\n".join(f"{shown(file.path)}\n    {shown(file.reason)}" for file in skipped))
+    heading = label(f"Skipped {counted(len(skipped), 'file')}", "heading")
+    advice = label(" ".join([*also, "Mend or replace a file, and Rescan reads it."]), "muted", wrap=True)
+    close = button(action(dialog, "Close", dialog.accept, "Return"), "primary")
+    dialog.setLayout(column(heading, files, advice, row(None, close), gap=12, margins=(16, 16, 16, 16)))
+    dialog.resize(680, 400)
+    dialog.open()

@@ -34,7 +34,7 @@ class Screen(QFrame):
 
 
 @dataclass(frozen=True)
-class Listed:
+class ScreenEntry:
     """Stands for a screen's class, so that its modules are not imported until it is shown."""
 
     title: str

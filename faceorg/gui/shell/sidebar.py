@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
-from faceorg.gui.shell.screen import Listed
+from faceorg.gui.shell.screen import ScreenEntry
 from faceorg.gui.widgets.controls import action, button, column
 
 
@@ -14,13 +14,13 @@ class Sidebar(QFrame):
     def __init__(
         self,
         window: QWidget,
-        screens: Sequence[Listed],
+        screens: Sequence[ScreenEntry],
         show_screen: Callable[[str], object],
         command: QAction,
-        rarer: Sequence[Sequence[QAction]],
+        menu_sections: Sequence[Sequence[QAction]],
     ) -> None:
         super().__init__()
-        self.setObjectName("rail")
+        self.setObjectName("sidebar")
         self._tabs: dict[str, QAction] = {}
         group = QActionGroup(self)
         for number, screen in enumerate(screens, 1):
@@ -29,12 +29,12 @@ class Sidebar(QFrame):
             self._tabs[screen.title] = group.addAction(tab)
         self.menu = QMenu(self)
         self.menu.setAccessibleName("More")
-        for section in rarer:
+        for section in menu_sections:
             self.menu.addSeparator()
             self.menu.addActions(section)
-        self._more = button(action(window, "More", self._open_menu, "F10", icon="menu"), "rail")
-        tabs = [button(tab, "rail") for tab in self._tabs.values()]
-        self.setLayout(column(*tabs, None, button(command, "rail"), self._more, gap=2, margins=(6, 10, 6, 6)))
+        self._more = button(action(window, "More", self._open_menu, "F10", icon="menu"), "sidebar")
+        tabs = [button(tab, "sidebar") for tab in self._tabs.values()]
+        self.setLayout(column(*tabs, None, button(command, "sidebar"), self._more, gap=2, margins=(6, 10, 6, 6)))
         self.mark(screens[0].title)
 
     def mark(self, title: str) -> None:

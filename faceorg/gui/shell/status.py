@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import Line, action, button, label, row, tooltip
-from faceorg.gui.widgets.words import deed, shown
+from faceorg.gui.widgets.words import describe_correction, shown
 
 _COST = "The effort of your corrections so far:\n1 to add a face, 1 to merge, 6 to remove a face."
 
@@ -54,6 +54,6 @@ class StatusBar(QFrame):
             (self.redo, "Redo", self._backend.next_redo()),
         ):
             does.setEnabled(correction is not None)
-            does.setText(f"{verb} {deed(correction)}" if correction else verb)
+            does.setText(f"{verb} {describe_correction(correction)}" if correction else verb)
             does.setIconText(does.text())
         self.cost.setText(f"Cost {self._backend.cost():,}")

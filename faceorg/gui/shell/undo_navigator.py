@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.shell.pages import Pages, Place
-from faceorg.gui.widgets.words import deed
+from faceorg.gui.widgets.words import describe_correction
 from faceorg.library.library import Library
 from faceorg.library.records import Correction
 
@@ -26,12 +26,12 @@ class UndoNavigator(QObject):
     def undo(self) -> None:
         if correction := self._backend.write(Library.undo):
             self.revisit(correction)
-            self._backend.said.emit(f"Undid the {deed(correction)}.")
+            self._backend.said.emit(f"Undid the {describe_correction(correction)}.")
 
     def redo(self) -> None:
         self.revisit(self._backend.next_redo())
         if correction := self._backend.write(Library.redo):
-            self._backend.said.emit(f"Redid the {deed(correction)}.")
+            self._backend.said.emit(f"Redid the {describe_correction(correction)}.")
 
     def revisit(self, correction: Correction | None) -> None:
         if correction and (place := self._places.get(correction.made)):

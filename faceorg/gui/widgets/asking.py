@@ -1,30 +1,5 @@
-"""A question before something that cannot be taken back."""
+"""TRANSITION."""
 
-from collections.abc import Callable
+from faceorg.gui.widgets.confirm import ConfirmDialog
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QToolButton, QWidget
-
-from faceorg.gui.widgets.controls import action, button, column, label, row
-
-
-class Question(QDialog):
-    """Cancel has the focus, so that a stray Enter does nothing."""
-
-    def __init__(self, parent: QWidget, title: str, text: str, verb: str, do: Callable[[], object]) -> None:
-        super().__init__(parent.window())
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(verb)
-        self.title, self.text = label(title, "heading", wrap=True), label(text, wrap=True)
-        cancel = button(action(self, "Cancel", self.reject))
-        agree = button(action(self, verb, self.accept), "primary")
-        action(self, "Press the button", self._press, "Return", "Enter")
-        buttons = row(None, cancel, agree, gap=8)
-        self.setLayout(column(self.title, self.text, buttons, gap=14, margins=(20, 20, 20, 16)))
-        self.setFixedWidth(500)
-        self.accepted.connect(do)
-        cancel.setFocus()
-
-    def _press(self) -> None:
-        if isinstance(focused := self.focusWidget(), QToolButton):
-            focused.click()
+Question = ConfirmDialog  # TRANSITION

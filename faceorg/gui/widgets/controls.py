@@ -57,12 +57,15 @@ def action(owner: QWidget, text: str, do: Callable[[], object], *keys: str, icon
 
 
 def button(does: QAction, role: str = "") -> QToolButton:
-    """`role` is "primary", "quiet", "hint" or "rail". A click leaves the focus, and so the selection, where it is."""
+    """Return a button for an action. A click leaves the focus, and so the selection, where it is.
+
+    `role` picks a look in the style sheet: "primary", "quiet", "hint" or "sidebar".
+    """
     made = QToolButton()
     made.setDefaultAction(does)
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    if role == "rail":
+    if role == "sidebar":
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         made.setIconSize(QSize(22, 22))
         made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)

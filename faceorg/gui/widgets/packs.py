@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QRadioButton, QWidget
 
-from faceorg.gui.widgets.asking import Question
+from faceorg.gui.widgets.confirm import ConfirmDialog
 from faceorg.gui.widgets.controls import label
 from faceorg.vision.packs.manifest import Pack, published
 
@@ -18,7 +18,7 @@ def after_terms(parent: QWidget, choice: str | Path, do: Callable[[], object]) -
         do()
         return
     text = f"{pack.terms}.\n\nIf you accept that, faceorg downloads {_size(pack)}, unless it has the pack already."
-    Question(parent, f"The terms of {pack.name}", text, "Accept and download", do).open()
+    ConfirmDialog(parent, f"The terms of {pack.name}", text, "Accept and download", do).open()
 
 
 class PackChoice(QFrame):

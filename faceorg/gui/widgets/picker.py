@@ -87,22 +87,22 @@ def name_person(
         if keeper := backend.write(lambda library: library.merge([other, person]), f"Merged with {name.strip()}."):
             done(keeper)
 
-    bearers = called(name, backend.people.values())
-    if bearers and person not in bearers and person in backend.people:
-        NamesakeDialog(parent, backend, person, bearers, merge, rename).open()
+    same_name = called(name, backend.people.values())
+    if same_name and person not in same_name and person in backend.people:
+        SameNameDialog(parent, backend, person, same_name, merge, rename).open()
     else:
         rename()
 
 
-class NamesakeDialog(QDialog):
-    """Is `person` one of the `bearers` of a name, or someone else with that name?"""
+class SameNameDialog(QDialog):
+    """Is `person` one of the `same_name` of a name, or someone else with that name?"""
 
     def __init__(
         self,
         parent: QWidget,
         backend: Backend,
         person: int,
-        bearers: list[int],
+        same_name: list[int],
         merge: Callable[[int], object],
         rename: Callable[[], object],
     ) -> None:
@@ -110,16 +110,16 @@ class NamesakeDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("That name is taken")
         self.setMinimumWidth(480)
-        self.people, newcomer = _rows(backend, bearers), _rows(backend, [person])
+        self.people, newcomer = _rows(backend, same_name), _rows(backend, [person])
         self.people.setSelectionMode(PeopleList.SelectionMode.SingleSelection)
-        self.people.select(bearers[:1])
+        self.people.select(same_name[:1])
         newcomer.setAccessibleName("The person being named")
         newcomer.setEnabled(False)
         heading = Line("heading")
-        heading.setText(f"Is this the same {name_of(backend.people[bearers[0]])}?")
+        heading.setText(f"Is this the same {name_of(backend.people[same_name[0]])}?")
 
         def same() -> None:
-            other = self.people.current() or bearers[0]
+            other = self.people.current() or same_name[0]
             self.accept()
             merge(other)
 

@@ -17,7 +17,7 @@ class Colours:
     name: str
     canvas: str
     panel: str
-    rail: str
+    sidebar: str
     line: str
     hover: str
     text: str
@@ -29,14 +29,16 @@ class Colours:
     alarm: str
     doubt: str
 
+    rail = property(lambda self: self.sidebar)  # TRANSITION
+
 
 LIGHT = Colours(
-    canvas="#ffffff", panel="#f7f7f9", rail="#eeeff3", line="#dddfe6", hover="#e7e8ee", text="#1b1d24",
+    canvas="#ffffff", panel="#f7f7f9", sidebar="#eeeff3", line="#dddfe6", hover="#e7e8ee", text="#1b1d24",
     muted="#5f6473", faint="#a5a9b6", accent="#4353d9", on_accent="#ffffff", tint="#dfe3fc", alarm="#fde8e4",
     doubt="#ffe9b8", name="light",
 )  # fmt: skip
 DARK = Colours(
-    canvas="#17181d", panel="#1d1f25", rail="#121317", line="#30333d", hover="#292c35", text="#ebecf1",
+    canvas="#17181d", panel="#1d1f25", sidebar="#121317", line="#30333d", hover="#292c35", text="#ebecf1",
     muted="#9da2b2", faint="#5b6070", accent="#93a0ff", on_accent="#11142e", tint="#2c3259", alarm="#4a2421",
     doubt="#54400f", name="dark",
 )  # fmt: skip

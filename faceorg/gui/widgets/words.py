@@ -13,7 +13,7 @@ def name_of(person: PersonSummary) -> str:
     return person.name or f"Person {person.id}"
 
 
-def deed(correction: Correction) -> str:
+def describe_correction(correction: Correction) -> str:
     """What follows "Undo" or "Redo"."""
     faces = counted(len(correction.faces), "face")
     worded = {

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QBoxLayout, QDialog, QFrame, QScrollArea, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QBoxLayout, QDialog, QFrame, QLineEdit, QScrollArea, QWidget
 
 from faceorg.gui.widgets.controls import action, button, column, label, row
 
+EXPORT_KEY = "Ctrl+E"  # on Linux, a field takes it for "end of line"
 Keys = dict[str, list[str]]
 _MOVING = "Tab goes to the next control. In a list, arrows move and Shift selects."
 
@@ -31,7 +32,7 @@ class ShortcutSheet(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Keyboard shortcuts")
         self.sections = {
-            page.accessibleName() or "Here": keys_of(filter(_at_hand, page.findChildren(QAction))),
+            page.accessibleName() or "Here": keys_of(filter(_is_reachable, page.findChildren(QAction))),
             "Anywhere": keys_of(window.actions()),
         }
         content = QWidget()
@@ -52,7 +53,7 @@ class ShortcutSheet(QDialog):
         scroller.setFocus()
 
 
-def _at_hand(does: QAction) -> bool:
+def _is_reachable(does: QAction) -> bool:
     """A screen's hidden pages may give the same key another meaning."""
     return does.isVisible() and any(isinstance(each, QWidget) and each.isVisible() for each in does.associatedObjects())
 
@@ -62,3 +63,31 @@ def _section(title: str, keys: Keys) -> QBoxLayout:
     section = column(label(title, "heading"), *lines, None)
     section.insertSpacing(1, 8)
     return section
+
+
+class WindowKeys(QObject):
+    """A field gets undo and redo only while it has typing for them. Covers every field that takes the focus."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(self._watch)
+
+    def _watch(self, _old: QWidget | None, new: QWidget | None) -> None:
+        if isinstance(new, QLineEdit) and new.window() is self.parent():
+            new.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and isinstance(watched, QLineEdit) and _is_for_window(event, watched):
+            event.ignore()
+            return True
+        return False
+
+
+def _is_for_window(key: QKeyEvent, field: QLineEdit) -> bool:
+    if QKeySequence(key.keyCombination()) == QKeySequence(EXPORT_KEY):
+        return True
+    if key.matches(QKeySequence.StandardKey.Undo):
+        return not (field.text() and field.isModified())
+    return key.matches(QKeySequence.StandardKey.Redo) and not field.isRedoAvailable()
