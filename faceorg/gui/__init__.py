@@ -1,0 +1,1 @@
+"""The desktop window. Imports point one way: app, window, screens, shell, widgets, backend."""

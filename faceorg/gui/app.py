@@ -9,10 +9,10 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from faceorg.errors import FaceorgError, InputError
+from faceorg.errors import FaceorgError, InputError, explained
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.shell import window_state as memory
 from faceorg.gui.shell.error_report import ErrorReporter
+from faceorg.gui.shell.window_state import restore_state, save_state
 from faceorg.gui.widgets import theme
 from faceorg.gui.window import Window
 from faceorg.library.store import backups
@@ -20,7 +20,7 @@ from faceorg.library.store.database import FILE_NAME
 
 
 class Application:
-    """One open library at a time, with its window, its backups and its log of errors."""
+    """Holds one open library at a time, with its window, its backups and its log of errors."""
 
     def __init__(self, library: Path, models: Path | None) -> None:
         self._models = models
@@ -31,7 +31,7 @@ class Application:
         self._held.close()
 
     def change_library(self, folder: Path) -> None:
-        """If the new one cannot be opened, the old one stays, and says why."""
+        """Open another library. If it cannot be opened, the old window stays and shows why."""
         old = self.window
         if folder.resolve() == old.backend.path.resolve():
             return
@@ -58,24 +58,22 @@ class Application:
             held.callback(errors.close)
             held.enter_context(backups.kept_up(backend.path / FILE_NAME, backend.failed.emit))
             held.callback(lambda: window.close_anyway() if window.isVisible() else None)
-            window.closing.connect(lambda: memory.remember(window))
+            window.closing.connect(lambda: save_state(window, window.pages, backend.path))
             window.library_wanted.connect(self.change_library)
-            memory.recall(window)
+            restore_state(window, window.pages, backend.path)
             window.show()
             self._held = held.pop_all()
 
 
 def _require_library_or_empty(folder: Path) -> None:
-    """A folder of photos, chosen by mistake, must not get a library's files."""
-    try:
+    """Refuse any other folder, so that a folder of photos, chosen by mistake, gets no library files."""
+    with explained(f"Cannot open {folder}", InputError):
         if not (folder / FILE_NAME).exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
             raise InputError(f"{folder} is not a library. Choose a library's folder, or an empty one to start anew.")
-    except OSError as error:
-        raise InputError(f"Cannot open {folder}: {error.strerror}.") from error
 
 
 def run(library: Path, models: Path | None, folders: Sequence[Path]) -> int:
-    """Open the window, add the folders, and give the exit status. Raises `FaceorgError` for an unusable library."""
+    """Open the window, add the folders, and return the exit status. An unusable library raises `FaceorgError`."""
     started = QApplication.instance()
     app = started if isinstance(started, QApplication) else QApplication(["faceorg"])
     app.setDesktopFileName("faceorg")

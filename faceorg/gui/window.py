@@ -1,18 +1,21 @@
-"""The main window. It hosts screens and the shared strips, and takes folders."""
+"""The main window. It holds the screens and the strips around them, and accepts dropped folders."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.write_queue import Outcome
 from faceorg.gui.screens.effort.learner import Learner
 from faceorg.gui.shell.history import HistoryDialog
 from faceorg.gui.shell.pages import Pages
 from faceorg.gui.shell.scan_strip import ScanStrip
-from faceorg.gui.shell.screen import Screen, ScreenEntry
+from faceorg.gui.shell.screen import PhotoViewer, ScreenEntry
 from faceorg.gui.shell.shortcuts import EXPORT_KEY, ShortcutSheet, WindowKeys
 from faceorg.gui.shell.sidebar import Sidebar
 from faceorg.gui.shell.status import ErrorBanner, StatusBar
@@ -23,20 +26,28 @@ from faceorg.gui.widgets.controls import action, column, row
 from faceorg.gui.widgets.words import shown
 from faceorg.places import default_library
 
+if TYPE_CHECKING:
+    from faceorg.gui.screens.people.screen import PeopleScreen
+
 SCREENS = (
-    ScreenEntry("People", "people"),
-    ScreenEntry("Review", "review"),
-    ScreenEntry("Photos", "photos", needs_faces=False),
-    ScreenEntry("Find", "find"),
-    ScreenEntry("Steps", "steps"),
-    ScreenEntry("Effort", "effort"),
-    ScreenEntry("Settings", "settings", needs_faces=False),
+    ScreenEntry("people", "People", "faceorg.gui.screens.people.screen:PeopleScreen"),
+    ScreenEntry("review", "Review", "faceorg.gui.screens.review.screen:ReviewScreen"),
+    ScreenEntry("photos", "Photos", "faceorg.gui.screens.photos.screen:PhotosScreen", needs_faces=False),
+    ScreenEntry("find", "Find", "faceorg.gui.screens.find.screen:FindScreen"),
+    ScreenEntry("steps", "Steps", "faceorg.gui.screens.steps.screen:StepsScreen"),
+    ScreenEntry("effort", "Effort", "faceorg.gui.screens.effort.screen:EffortScreen"),
+    ScreenEntry("settings", "Settings", "faceorg.gui.screens.settings.screen:SettingsScreen", needs_faces=False),
 )
-"""In the order of the sidebar, and of the keys Ctrl+1, Ctrl+2 and so on."""
+"""The screens, in the order of the sidebar and of the keys Ctrl+1, Ctrl+2 and so on."""
+_ALL = {entry.key: entry for entry in SCREENS}  # TRANSITION
+
+
+def _entry(screen: object) -> ScreenEntry:  # TRANSITION: tests give classes
+    return screen if isinstance(screen, ScreenEntry) else _ALL[screen.__module__.split(".")[-2]]
 
 
 class Window(QWidget):
-    """Closing it closes its backend."""
+    """Closing the window closes its backend, once the queued writes have been made."""
 
     closing = Signal()
     library_wanted = Signal(Path)
@@ -44,16 +55,17 @@ class Window(QWidget):
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self.backend = backend
-        self._sure = False
+        self._closing = False
+        self._when_saved: Callable[[], object] | None = None
         backend.setParent(self)
         usual = backend.path == default_library()
         self.setWindowTitle("faceorg" if usual else f"{shown(backend.path.name)} – faceorg")
         self.setAcceptDrops(True)
         self.resize(1200, 640)  # with its title bar and a task bar, it fits a screen of 1280 × 720
-        self.welcome = Welcome(self._choose_folder)
-        self.pages = Pages(backend, SCREENS, self.welcome)
-        self._navigator = UndoNavigator(backend, self.pages)
         self.error, self.scans = ErrorBanner(backend), ScanStrip(backend)
+        self.welcome = Welcome(self.scans, self._choose_folder)
+        self.pages = Pages(backend, list(map(_entry, SCREENS)), self.welcome, self._build_viewer)
+        self._navigator = UndoNavigator(backend, self.pages)
         self.status = StatusBar(backend, self._navigator.undo, self._navigator.redo)
         self.learner = Learner.of(backend)
         self.rail = self.sidebar = self._make_sidebar()  # TRANSITION: rail
@@ -64,22 +76,24 @@ class Window(QWidget):
         WindowKeys(self)
         self.pages.screen_changed.connect(self.sidebar.mark)
         self.scans.busy_changed.connect(self._scan_changed)
+        backend.person_wanted.connect(self._show_person)
+        backend.write_finished.connect(self._write_finished)
         backend.reloaded.connect(self._refresh)
         backend.reload()
 
     def current(self) -> QWidget:
         return self.pages.currentWidget() or self.welcome
 
-    def show_screen(self, kind: ScreenEntry | type[Screen]) -> None:
-        self.pages.show_screen(kind.title)
+    def show_screen(self, key: str) -> None:
+        self.pages.show_screen(key if isinstance(key, str) else _entry(key).key)  # TRANSITION
 
     def add_folders(self, folders: Sequence[Path]) -> None:
         if folders:
             self.scans.scan(folders)
 
     def close_anyway(self) -> None:
-        """Without asking about unsaved work."""
-        self._sure = True
+        """Close now, without asking about unsaved work. This blocks until the queued writes have been made."""
+        self._closing = True
         self.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -93,19 +107,49 @@ class Window(QWidget):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.pages.unsaved() and not self._sure:
-            event.ignore()
-            self._before_leaving("Discard and quit", self.close_anyway)
-            return
+        if not self._closing:
+            self._finish_typing()
+            if self.pages.unsaved() or self.backend.writing:
+                event.ignore()
+                self._before_leaving("Discard and quit", self.close_anyway)
+                return
         self.setFocus()  # a name still being typed is saved as its field loses the focus
         self.closing.emit()
         self.backend.close()
 
     def _before_leaving(self, verb: str, leave: Callable[[], object]) -> None:
+        """Call `leave` once the user has agreed to lose unsaved work, and the queued writes have been made."""
         if unsaved := self.pages.unsaved():
-            ConfirmDialog(self, "Discard your work?", f"{unsaved} Everything else is saved.", verb, leave).open()
+            text = f"{unsaved} Everything else is saved."
+            ConfirmDialog(self, "Discard your work?", text, verb, partial(self._after_saving, leave)).open()
+        else:
+            self._after_saving(leave)
+
+    def _after_saving(self, leave: Callable[[], object]) -> None:
+        if self.backend.writing:
+            self._when_saved = leave
+            self.backend.said.emit("Saving your last corrections first…")
         else:
             leave()
+
+    def _write_finished(self, outcome: Outcome) -> None:
+        if self._when_saved and outcome.error:
+            self._when_saved = None  # the window stays, so that the user sees the error
+            self.backend.said.emit("The window stayed open, because a correction could not be saved.")
+        elif self._when_saved and not self.backend.writing:
+            leave, self._when_saved = self._when_saved, None
+            leave()
+
+    def _show_person(self, person: int) -> None:
+        if screen := self.pages.show_screen("people"):
+            cast("PeopleScreen", screen).show_person(person)
+
+    def _build_viewer(self) -> PhotoViewer:
+        from faceorg.gui.screens.photos.viewer import Viewer  # only when needed, so that the window starts sooner
+
+        viewer = Viewer(self.backend)
+        viewer.closed.connect(self.pages.close_viewer)
+        return viewer
 
     def _make_sidebar(self) -> Sidebar:
         add = action(self, "Add folder", self._choose_folder, "Ctrl+O", icon="folder")
@@ -119,7 +163,7 @@ class Window(QWidget):
             (other, keys),
             (action(self, "Quit", self.close, "Ctrl+Q"),),
         )
-        return Sidebar(self, SCREENS, self.pages.show_screen, add, menu_sections)
+        return Sidebar(self, list(map(_entry, SCREENS)), self.pages.show_screen, add, menu_sections)
 
     def _scan_changed(self) -> None:
         if self.scans.busy:
@@ -133,7 +177,7 @@ class Window(QWidget):
         self.welcome.explain(scanning=self.scans.busy, has_folders=has_folders)
 
     def _finish_typing(self) -> None:
-        """A name still being typed is saved as its field loses the focus."""
+        """Save a name that is still being typed, by taking the focus from its field for a moment."""
         if focus := self.focusWidget():
             self.setFocus()
             (focus if focus.isVisible() else self.current()).setFocus()

@@ -28,7 +28,7 @@ class User:
         return self.window.current()
 
     def open(self, models=None, *, synchronous=True):
-        """Start the app, or restart it. Without `synchronous`, writes run on their own thread, as they do for users."""
+        """Start the app, or restart it. Without `synchronous`, writes run on their own thread, as for users."""
         self.close()
         self.window = Window(Backend(self.path, models, synchronous=synchronous))
         self.window.show()
@@ -44,7 +44,7 @@ class User:
 
     def settle(self):
         QApplication.processEvents()
-        self.qtbot.waitUntil(lambda: self.window.backend.idle, timeout=120_000)
+        self.qtbot.waitUntil(lambda: self.window.backend.idle, timeout=60_000)
         front = QApplication.activeModalWidget() or self.window
         front.activateWindow()  # there is no window manager to do it
         self.qtbot.waitUntil(lambda: QApplication.activeWindow() is front)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from faceorg import Library
 from faceorg.gui.backend import pacing
+from faceorg.gui.backend.jobs import Jobs
 from faceorg.library.records import PackChange
 from faceorg.library.scanning.scan import ScanReport
 
@@ -65,10 +66,11 @@ def test_people_appear_during_the_scan(user, photos, models, monkeypatch, qtbot)
 
 
 def test_pause_holds_a_scan_and_cancel_ends_it(user, monkeypatch, tmp_path, qtbot):
-    steps = []
+    steps, reports, report = [], [], Jobs._report
+    monkeypatch.setattr(Jobs, "_report", lambda *arguments: reports.append(report(*arguments)))
 
-    def scan(self, *folders, progress):
-        while True:
+    def scan(self, *folders, full, progress):
+        for _ in range(15_000):  # half a minute, so that a scan that cannot be stopped fails this test, not the run
             progress("Finding faces", 3, 10)
             steps.append(time.sleep(0.002))
 
@@ -77,8 +79,8 @@ def test_pause_holds_a_scan_and_cancel_ends_it(user, monkeypatch, tmp_path, qtbo
     window.add_folders([tmp_path])
     qtbot.waitUntil(lambda: "3 of 10" in window.scans.text.text())
     qtbot.keySequence(window, "Ctrl+P")
-    count = len(steps)
-    qtbot.wait(150)
+    count, reported = len(steps), len(reports)
+    qtbot.waitUntil(lambda: len(reports) > reported + 4)  # a scan that ran on would have taken a step after each
     assert (window.scans.text.text(), len(steps) <= count + 1) == ("Paused  ·  3 of 10", True)
     qtbot.keySequence(window, "Ctrl+P")
     qtbot.waitUntil(lambda: len(steps) > count + 3)

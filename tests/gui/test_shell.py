@@ -9,13 +9,15 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
 
 from faceorg import Library
 from faceorg.gui.app import Application
+from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.shell.error_report import ErrorDialog
 from faceorg.gui.widgets import theme
 from faceorg.gui.window import SCREENS
+from faceorg.library.agent.agent import Agent
 
 
 def correct(user, correction):
-    user.window.backend.write(correction)
+    user.window.backend.correct(correction)
     user.settle()
 
 
@@ -42,7 +44,7 @@ def test_every_screen_and_dialog_has_names_plain_text_its_own_keys_and_fits(fami
     found = []
     for number, listed in enumerate(SCREENS, 1):
         family.press(f"Ctrl+{number}")
-        assert family.screen.title == listed.title
+        assert family.screen.accessibleName() == listed.title
         assert family.window.size() == QSize(1200, 640), listed.title
     family.window.backend.photo_wanted.emit(1, [1])
     family.settle()
@@ -63,7 +65,7 @@ def test_photos_and_settings_open_without_faces(user):
     seen = []
     for number in range(1, len(SCREENS) + 1):
         user.press(f"Ctrl+{number}")
-        seen += [] if user.screen is window.welcome else [user.screen.title]
+        seen += [] if user.screen is window.welcome else [user.screen.accessibleName()]
     assert seen == ["Photos", "Settings"]
 
 
@@ -83,7 +85,7 @@ def test_a_wanted_person_is_shown_from_any_screen(family):
     family.press("Ctrl+7")
     family.window.backend.person_wanted.emit(2)
     family.settle()
-    assert (family.screen.title, family.screen.pane.person) == ("People", 2)
+    assert (family.screen.accessibleName(), family.screen.pane.person) == ("People", 2)
 
 
 def test_undo_returns_to_the_screen_person_and_selection(family):
@@ -96,10 +98,10 @@ def test_undo_returns_to_the_screen_person_and_selection(family):
     family.press("Del")
     backend.person_wanted.emit(2)
     family.press("Ctrl+3", "Ctrl+Z")
-    assert (family.screen.title, family.screen.pane.person, sorted(grid.selected())) == ("People", 1, [2, 3])
+    assert (family.screen.accessibleName(), family.screen.pane.person, sorted(grid.selected())) == ("People", 1, [2, 3])
     assert family.window.status.message.text() == "Undid the removal of 2 faces."
     family.press("Ctrl+3", "Ctrl+Y")
-    assert (family.screen.title, sorted(grid.ids)) == ("People", [1, 4])
+    assert (family.screen.accessibleName(), sorted(grid.ids)) == ("People", [1, 4])
 
 
 def test_undo_restores_the_scroll_position(user, tmp_path):
@@ -146,6 +148,7 @@ def test_the_history_goes_back_and_forward_to_any_point(family, qtbot):
 def test_the_sheet_lists_the_keys_of_the_screen_and_the_window(family):
     family.press("Ctrl+7", "?")
     assert QApplication.activeModalWidget().sections["Anywhere"]["Keyboard shortcuts"] == ["F1", "?"]
+    assert QApplication.activeModalWidget().sections["Anywhere"]["Undo"] == ["Ctrl+Z"]
     family.press("Esc", "Ctrl+1", "F1")
     in_gallery = QApplication.activeModalWidget().sections["People"]
     assert "Ctrl+F" in in_gallery["Find a person"]
@@ -193,10 +196,14 @@ def test_the_size_and_screen_are_remembered(family, start_application):
     start_application().window.resize(1100, 700)
     family.press("Ctrl+3")
     application = start_application()
-    assert (application.window.height(), family.screen.title) == (700, "Photos")
+    assert (application.window.height(), family.screen.accessibleName()) == (700, "Photos")
+    application.close()
+    (family.path / "window.ini").write_text("[General]\nscreen=Settings\n")  # as the first release wrote it
+    application = start_application()
+    assert family.screen.accessibleName() == "Settings"
     application.close()
     (family.path / "window.ini").write_bytes(b"\xff[General\ngeometry=3\nscreen=,")
-    assert (start_application().window.height(), family.screen.title) == (640, "People")
+    assert (start_application().window.height(), family.screen.accessibleName()) == (640, "People")
 
 
 def test_another_library_opens_but_a_folder_of_photos_does_not(family, start_application, tmp_path, monkeypatch, qtbot):
@@ -219,25 +226,27 @@ def test_another_library_opens_but_a_folder_of_photos_does_not(family, start_app
 
 
 def half_a_correction(library):
-    with library._open.journal.edit("remove") as step:
+    with library.open.journal.edit("remove") as step:
         step.place([1], None)
         raise RuntimeError("<b>surprise")
 
 
-@pytest.mark.parametrize("where", ["main thread", "job", "other thread"])
+@pytest.mark.parametrize("where", ["main thread", "write", "task", "other thread"])
 def test_an_unexpected_error_is_shown_once_and_logged_and_loses_nothing(family, start_application, qtbot, where):
     def elsewhere():
-        with Library(family.path) as library:
+        with WindowLibrary(family.path, None, Agent()) as library:
             half_a_correction(library)
 
     def provoke():
         if where == "main thread":
-            QTimer.singleShot(0, lambda: backend.write(half_a_correction))
-        elif where == "job":
-            backend.run("key", lambda library, _: half_a_correction(library), pytest.fail)
+            QTimer.singleShot(0, elsewhere)
+        elif where == "write":
+            QTimer.singleShot(0, lambda: backend.correct(half_a_correction))
+        elif where == "task":
+            backend.start_task("key", lambda library, _: half_a_correction(library), pytest.fail)
         else:
             (thread := threading.Thread(target=elsewhere)).start()
-            thread.join()
+            thread.join(30)
 
     hook, before = sys.excepthook, family.people()
     application = start_application()

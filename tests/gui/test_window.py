@@ -6,6 +6,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QPlainTextEdit
 
 from faceorg import Library
+from faceorg.errors import Cancelled
 
 
 def drop(window, url):
@@ -88,12 +89,21 @@ def test_a_scan_accounts_for_copies(user, photos, models):
 
 @pytest.fixture
 def endless_scan(monkeypatch):
-    def scan(self, *folders, progress):
-        while True:
-            progress("Finding faces", 3, 10)
-            time.sleep(0.005)  # a bare loop starves the main thread, as no real scan does
+    """Returns a list that says how each scan ended."""
+    endings = []
+
+    def scan(self, *folders, full, progress):
+        try:
+            for _ in range(6000):  # half a minute, so that a scan that cannot be stopped fails its test, not the run
+                progress("Finding faces", 3, 10)
+                time.sleep(0.005)  # a bare loop starves the main thread, as no real scan does
+        except Cancelled:
+            endings.append("cancelled")
+            raise
+        raise AssertionError("The scan was never stopped.")
 
     monkeypatch.setattr(Library, "scan", scan)
+    return endings
 
 
 def test_a_scan_shows_progress_and_can_be_cancelled(user, endless_scan, tmp_path, qtbot):
@@ -106,11 +116,13 @@ def test_a_scan_shows_progress_and_can_be_cancelled(user, endless_scan, tmp_path
     assert not window.error.isVisible()
 
 
-def test_closing_stops_a_scan(user, endless_scan, tmp_path):
+def test_closing_stops_a_scan(user, endless_scan, tmp_path, qtbot):
     window = user.open(tmp_path)
     window.add_folders([tmp_path])
+    qtbot.waitUntil(lambda: "3 of 10" in window.scans.text.text())
     window.close()
-    assert window.backend.jobs.idle
+    assert endless_scan == ["cancelled"]
+    assert window.backend.idle
 
 
 def test_a_missing_folder_is_named(user, tmp_path):
@@ -123,7 +135,7 @@ def test_a_missing_folder_is_named(user, tmp_path):
 
 
 def test_a_name_is_never_markup_in_a_tooltip(family):
-    family.window.backend.write(lambda library: library.rename(1, "<b>Ann"))
+    family.window.backend.correct(lambda library: library.rename(1, "<b>Ann"))
     family.window.backend.person_wanted.emit(1)
     family.settle()
     row = family.screen.opened.people.currentIndex()

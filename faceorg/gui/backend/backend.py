@@ -11,6 +11,7 @@ Call all of them on the main thread, where their callbacks run too. Errors are s
 Views refresh from two signals, `changed` and `reloaded`.
 """
 
+import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -61,6 +62,8 @@ class Backend(QObject):
     """This asks the window to show a person."""
     photo_wanted = Signal(int, object)
     """This asks the window to open a photo in the viewer. It also carries the list of photos to step through."""
+    photo_viewed = Signal(int)
+    """The viewer has moved to this photo, and a grid that holds it may follow."""
 
     def __init__(self, path: Path, models: Path | None = None, *, synchronous: bool = False) -> None:
         super().__init__()
@@ -179,15 +182,15 @@ class Backend(QObject):
         """
 
         def connected(report: Progress) -> T:
-            changes: list[Change] = []
+            changed = threading.Event()
             with self._connect() as library:
-                library.open.listeners.append(changes.append)
+                library.open.listeners.append(lambda _: changed.set())
                 library.open.listeners.append(lambda change: self._main.post(partial(self._task_changed, change)))
                 try:
                     return work(library, report)
                 finally:
-                    if changes:
-                        self._main.post(partial(self._task_ended, changes))
+                    if changed.is_set():
+                        self._main.post(self.reload)
 
         self._jobs.start(Job(key, connected, done, progress, stopped), self._tasks)
 
@@ -303,9 +306,6 @@ class Backend(QObject):
         self._drop_thumbnails(change)
         if change.people and not self._reload_timer.isActive():
             self._reload_timer.start()
-
-    def _task_ended(self, changes: list[Change]) -> None:
-        self.reload()
 
     def _drop_thumbnails(self, change: Change) -> None:
         self.face_pictures.drop(change.boxes)

@@ -18,7 +18,7 @@ _SHORTEST_SAMPLE = 5  # seconds before there is an estimate
 def grouping_meanwhile(
     progress: Progress, group: Callable[[Progress], object], now: Clock = time.monotonic
 ) -> Progress:
-    """A scan's `progress` that also calls `group` at growing intervals, so that it stays a small share of the time."""
+    """Wrap a scan's `progress` so that it also calls `group`, at growing intervals that keep grouping a small share."""
     wait = FIRST_WAIT
     due: float | None = None
 
@@ -46,7 +46,7 @@ class TimeLeft:
         self._seen.clear()
 
     def words(self, stage: str, done: int, total: int) -> str:
-        """Empty until there is an estimate."""
+        """Note a progress report, and return the time left in words, or "" until there is an estimate."""
         now = self._now()
         if stage != self._stage:
             self._stage = stage

@@ -6,7 +6,7 @@ the oldest are forgotten, so fast scrolling never builds a backlog.
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ class Pictures(QObject):
     def __init__(
         self, fetch: Callable[[int], bytes | None], parent: QObject | None = None, *, budget: int = 64 << 20
     ) -> None:
-        """`fetch` gives the image file of an id, on any thread. `budget` is in bytes."""
+        """`fetch` returns the image file of an id, on any thread. `budget` is in bytes."""
         super().__init__(parent)
         self._fetch, self._budget = fetch, budget
         self._cache: OrderedDict[_Request, QPixmap] = OrderedDict()
@@ -39,12 +39,16 @@ class Pictures(QObject):
         self._lock = threading.Lock()
         self._waiting: OrderedDict[_Request, None] = OrderedDict()
         self._decoding: set[_Request] = set()
+        self._outdated: set[_Request] = set()  # dropped while they were being decoded
         self._closed = False
         self._pool = ThreadPoolExecutor(2, "faceorg pictures")
         self._decoded.connect(self._store, Qt.ConnectionType.QueuedConnection)
 
     def get(self, id: int, side: int) -> QPixmap | None:
-        """Scaled to cover a square of `side` device pixels. None while loading; null if there is no picture."""
+        """Return a picture, scaled to cover a square of `side` device pixels.
+
+        The result is None while the picture is loading, and a null pixmap if there is no picture.
+        """
         request = _Request(id, side)
         if request in self._cache:
             self._cache.move_to_end(request)
@@ -65,10 +69,12 @@ class Pictures(QObject):
         for request in [request for request, pixmap in self._cache.items() if pixmap.isNull()]:
             self._bytes -= _weight(self._cache.pop(request))
 
-    def drop(self, ids: Container[int]) -> None:
+    def drop(self, ids: Collection[int]) -> None:
         """Forget the pictures of these ids, so that they are read again."""
         if not ids:
             return
+        with self._lock:
+            self._outdated.update(request for request in self._decoding if request.id in ids)
         for request in [request for request in self._cache if request.id in ids]:
             self._bytes -= _weight(self._cache.pop(request))
         self.ready.emit()
@@ -97,8 +103,11 @@ class Pictures(QObject):
     def _store(self, request: _Request, image: QImage) -> None:
         with self._lock:
             self._decoding.discard(request)
-        self._cache[request] = pixmap = QPixmap.fromImage(image)
-        self._bytes += _weight(pixmap)
+        if request in self._outdated:
+            self._outdated.remove(request)
+        else:
+            self._cache[request] = pixmap = QPixmap.fromImage(image)
+            self._bytes += _weight(pixmap)
         while self._bytes > self._budget:
             self._bytes -= _weight(self._cache.popitem(last=False)[1])
         self.ready.emit()

@@ -5,6 +5,7 @@
 - Each write's `Outcome` is handed over on the main thread, in the same order.
 """
 
+import logging
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,8 @@ from typing import Any
 from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.backend.workers import MainThread
 from faceorg.library.records import Change, Correction
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -35,7 +38,7 @@ class WriteQueue:
         self._library, self._main = library, main
         self._thread = None if synchronous else ThreadPoolExecutor(1, "faceorg writes")
         self._unfinished: deque[Callable[[], None]] = deque()
-        self._running_here = False
+        self._running_here = self._closing = False
         self.failures = 0
         """How many writes have failed. The queue's thread counts them, so the main thread may not know them all yet."""
 
@@ -58,6 +61,7 @@ class WriteQueue:
 
     def close(self) -> None:
         """Wait until every queued write has been made, and close the connection."""
+        self._closing = True
         if self._thread:
             self._thread.shutdown()
         self._library.close()
@@ -72,6 +76,8 @@ class WriteQueue:
         except Exception as error:
             outcome.error = error
             self.failures += 1
+            if self._closing:  # there is no window left to show it
+                _log.error("A correction could not be saved: %s", error)
         finally:
             listeners.remove(outcome.changes.append)
 

@@ -1,1 +1,1 @@
-"""What surrounds the screens: the sidebar, the history, the shortcut sheet and the report of an unexpected error."""
+"""What surrounds the screens: the sidebar, status bar, scan strip, history, shortcuts, welcome and error report."""

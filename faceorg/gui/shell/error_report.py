@@ -1,23 +1,32 @@
 """An unexpected error, on any thread, is written to a log and shown. The window carries on."""
 
+import logging
 import platform
 import sys
 import threading
 import traceback
+from contextlib import closing
 from datetime import datetime
 from importlib.metadata import version
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
+from faceorg.errors import cause
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.words import shown
 
 LOG = "errors.log"
-_LOG_SIZE = 1_000_000  # bytes; a longer log loses its older half
+_LOG_SIZE = 1_000_000  # bytes; a full log becomes errors.log.1, which replaces the one before
 _SAFE = "The last action may not have been done. Your photos and your earlier corrections are safe."
+
+
+class _LogFile(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        raise  # the dialog says that the log could not be written; logging would only print it
 
 
 class ErrorDialog(QDialog):
@@ -39,7 +48,7 @@ class ErrorDialog(QDialog):
 
 
 class ErrorReporter(QObject):
-    """Catches errors until `close`. A fault gets one dialog only, since one in painting comes with every frame."""
+    """Catches errors until `close`. Each fault gets one dialog, since a fault in painting recurs in every frame."""
 
     repeated = Signal(str)
     _caught = Signal(str, str)
@@ -71,13 +80,12 @@ class ErrorReporter(QObject):
                 self.repeated.emit(f"Something unexpected went wrong again: {kind.__name__}.")
 
     def _write(self, report: str) -> str:
-        try:
-            if self._log.exists() and self._log.stat().st_size > _LOG_SIZE:
-                self._log.write_bytes(self._log.read_bytes()[-_LOG_SIZE // 2 :])
-            with self._log.open("a", encoding="utf-8") as log:
-                log.write(report + "\n")
+        """Append the report to the log, and return a sentence that says where it is."""
+        try:  # the file is not kept open, since forgetting a person deletes it
+            with closing(_LogFile(self._log, maxBytes=_LOG_SIZE, backupCount=1, encoding="utf-8")) as log:
+                log.emit(logging.makeLogRecord({"msg": report}))
         except OSError as error:
-            return f"The details could not be written to {shown(self._log)}: {error.strerror}."
+            return f"The details could not be written to {shown(self._log)}: {cause(error)}."
         return f"The details are also in {shown(self._log)}"
 
     def _show(self, report: str, log_note: str) -> None:

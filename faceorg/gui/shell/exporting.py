@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.shell.window_state import kept_in
+from faceorg.gui.shell.window_state import window_settings
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.words import counted, shown
 from faceorg.library.exporting.sidecars import ExportReport
@@ -19,7 +19,7 @@ _ABOUT = (
 
 
 class ExportDialog(QDialog):
-    """Closing it stops the work. Each sidecar is then either as it was or complete."""
+    """Closing the dialog stops the export. Each sidecar is then either as it was or complete."""
 
     def __init__(self, backend: Backend, parent: QWidget) -> None:
         super().__init__(parent)
@@ -31,8 +31,8 @@ class ExportDialog(QDialog):
         self.files = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.files.setAccessibleName("Sidecars")
         self.unconfirmed = QCheckBox("Also export faces that I have not confirmed")
-        # As last time: an export without the tick takes out the unconfirmed names that one with it wrote.
-        self.unconfirmed.setChecked(kept_in(backend.path).value(_TICK) == "yes")
+        # The tick is remembered, since an export without it removes the unconfirmed names from the sidecars.
+        self.unconfirmed.setChecked(window_settings(backend.path).value(_TICK) == "yes")
         self.unconfirmed.toggled.connect(lambda: self._start(dry_run=True))
         self.write = action(self, "Write sidecars", lambda: self._start(dry_run=False), "Return", "Enter")
         buttons = row(None, button(action(self, "Close", self.reject)), button(self.write, "primary"), gap=8)
@@ -46,11 +46,11 @@ class ExportDialog(QDialog):
     def _start(self, *, dry_run: bool) -> None:
         unconfirmed = self.unconfirmed.isChecked()
         if not dry_run:
-            kept_in(self._backend.path).setValue(_TICK, "yes" if unconfirmed else "no")
+            window_settings(self._backend.path).setValue(_TICK, "yes" if unconfirmed else "no")
         self.write.setEnabled(False)
         self.unconfirmed.setEnabled(dry_run)
         self.summary.setText("Checking sidecars…" if dry_run else "Writing sidecars…")
-        self._backend.jobs.start(
+        self._backend.start_task(
             _JOB,
             lambda library, progress: library.export_xmp(dry_run=dry_run, unconfirmed=unconfirmed, progress=progress),
             self._planned if dry_run else self._written,
@@ -60,7 +60,7 @@ class ExportDialog(QDialog):
 
     def _stop(self) -> None:
         self._open = False
-        self._backend.jobs.cancel(_JOB)
+        self._backend.cancel(_JOB)
 
     def _failed(self) -> None:
         if self._open:

@@ -1,17 +1,20 @@
 """The list of corrections, from which the user goes back or forward to any of them."""
 
-from PySide6.QtCore import QDateTime, QLocale, QRect, QRectF, QSize, Qt, QTimer
+from functools import partial
+
+from PySide6.QtCore import QDateTime, QLocale, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QDialog, QStyle, QWidget
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.shell.undo_navigator import UndoNavigator
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.words import counted, describe_correction
 from faceorg.library.browsing.history import Entry, history
-from faceorg.library.library import Library
+from faceorg.library.records import Correction
 
 START = 0
 """The row that stands for the time before any correction."""
@@ -60,7 +63,7 @@ class HistoryList(IdList):
 
 
 class HistoryDialog(QDialog):
-    """It travels one correction at a time, so the window stays alive, and closing it stops between two."""
+    """The dialog queues one undo or redo at a time, so closing it stops the journey between two corrections."""
 
     def __init__(self, backend: Backend, navigator: UndoNavigator, parent: QWidget) -> None:
         super().__init__(parent)
@@ -71,8 +74,7 @@ class HistoryDialog(QDialog):
         self.preview = Line("muted")
         self.go = action(self, "Go to this point", self._start, "Return", "Enter")
         self._goal, self._back, self._taken = START, False, 0
-        self._pace = QTimer(self, interval=0)
-        self._pace.timeout.connect(self._advance)
+        self._travelling = False
         foot = row(self.preview, button(action(self, "Close", self.reject)), button(self.go, "primary"), gap=8)
         self.setLayout(column(label("History", "heading"), self.list, foot, gap=12, margins=(16, 16, 16, 16)))
         self.resize(640, 520)
@@ -82,14 +84,19 @@ class HistoryDialog(QDialog):
         self.finished.connect(self._stop)
         self._open = True
         self._show_preview()
-        backend.query(_JOB, lambda library: history(library._open), self._list)
+        backend.changed.connect(self._read)
+        self._read()
+
+    def _read(self) -> None:
+        if self._open and not self._travelling:
+            self._backend.read(_JOB, lambda library: history(library.open), self._list)
 
     def _now(self) -> int:
         latest = self._backend.next_undo()
         return latest.id if latest else START
 
     def _list(self, entries: list[Entry]) -> None:
-        if self._open:
+        if self._open and not self._travelling:
             self.list.entries = {entry.correction.id: entry for entry in entries}
             self.list.now = self._now()
             self.list.show_ids([*reversed(self.list.entries), START])
@@ -109,24 +116,35 @@ class HistoryDialog(QDialog):
         self._back = self._goal < self._now()
         self.go.setEnabled(False)
         self.list.chosen.disconnect(self._show_preview)
-        self._pace.start()
+        self._travelling = True
+        self._queue_step()
 
-    def _advance(self) -> None:
-        self._pace.stop()  # an unexpected error must not repeat for ever
-        arrived = self._now() <= self._goal if self._back else self._now() >= self._goal
-        if arrived or not self._backend.write(Library.undo if self._back else Library.redo):
-            self.accept()
+    def _queue_step(self) -> None:
+        self._backend.correct(partial(_step, self._goal, self._back), self._stepped, failed=lambda: self._stepped(None))
+
+    def _stepped(self, correction: Correction | None) -> None:
+        self._taken += correction is not None
+        if correction and self._open:
+            self.list.now = self._now()
+            self.list.viewport().update()
+            self._queue_step()
             return
-        self._taken += 1
-        self.list.now = self._now()
-        self.list.viewport().update()
-        self._pace.start()
-
-    def _stop(self) -> None:
-        self._open = False
-        self._pace.stop()
-        self._backend.jobs.cancel(_JOB)
+        if self._open:
+            self.accept()
         if self._taken:
             if self._back:
                 self._navigator.revisit(self._backend.next_redo())
             self._backend.said.emit(f"{'Undid' if self._back else 'Redid'} {counted(self._taken, 'correction')}.")
+
+    def _stop(self) -> None:
+        self._open = False
+        self._backend.cancel(_JOB)
+
+
+def _step(goal: int, back: bool, library: WindowLibrary) -> Correction | None:
+    """Undo or redo one correction on the way to `goal`, and return it. Return None at the goal."""
+    latest = library.open.journal.next_undo()
+    now = latest.id if latest else START
+    if back:
+        return library.undo() if now > goal else None
+    return library.redo() if now < goal else None

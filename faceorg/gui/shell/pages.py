@@ -1,18 +1,14 @@
-"""The middle of the window: one screen, the viewer over it, or the welcome while there is nothing to show."""
+"""The middle of the window: one screen, the viewer over it, or the welcome page while there is nothing to show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.shell.screen import Screen, ScreenEntry
-
-if TYPE_CHECKING:
-    from faceorg.gui.screens.people.screen import PeopleScreen
-    from faceorg.gui.screens.photos.viewer import Viewer
+from faceorg.gui.shell.screen import PhotoViewer, Screen, ScreenEntry
 
 
 @dataclass(frozen=True)
@@ -22,29 +18,35 @@ class Place:
     screen: str
     within: object
     photo: int | None
-    """The one in the viewer, if that is open."""
+    """The photo in the viewer, if the viewer is open."""
     photos: Sequence[int]
 
 
 class Pages(QStackedWidget):
-    """Screens go by their titles."""
+    """Screens are known by their keys. `build_viewer` is called when the first photo is opened."""
 
     screen_changed = Signal(str)
 
-    def __init__(self, backend: Backend, screens: Sequence[ScreenEntry], welcome: QWidget) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        screens: Sequence[ScreenEntry],
+        welcome: QWidget,
+        build_viewer: Callable[[], PhotoViewer],
+    ) -> None:
         super().__init__()
-        self._backend, self._welcome = backend, welcome
-        self._listed = {listed.title: listed for listed in screens}
+        self._backend, self._welcome, self._build_viewer = backend, welcome, build_viewer
+        self._entries = {entry.key: entry for entry in screens}
         self._built: dict[str, Screen] = {}
-        self._viewer: Viewer | None = None
+        self._viewer: PhotoViewer | None = None
         self._photos: Sequence[int] = ()
-        self._read = False
-        self.wanted = screens[0].title
-        self.addWidget(QWidget())  # until the library is read: the welcome must not flash by
+        self._loaded = False
+        self.wanted = screens[0].key
+        """The key of the screen that the user chose, even while the viewer or the welcome page covers it."""
+        self.addWidget(QWidget())  # until the library is read: the welcome page must not flash by
         self.addWidget(welcome)
         backend.reloaded.connect(self._reloaded)
         backend.changed.connect(self._leave_welcome)
-        backend.person_wanted.connect(self.show_person)
         backend.photo_wanted.connect(self.show_photo)
 
     @property
@@ -53,33 +55,35 @@ class Pages(QStackedWidget):
 
     @property
     def viewing(self) -> bool:
-        return self._viewer is not None and self.currentWidget() is self._viewer
+        return self._viewer is not None and self.currentWidget() is cast(QWidget, self._viewer)
 
-    def show_screen(self, title: str) -> None:
-        """An unknown title changes nothing."""
-        if title in self._listed:
-            self.wanted = title
-            self.screen_changed.emit(title)
-            if self._read:
+    def show_screen(self, key: str) -> Screen | None:
+        """Show a screen, and return it if it has been built. An unknown key changes nothing."""
+        if key in self._entries:
+            self.wanted = key
+            self.screen_changed.emit(key)
+            if self._loaded:
                 self._show_page(self._page())
-
-    def show_person(self, person: int) -> None:
-        self.show_screen("People")
-        if people := self._built.get("People"):
-            cast("PeopleScreen", people).show_person(person)
+        return self._built.get(key)
 
     def show_photo(self, photo: int, photos: Sequence[int]) -> None:
         if self._viewer is None:
-            from faceorg.gui.screens.photos.viewer import Viewer
-
-            self._viewer = Viewer(self._backend)
-            self._viewer.closed.connect(self._uncover)
-            self.addWidget(self._viewer)
+            self._viewer = self._build_viewer()
+            self.addWidget(cast(QWidget, self._viewer))
         self._photos = photos
-        self._show_page(self._viewer)
+        self._show_page(cast(QWidget, self._viewer))
         self._viewer.open(photo, list(photos))
 
+    def close_viewer(self) -> None:
+        if self.viewing:
+            page = self._page()
+            focus = page.focusWidget()
+            self._show_page(page)
+            if focus and focus.isVisible():
+                focus.setFocus()
+
     def unsaved(self) -> str:
+        """Return what closing the window would lose, in sentences."""
         return " ".join(filter(None, (screen.unsaved() for screen in self._built.values())))
 
     def place(self) -> Place:
@@ -97,11 +101,11 @@ class Pages(QStackedWidget):
             self.show_photo(place.photo, place.photos)
 
     def _page(self) -> QWidget:
-        listed = self._listed[self.wanted]
-        if listed.needs_faces and not self.has_faces and not self._backend.next_undo():
+        entry = self._entries[self.wanted]
+        if entry.needs_faces and not self.has_faces and not self._backend.next_undo():
             return self._welcome
         if self.wanted not in self._built:
-            self._built[self.wanted] = listed(self._backend)
+            self._built[self.wanted] = entry.build(self._backend)
             self.addWidget(self._built[self.wanted])
         return self._built[self.wanted]
 
@@ -110,16 +114,8 @@ class Pages(QStackedWidget):
             self.setCurrentWidget(page)
             page.setFocus()
 
-    def _uncover(self) -> None:
-        if self.viewing:
-            page = self._page()
-            focus = page.focusWidget()
-            self._show_page(page)
-            if focus and focus.isVisible():
-                focus.setFocus()
-
     def _reloaded(self) -> None:
-        self._read = True
+        self._loaded = True
         if not self.viewing:
             self._show_page(self._page())
 

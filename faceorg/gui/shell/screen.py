@@ -1,8 +1,9 @@
-"""What the window asks of a screen. List a new one in `window.SCREENS`."""
+"""What the window asks of a screen and of the photo viewer. List a new screen in `window.SCREENS`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import ClassVar
+from typing import Protocol
 
 from PySide6.QtWidgets import QFrame
 
@@ -10,37 +11,45 @@ from faceorg.gui.backend.backend import Backend
 
 
 class Screen(QFrame):
-    """Built when first shown. Its focus proxy gets the keyboard whenever it is."""
-
-    title: ClassVar[str]
-    icon: ClassVar[str]
-    needs_faces: ClassVar[bool] = True
+    """A screen is built when it is first shown. Its focus proxy gets the keyboard each time that it is shown."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self.backend = backend
-        self.setAccessibleName(self.title)
 
     def unsaved(self) -> str:
-        """A sentence on what closing the window would lose, if anything."""
+        """Return a sentence that says what closing the window would lose, or "" if nothing."""
         return ""
 
     def place(self) -> object:
-        """What is shown and selected, and how far it is scrolled. Undo hands it back to `return_to`."""
+        """Return what is shown and selected, and how far it is scrolled. Undo hands this to `return_to`."""
         return None
 
     def return_to(self, place: object) -> None:
-        """Called after the undone change has been announced."""
+        """Show a place again. The undone change has been announced by then."""
 
 
 @dataclass(frozen=True)
 class ScreenEntry:
-    """Stands for a screen's class, so that its modules are not imported until it is shown."""
+    """Describes a screen, so that the sidebar can offer it before its modules are imported."""
 
+    key: str
+    """Code and `window.ini` know the screen by this. It also names its icon, resources/icons/KEY.svg."""
     title: str
-    icon: str
+    location: str
+    """The screen's class, as "module:Class"."""
     needs_faces: bool = True
+    """Whether the welcome page stands in for the screen while the library has no faces."""
 
-    def __call__(self, backend: Backend) -> Screen:
-        screen: Screen = resolve_name(f"faceorg.gui.screens.{self.title.lower()}.screen:{self.title}Screen")(backend)
+    def build(self, backend: Backend) -> Screen:
+        screen: Screen = resolve_name(self.location)(backend)
+        screen.setAccessibleName(self.title)
         return screen
+
+
+class PhotoViewer(Protocol):
+    """The widget that shows one photo over the screens."""
+
+    photo: int | None
+
+    def open(self, photo: int, photos: Sequence[int]) -> None: ...

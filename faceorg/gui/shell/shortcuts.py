@@ -1,4 +1,4 @@
-"""The shortcut sheet. It is read from the actions, so it cannot fall behind them."""
+"""Keyboard shortcuts: the sheet that lists them, and the keys that work even inside a text field."""
 
 import re
 from collections.abc import Iterable
@@ -15,10 +15,13 @@ _MOVING = "Tab goes to the next control. In a list, arrows move and Shift select
 
 
 def keys_of(actions: Iterable[QAction]) -> Keys:
-    """The keys of each command. Numbered commands share a line, and so do the two Enter keys."""
+    """Return the keys of each command. Numbered commands share a line, and so do the two Enter keys.
+
+    An action whose text changes, such as "Undo merge", is listed under its `whatsThis`.
+    """
     found: Keys = {}
     for each in actions:
-        text = re.sub(r"^(Undo|Redo) .*|  \(.*\)$| \d+$|…$", r"\1", each.text()).replace("&&", "&")
+        text = each.whatsThis() or re.sub(r"  \(.*\)$| \d+$|…$", "", each.text()).replace("&&", "&")
         for shortcut in each.shortcuts():
             key = shortcut.toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
             if key != text and key not in found.setdefault(text, []):
@@ -27,6 +30,8 @@ def keys_of(actions: Iterable[QAction]) -> Keys:
 
 
 class ShortcutSheet(QDialog):
+    """The sheet is read from the actions, so it cannot fall behind them."""
+
     def __init__(self, window: QWidget, page: QWidget) -> None:
         super().__init__(window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -54,7 +59,7 @@ class ShortcutSheet(QDialog):
 
 
 def _is_reachable(does: QAction) -> bool:
-    """A screen's hidden pages may give the same key another meaning."""
+    """Return whether an action is on a visible page. A hidden page may give the same key another meaning."""
     return does.isVisible() and any(isinstance(each, QWidget) and each.isVisible() for each in does.associatedObjects())
 
 
@@ -66,7 +71,10 @@ def _section(title: str, keys: Keys) -> QBoxLayout:
 
 
 class WindowKeys(QObject):
-    """A field gets undo and redo only while it has typing for them. Covers every field that takes the focus."""
+    """Passes undo, redo and export from any text field to the window. The field would otherwise keep those keys.
+
+    A field still gets undo and redo while it has typing to undo or redo.
+    """
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)

@@ -24,9 +24,9 @@ class Sidebar(QFrame):
         self._tabs: dict[str, QAction] = {}
         group = QActionGroup(self)
         for number, screen in enumerate(screens, 1):
-            tab = action(window, screen.title, partial(show_screen, screen.title), f"Ctrl+{number}", icon=screen.icon)
+            tab = action(window, screen.title, partial(show_screen, screen.key), f"Ctrl+{number}", icon=screen.key)
             tab.setCheckable(True)
-            self._tabs[screen.title] = group.addAction(tab)
+            self._tabs[screen.key] = group.addAction(tab)
         self.menu = QMenu(self)
         self.menu.setAccessibleName("More")
         for section in menu_sections:
@@ -35,13 +35,16 @@ class Sidebar(QFrame):
         self._more = button(action(window, "More", self._open_menu, "F10", icon="menu"), "sidebar")
         tabs = [button(tab, "sidebar") for tab in self._tabs.values()]
         self.setLayout(column(*tabs, None, button(command, "sidebar"), self._more, gap=2, margins=(6, 10, 6, 6)))
-        self.mark(screens[0].title)
+        self.mark(screens[0].key)
 
-    def mark(self, title: str) -> None:
-        self._tabs[title].setChecked(True)
+    def mark(self, key: str) -> None:
+        """Highlight the button of this screen."""
+        self._tabs[key].setChecked(True)
 
     def _open_menu(self) -> None:
         corner = self._more.mapToGlobal(self._more.rect().bottomRight())
         corner.setY(corner.y() - self.menu.sizeHint().height())
         self.menu.popup(corner)
-        self.menu.setActiveAction(next(each for each in self.menu.actions() if each.isEnabled() and each.text()))
+        self.menu.setActiveAction(
+            next(each for each in self.menu.actions() if each.isEnabled() and not each.isSeparator())
+        )

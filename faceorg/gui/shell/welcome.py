@@ -20,10 +20,11 @@ _DOWNLOAD = "The pack is downloaded once, when you choose a folder. You can chan
 
 
 class Welcome(QFrame):
-    """It hands the chosen pack to the `ScanStrip` of its window."""
+    """The page offers to scan a folder, and tells `scans` which pack the user chose for that."""
 
-    def __init__(self, choose_folder: Callable[[], object]) -> None:
+    def __init__(self, scans: ScanStrip, choose_folder: Callable[[], object]) -> None:
         super().__init__()
+        self._scans = scans
         logo = QSvgWidget(str(bundled("resources") / "icons" / "faceorg.svg"))
         logo.setFixedSize(96, 96)
         self.title, self._advice = label(role="title"), label(role="muted")
@@ -48,14 +49,12 @@ class Welcome(QFrame):
         self.title.setText(title)
         self._advice.setText(advice)
         self._choose.setIconText("Add another folder…" if has_folders or scanning else "Choose a folder…")
-        strip = self.window().findChild(ScanStrip)
-        self._offer.setVisible(bool(strip and strip.needs_pack and not scanning))
-        if strip and strip.needs_pack and not self.packs.chosen:
-            if folder := strip.own_models:
+        self._offer.setVisible(self._scans.needs_pack and not scanning)
+        if self._scans.needs_pack and not self.packs.chosen:
+            if folder := self._scans.own_models:
                 self._note.setText(f"Unless you choose one of these, faceorg uses the pack in {shown(folder)}.")
             else:
                 self.packs.choose(DEFAULT)
 
     def _pack_chosen(self) -> None:
-        if strip := self.window().findChild(ScanStrip):
-            strip.first_pack = self.packs.chosen
+        self._scans.first_pack = self.packs.chosen

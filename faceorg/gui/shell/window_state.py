@@ -1,28 +1,32 @@
-"""The window's size, position and screen, kept with the library. Losing them is harmless, so failures are silent."""
+"""The window's size, position and screen, which are kept in the library's folder.
+
+Losing them is harmless, so failures are silent.
+"""
 
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
+from PySide6.QtWidgets import QWidget
 
-from faceorg.gui.window import Window
+from faceorg.gui.shell.pages import Pages
 
 FILE = "window.ini"
 
 
-def recall(window: Window) -> None:
-    """Qt moves a window that would be on a monitor that has gone."""
-    kept = kept_in(window.backend.path)
-    if isinstance(geometry := kept.value("geometry"), QByteArray):
+def restore_state(window: QWidget, pages: Pages, library: Path) -> None:
+    """Put the window as it was last time. Qt moves a window whose monitor has gone."""
+    settings = window_settings(library)
+    if isinstance(geometry := settings.value("geometry"), QByteArray):
         window.restoreGeometry(geometry)
-    window.pages.show_screen(str(kept.value("screen")))
+    pages.show_screen(str(settings.value("screen")).lower())  # the first release wrote it with a capital
 
 
-def remember(window: Window) -> None:
-    kept = kept_in(window.backend.path)
-    kept.setValue("geometry", window.saveGeometry())
-    kept.setValue("screen", window.pages.wanted)
-    kept.sync()
+def save_state(window: QWidget, pages: Pages, library: Path) -> None:
+    settings = window_settings(library)
+    settings.setValue("geometry", window.saveGeometry())
+    settings.setValue("screen", pages.wanted)
+    settings.sync()
 
 
-def kept_in(library: Path) -> QSettings:
+def window_settings(library: Path) -> QSettings:
     return QSettings(str(library / FILE), QSettings.Format.IniFormat)

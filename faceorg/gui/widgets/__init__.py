@@ -1,0 +1,1 @@
+"""Controls that several screens share: lists, grids, fields, dialogs and the theme."""

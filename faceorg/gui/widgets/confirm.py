@@ -1,4 +1,4 @@
-"""A question before something that cannot be taken back."""
+"""A dialog that asks before something that cannot be taken back."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from faceorg.gui.widgets.controls import action, button, column, label, row
 
 
 class ConfirmDialog(QDialog):
-    """Cancel has the focus, so that a stray Enter does nothing."""
+    """Calls `do` if the user presses the button labelled `verb`. Cancel has the focus, so a stray Enter is harmless."""
 
     def __init__(self, parent: QWidget, title: str, text: str, verb: str, do: Callable[[], object]) -> None:
         super().__init__(parent.window())

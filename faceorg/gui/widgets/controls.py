@@ -11,7 +11,7 @@ from faceorg.gui.widgets import theme
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """`role` picks a look in the style sheet: "title", "heading", "muted", "pill" or "key"."""
+    """Return a plain-text label. `role` picks its style: "title", "heading", "muted", "pill" or "key"."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
@@ -36,12 +36,12 @@ class Line(QLabel):
 
 
 def tooltip(text: str) -> str:
-    """Tooltips have no plain-text mode, so the text is escaped."""
+    """Return text escaped for a tooltip, since tooltips have no plain-text mode."""
     return f"<p style='white-space:pre'>{html.escape(text)}</p>"
 
 
 def action(owner: QWidget, text: str, do: Callable[[], object], *keys: str, icon: str = "") -> QAction:
-    """Its keys work while the focus is inside `owner`, so each screen has the keyboard to itself."""
+    """Add an action to `owner`. Its keys work only while the focus is inside, so screens can use the same keys."""
     made = QAction(text, owner)
     made.setIconText(text)
     made.setShortcuts([QKeySequence(key) for key in keys])
@@ -79,11 +79,11 @@ Margins = tuple[int, int, int, int]
 
 
 PAGE: Margins = (24, 16, 24, 12)
-"""Round a screen, so that its title is where the others have theirs."""
+"""The margins around a screen, which put every screen's title in the same place."""
 
 
 def row(*parts: QWidget | QLayout | None, gap: int = 0, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
-    """None is a stretch."""
+    """Lay the parts out from left to right. A part that is None becomes stretchable space."""
     layout = QBoxLayout(QBoxLayout.Direction.LeftToRight)
     layout.setSpacing(gap)
     layout.setContentsMargins(*margins)

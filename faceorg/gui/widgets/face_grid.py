@@ -29,7 +29,7 @@ class FaceGrid(IdList):
         self.doItemsLayout()
 
     def cell_size(self) -> QSize:
-        """Near the side asked for, and stretched so that the columns fill the width."""
+        """Return a size near the side that was asked for, stretched so that the columns fill the width."""
         room = self.maximumViewportSize().width() - 2 * self.verticalScrollBar().sizeHint().width()
         side = max(4 * _MARGIN, room // max(1, round(room / (self._side + 2 * _MARGIN))))
         return QSize(side, side)

@@ -31,7 +31,7 @@ _SIZE_STEP = 20  # pixels; resizing the window must not decode every picture aga
 
 
 class _Rows(QStringListModel):
-    """Blank rows. A view asks for the count once per row as it lays out, and this way C++ answers."""
+    """A model of blank rows. A view asks for the row count once per row as it lays out, so C++ must answer that."""
 
     def __init__(self, describe: Callable[[int], str], parent: QObject) -> None:
         super().__init__(parent)
@@ -61,7 +61,7 @@ class _Cells(QStyledItemDelegate):
 
 
 class IdList(QListView):
-    """A subclass gives `cell_size`, `paint_cell` and `describe`."""
+    """A subclass defines `cell_size`, `paint_cell` and `describe`."""
 
     chosen = Signal()
     """The selection or the current row may have changed."""
@@ -92,7 +92,7 @@ class IdList(QListView):
         raise NotImplementedError
 
     def describe(self, id: int) -> str:
-        """Plain text, for the tooltip and for screen readers."""
+        """Return plain text about a row, for its tooltip and for screen readers."""
         raise NotImplementedError
 
     def current(self) -> int | None:
@@ -100,19 +100,22 @@ class IdList(QListView):
         return self.ids[index.row()] if index.isValid() else None
 
     def selected(self) -> list[int]:
-        """In the order shown."""
+        """Return the selected ids, in the order shown."""
         selection = self.selectionModel().selection()
         spans = sorted((span.top(), span.bottom() + 1) for span in map(selection.at, range(selection.count())))
         return list(dict.fromkeys(id for start, stop in spans for id in self.ids[start:stop]))
 
     def select(self, ids: Collection[int]) -> None:
-        """Select those of `ids` that are here, and scroll to the first."""
+        """Select these ids, skipping any that are not in the list, and scroll to the first."""
         rows = self._rows_of(ids)
         self._select_rows(rows, rows[0] if rows else -1)
         self.scrollTo(self.currentIndex())
 
     def show_ids(self, ids: Iterable[int], *, keep_place: bool = True) -> None:
-        """Keeps selection and scroll position. If all that was selected has gone, its successor is selected."""
+        """Show these ids. With `keep_place`, the selection and the scroll position stay.
+
+        If every selected id has gone, the row that took the first one's position is selected.
+        """
         selected, current = (self.selected(), self.current()) if keep_place else ([], None)
         place = self._rows_of(selected[:1])
         scrolled = self.verticalScrollBar().value() if keep_place else 0
@@ -124,7 +127,7 @@ class IdList(QListView):
         self.verticalScrollBar().setValue(scrolled)
 
     def paint_picture(self, painter: QPainter, square: QRectF, id: int, radius: float, *, icon: str = "") -> None:
-        """The picture of `id`, or else an icon."""
+        """Paint the picture of `id` or, if `icon` is given, that icon. A missing picture becomes a silhouette."""
         ratio, scheme = self.devicePixelRatioF(), theme.colours()
         side = _SIZE_STEP * math.ceil(square.width() * ratio / _SIZE_STEP)
         pixmap = None if icon else self._pictures.get(id, side)
@@ -143,7 +146,7 @@ class IdList(QListView):
             painter.drawPixmap(inner, theme.glyph(icon or "person", scheme.muted, round(inner.width() * ratio)))
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are commands here."""
+        """Do nothing: letters are shortcuts in these lists, and must not jump to a row."""
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)

@@ -16,7 +16,10 @@ _ARROWS = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}
 
 
 class Choices(QFrame):
-    """Opens on top of `over`, and leaves the focus in the field. With no room under the field, it opens above."""
+    """A list of people that opens under a field, or above it if there is no room.
+
+    It is drawn on top of the widget `over`, and leaves the focus in the field.
+    """
 
     def __init__(self, backend: Backend, over: QWidget) -> None:
         super().__init__(over)
@@ -62,7 +65,7 @@ class NameField(QLineEdit):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """A long name ends in an ellipsis, not in half a letter."""
+        """Paint a long name with an ellipsis, so that it does not end in half a letter."""
         room = self.rect().adjusted(_INSET, 0, -_INSET, 0)
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
         if self.hasFocus() or text == self.text():

@@ -45,7 +45,7 @@ class PackChoice(QFrame):
         return next((name for name, choice in self._buttons.items() if choice.isChecked()), None)
 
     def choose(self, name: str | None) -> None:
-        """Any other name than a published pack's leaves none chosen."""
+        """Select the pack with this name. If no published pack has it, clear the selection."""
         self._group.setExclusive(False)
         for each, choice in self._buttons.items():
             choice.setAutoExclusive(False)

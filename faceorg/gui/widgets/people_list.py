@@ -26,7 +26,7 @@ def _folded(name: str) -> str:
 
 
 def matching(text: str, people: Iterable[PersonSummary]) -> list[int]:
-    """Those whose name holds every word of `text`: exact names first, then those that start with it."""
+    """Return the people whose name holds every word of `text`: exact names first, then names that start with it."""
     if not (whole := _folded(text)):
         return [person.id for person in people]
     names: dict[int, str] = {person.id: _folded(words.name_of(person)) for person in people}
@@ -36,7 +36,7 @@ def matching(text: str, people: Iterable[PersonSummary]) -> list[int]:
 
 
 def called(name: str, people: Iterable[PersonSummary]) -> list[int]:
-    """Those who have this name, in any case and with any accents."""
+    """Return the people who have this name, ignoring case and accents."""
     wanted = _folded(name)
     return [person.id for person in people if person.name and _folded(person.name) == wanted]
 
@@ -48,12 +48,12 @@ class PeopleList(IdList):
         self.empty_text = "Nobody has that name."
 
     def matching(self, text: str) -> list[int]:
-        """A hidden person is found only by a name that they were given."""
+        """Return the people who match `text`. A hidden person is included only if their name was typed."""
         typed = bool(text.strip())
         return matching(text, (one for one in self._backend.people.values() if not one.hidden or (typed and one.name)))
 
     def highlight(self, by: int) -> None:
-        """Up from the first row highlights nobody."""
+        """Move the highlight by so many rows. Moving up from the first row highlights nobody."""
         chosen = self.selected()
         place = min((self.ids.index(chosen[0]) if chosen else -1) + by, len(self.ids) - 1)
         self.select(self.ids[place : place + 1] if place >= 0 else [])
@@ -94,7 +94,7 @@ class PeopleList(IdList):
 
 
 class FilterField(QLineEdit):
-    """Up and down move through its list while the typing goes on."""
+    """A field that filters a list. The up and down keys move through the list while the field keeps the focus."""
 
     def __init__(self, prompt: str, target: IdList) -> None:
         super().__init__()

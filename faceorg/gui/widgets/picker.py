@@ -9,11 +9,10 @@ from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.people_list import FilterField, PeopleList, called
 from faceorg.gui.widgets.words import name_of
-from faceorg.library.library import Library
 
 
 class PersonPicker(QDialog):
-    """Type to filter, Enter to choose. Call `open()`.
+    """A dialog in which the user types to filter the people, and presses Enter to choose one. Show it with `open()`.
 
     With `create`, a name that nobody has is taken as that of a new person.
     """
@@ -71,31 +70,38 @@ class PersonPicker(QDialog):
 
 
 def name_person(
-    parent: QWidget, backend: Backend, person: int, name: str, done: Callable[[int], object] = lambda _: None
+    parent: QWidget,
+    backend: Backend,
+    person: int,
+    name: str,
+    done: Callable[[int], object] = lambda _: None,
+    *,
+    stopped: Callable[[], object] = lambda: None,
 ) -> None:
-    """Give a typed name. If someone has it, ask first. `done` gets whoever ends up with it; on Cancel, nothing."""
+    """Give a person a typed name. If someone else has that name, ask first whether the two are the same.
+
+    `done` is given whoever ends up with the name. If the user cancels or the write fails, `stopped` is called.
+    """
 
     def rename() -> None:
-        def correct(library: Library) -> int:
-            library.rename(person, name)
-            return person
-
-        if backend.write(correct, f"Named {name.strip()}." if name.strip() else "Took the name away."):
-            done(person)
+        say = f"Named {name.strip()}." if name.strip() else "Took the name away."
+        backend.correct(lambda library: library.rename(person, name), lambda _: done(person), say=say, failed=stopped)
 
     def merge(other: int) -> None:
-        if keeper := backend.write(lambda library: library.merge([other, person]), f"Merged with {name.strip()}."):
-            done(keeper)
+        say = f"Merged with {name.strip()}."
+        backend.correct(lambda library: library.merge([other, person]), done, say=say, failed=stopped)
 
     same_name = called(name, backend.people.values())
     if same_name and person not in same_name and person in backend.people:
-        SameNameDialog(parent, backend, person, same_name, merge, rename).open()
+        dialog = SameNameDialog(parent, backend, person, same_name, merge, rename)
+        dialog.rejected.connect(stopped)
+        dialog.open()
     else:
         rename()
 
 
 class SameNameDialog(QDialog):
-    """Is `person` one of the `same_name` of a name, or someone else with that name?"""
+    """Asks whether `person` is one of the people in `same_name`, or someone else with that name."""
 
     def __init__(
         self,

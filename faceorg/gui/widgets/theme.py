@@ -47,7 +47,7 @@ _ICON = "iconName"  # the property by which an icon is drawn again in new colour
 
 
 def colours() -> Colours:
-    """Those in force. Ask on each paint."""
+    """Return the colours in force. Call this on each paint, since the system's theme may change."""
     return DARK if QApplication.palette().color(QPalette.ColorRole.Base).lightness() < 128 else LIGHT
 
 
@@ -83,7 +83,7 @@ def apply(app: QApplication, scheme: Colours) -> None:
 
 
 def set_icon(owner: QAction | QAbstractButton, name: str) -> None:
-    """Give it resources/icons/NAME.svg, now and after each change of theme."""
+    """Give an action or a button resources/icons/NAME.svg, now and after each change of theme."""
     owner.setProperty(_ICON, name)
     scheme, icon = colours(), QIcon()
     for side in (18, 22, 27, 36, 44, 66):
@@ -94,7 +94,7 @@ def set_icon(owner: QAction | QAbstractButton, name: str) -> None:
 
 
 def glyph(name: str, colour: str, side: int) -> QPixmap:
-    """An icon of `side` device pixels."""
+    """Return an icon in one colour, `side` device pixels wide."""
     pixmap = QPixmap(side, side)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

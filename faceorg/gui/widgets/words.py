@@ -14,7 +14,7 @@ def name_of(person: PersonSummary) -> str:
 
 
 def describe_correction(correction: Correction) -> str:
-    """What follows "Undo" or "Redo"."""
+    """Return a noun phrase for a correction, such as "removal of 2 faces", to follow "Undo" or "Redo"."""
     faces = counted(len(correction.faces), "face")
     worded = {
         "add": f"move of {faces}",
@@ -36,5 +36,8 @@ def describe_correction(correction: Correction) -> str:
 
 
 def shown(path: str | os.PathLike[str]) -> str:
-    """A path need not be valid text."""
+    """Return a path as text that can be displayed. Bytes that are not valid UTF-8 become replacement marks."""
     return os.fsencode(path).decode("utf-8", "replace")
+
+
+deed = describe_correction  # TRANSITION

@@ -1,0 +1,182 @@
+"""Scans and changes of model pack, which take turns in the background. This module does not use Qt."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+from faceorg.gui.backend.pacing import grouping_meanwhile
+from faceorg.gui.backend.window_library import WindowLibrary
+from faceorg.library.records import Change, PackChange, PersonId
+from faceorg.library.scanning import scan as scanning
+from faceorg.library.scanning.scan import ScanReport
+from faceorg.progress import Progress
+
+_POLL = 0.05  # seconds between a paused job's checks of whether it has been cancelled
+
+Result = ScanReport | PackChange
+Work = Callable[[WindowLibrary, Progress], Result]
+
+
+class TaskRunner(Protocol):
+    """The part of `Backend` that runs the queue's jobs."""
+
+    def start_task(
+        self,
+        key: Hashable,
+        work: Work,
+        done: Callable[[Result], object],
+        *,
+        progress: Progress,
+        stopped: Callable[[], object],
+    ) -> None: ...
+
+    def cancel(self, key: Hashable) -> None: ...
+
+    def reload(self) -> None: ...
+
+
+class ScanObserver(Protocol):
+    """Whatever shows the queue. It is called on the thread that uses the queue."""
+
+    def job_started(self, *, first: bool) -> None:
+        """A job has started. It is the `first` if the queue was idle before it."""
+
+    def job_progressed(self, stage: str, done: int, total: int) -> None: ...
+
+    def job_finished(self, result: Result) -> None:
+        """A job has succeeded. One that fails or is cancelled has no result."""
+
+    def queue_emptied(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class _Job:
+    work: Work
+    changes_pack: bool = False
+    paths: set[Path] | None = None
+    """The paths of a refresh. More may be added until it starts."""
+
+
+class ScanQueue:
+    """Runs its jobs one at a time, in the order in which they were added. Use it from one thread."""
+
+    def __init__(self, runner: TaskRunner, observer: ScanObserver) -> None:
+        self._runner, self._observer = runner, observer
+        self._waiting: deque[_Job] = deque()
+        self._current: _Job | None = None
+        self._unpaused = threading.Event()
+        self._unpaused.set()
+
+    @property
+    def busy(self) -> bool:
+        return self._current is not None
+
+    @property
+    def changing_pack(self) -> bool:
+        return self._current is not None and self._current.changes_pack
+
+    @property
+    def paused(self) -> bool:
+        return not self._unpaused.is_set()
+
+    def scan(self, folders: Sequence[Path] = (), *, full: bool = False, first_pack: str | None = None) -> None:
+        """Add folders or, given none, rescan the known ones.
+
+        A library that has no pack yet gets `first_pack`, whose terms the user must have accepted.
+        """
+        self._add(_Job(partial(_scan, folders, full, first_pack)))
+
+    def refresh(self, paths: Iterable[Path]) -> None:
+        """Bring these files and folders up to date: they are new, changed or deleted, inside known folders.
+
+        The paths join a refresh that is last in the queue, so a burst of changes makes one job.
+        """
+        if self._waiting and (waiting := self._waiting[-1].paths) is not None:
+            waiting.update(paths)
+        elif wanted := set(paths):
+            self._add(_Job(partial(_refresh, wanted), paths=wanted))
+
+    def use_pack(self, pack: str | Path, *, accept_terms: bool) -> None:
+        def change(library: WindowLibrary, progress: Progress) -> PackChange:
+            return library.use_pack(pack, accept_terms=accept_terms, progress=progress)
+
+        self._add(_Job(change, changes_pack=True))
+
+    def pause(self) -> None:
+        """Hold the running job at its next progress report."""
+        if self.busy:
+            self._unpaused.clear()
+
+    def resume(self) -> None:
+        self._unpaused.set()
+
+    def cancel(self) -> None:
+        """Stop the running job, and drop those that wait."""
+        self._waiting.clear()
+        self._runner.cancel(self)
+        self.resume()
+
+    def _add(self, job: _Job) -> None:
+        self._waiting.append(job)
+        if not self.busy:
+            self._start_next()
+
+    def _start_next(self) -> None:
+        first = not self.busy
+        self._current = job = self._waiting.popleft()
+        self._runner.start_task(
+            self,
+            lambda library, progress: job.work(library, partial(self._wait_while_paused, progress)),
+            self._finished,
+            progress=self._observer.job_progressed,
+            stopped=self._ended,
+        )
+        self._observer.job_started(first=first)
+
+    def _wait_while_paused(self, progress: Progress, stage: str, done: int, total: int) -> None:
+        progress(stage, done, total)
+        while not self._unpaused.wait(_POLL):
+            progress(stage, done, total)  # which raises if the job has been cancelled
+
+    def _finished(self, result: Result) -> None:
+        try:
+            self._observer.job_finished(result)
+        finally:
+            self._ended()
+
+    def _ended(self) -> None:
+        self._runner.reload()
+        if self._waiting:
+            self._start_next()
+        else:
+            self._current = None
+            self.resume()
+            self._observer.queue_emptied()
+
+
+def _scan(
+    folders: Sequence[Path], full: bool, first_pack: str | None, library: WindowLibrary, progress: Progress
+) -> ScanReport:
+    if first_pack and not library.pack():
+        scanning.checked_folders(folders)  # a bad folder is refused before the download
+        library.use_pack(first_pack, accept_terms=True, progress=progress)
+    return library.scan(*folders, full=full, progress=_grouping_meanwhile(library, progress))
+
+
+def _refresh(paths: set[Path], library: WindowLibrary, progress: Progress) -> ScanReport:
+    refresh: Any = getattr(scanning, "refresh")  # noqa: B009  # TRANSITION
+    report: ScanReport = refresh(library.open, sorted(paths), _grouping_meanwhile(library, progress))
+    return report
+
+
+def _grouping_meanwhile(library: WindowLibrary, progress: Progress) -> Progress:
+    def group(report: Progress) -> None:
+        library.group(progress=report)
+        for listener in library.open.listeners:  # TRANSITION: until a regroup announces itself
+            listener(Change(people=frozenset([PersonId(0)])))
+
+    return grouping_meanwhile(progress, group)
