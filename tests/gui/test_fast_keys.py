@@ -39,14 +39,15 @@ class Typist:
 @contextmanager
 def queue_held(user, *, fails=False):
     """Hold the write queue up while the block runs, and then wait for it to empty."""
-    release = threading.Event()
+    release, errors = threading.Event(), []
+    user.window.backend.failed.connect(errors.append)
     user.window.backend.correct(lambda _: release.wait(60))
     try:
         yield Typist(user)
     finally:
         release.set()
     user.settle()
-    assert user.window.error.isVisible() == fails, user.window.error.text.text()
+    assert errors == ["Refused."] * fails
 
 
 def kinds(user):
@@ -129,17 +130,21 @@ def test_faces_return_to_the_grid_if_their_correction_fails(quick, monkeypatch):
     assert quick.screen.pane.grid.ids == quick.people()[1][1] == [1, 3, 4]
 
 
-def test_confirming_twice_is_one_correction_and_each_match_is_answered_once(user):
+@pytest.mark.parametrize("second", ["A", "R"])
+def test_confirming_twice_is_one_correction_and_each_match_is_answered_once(user, second):
+    """Accepting the first match makes the agent add the second, before the key for that one has its turn."""
     lookalikes.make_library(user.path)
     user.open(synchronous=False).backend.person_wanted.emit(lookalikes.ANN)
     user.settle()
     pane, before = user.screen.pane, len(kinds(user))
     user.qtbot.waitUntil(lambda: len(pane.suggestions.matches.list.ids) == 2, timeout=60_000)
     user.press("Home")
+    first, other = (set(match.faces) for match in pane.suggestions.matches.list.matches.values())
     with queue_held(user) as keys:
-        keys.press("C", "C", "A", "A", "A")
-    assert kinds(user)[before:] == ["confirm", "answer", "answer"]
-    assert {13, 14, 15, lookalikes.LONE} <= set(user.people()[lookalikes.ANN][1])
+        keys.press("C", "C", "A", second, second)
+    confirmed = set(pane.grid.ids) - pane.grid.listing.unconfirmed
+    assert kinds(user)[before : before + 2] == ["confirm", "answer"] and len(kinds(user)) == before + 3
+    assert first <= confirmed and (other <= confirmed if second == "A" else other.isdisjoint(pane.grid.ids))
 
 
 def test_the_gallery_hides_one_person_after_another_and_merges_once(quick):

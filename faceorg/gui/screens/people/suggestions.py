@@ -231,7 +231,7 @@ class SuggestionLoader(QObject):
             left = [other for other in self.matches.list.matches.values() if other is not match]
             self.matches.show_matches(left, waiting="Looking…")
             said = f"Added {counted(len(match.faces), 'face')}." if same else "That match will not be offered again."
-            self._answer(lambda library: library.answer_match(person, match, same=same), said)
+            self._answer(lambda library: _answer_match(library, person, match, same=same), said)
 
     def _keep_whole(self, split: Split) -> None:
         self.strip.show_split(None)
@@ -241,3 +241,13 @@ class SuggestionLoader(QObject):
         """Queue an answer. Suggestions that are still loading are dropped, as they would offer the same one again."""
         self.refresh()
         self._backend.correct(work, say=said)
+
+
+def _answer_match(library: Library, person: int, match: Match, *, same: bool) -> None:
+    """Accept or refuse a match, even one that the agent has added to the person because of the answer before."""
+    if any(face.person != person for face in library.faces(match.faces)):
+        library.answer_match(person, match, same=same)
+    elif not same:
+        (library.split if len(match.faces) > 1 else library.remove)(match.faces)
+    elif len(match.faces) <= SHOWN:
+        library.confirm(match.faces)
