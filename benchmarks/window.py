@@ -69,7 +69,7 @@ class Watch:
         self.last, self.longest = now, max(self.longest, now - self.last)
 
     def until(self, done, each=lambda: None):
-        """Run the event loop, and give the longest stall in milliseconds."""
+        """Run the event loop, and return the longest stall in milliseconds."""
         self.last, self.longest = time.perf_counter(), 0
         while not done():
             each()
@@ -79,6 +79,7 @@ class Watch:
 
 
 def measure(library, photos, started):
+    from PySide6.QtCore import QEventLoop
     from PySide6.QtWidgets import QApplication
 
     from faceorg.gui.backend.backend import Backend
@@ -98,7 +99,7 @@ def measure(library, photos, started):
         return max(shown, key=lambda each: each.width(), default=None)
 
     def settle():
-        return watch.until(lambda: backend.jobs.idle)
+        return watch.until(lambda: backend.idle)
 
     def scroll(done):
         def further():
@@ -115,7 +116,9 @@ def measure(library, photos, started):
         times = []
         for number in range(20):
             start = time.perf_counter()
-            backend.write(lambda library, number=number: correction(library, number))
+            backend.correct(lambda library, number=number: correction(library, number))
+            while backend.writing:
+                app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             window.repaint()
             times.append(1000 * (time.perf_counter() - start))
             settle()
@@ -133,11 +136,11 @@ def measure(library, photos, started):
     faces = list(largest_list().ids)
     correct("Removing a face", lambda library, n: library.remove([faces[n]]))
     correct("Undoing", lambda library, _: library.undo())
-    backend.run("regroup", lambda library, _: regroup_everything(library), lambda _: backend.reload())
-    print(f"Scrolling while regrouping: longest stall {scroll(lambda: backend.jobs.idle)} ms")
+    backend.start_task("regroup", lambda library, _: regroup_everything(library), lambda _: backend.reload())
+    print(f"Scrolling while regrouping: longest stall {scroll(lambda: backend.idle)} ms")
     window.add_folders([photos])
-    print(f"Scrolling while scanning: longest stall {scroll(lambda: backend.jobs.idle)} ms")
-    window.pages.show_screen("Photos")
+    print(f"Scrolling while scanning: longest stall {scroll(lambda: backend.idle)} ms")
+    window.show_screen("photos")
     print(f"Opening the photos: longest stall {settle()} ms; scrolling them: {scroll(for_seconds(3))} ms")
     print(f"Memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
     window.close()

@@ -1,7 +1,9 @@
 """Windows for tests. Each is closed afterwards, and a thread left running fails the test."""
 
+import sqlite3
 import threading
 import urllib.request
+from contextlib import closing, contextmanager
 from urllib.error import URLError
 from urllib.parse import urlsplit
 
@@ -60,7 +62,7 @@ class User:
         self.settle()
 
     def people(self):
-        """What is on disk, read afresh."""
+        """Return each person's name and faces, read afresh from the disk."""
         with Library(self.path) as library:
             return {person.id: (person.name, person.faces) for person in library.people()}
 
@@ -99,6 +101,19 @@ def user(qtbot, tmp_path):
     user = User(qtbot, tmp_path / "library")
     yield user
     user.close()
+
+
+@pytest.fixture
+def locked(user):
+    """Inside `with locked():` another program holds the write lock, so that queued writes wait."""
+
+    @contextmanager
+    def lock():
+        with closing(sqlite3.connect(user.path / "library.db", isolation_level=None)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            yield
+
+    return lock
 
 
 @pytest.fixture

@@ -1,8 +1,5 @@
 """The write queue as users have it, on its own thread. Another program holds the lock to keep writes waiting."""
 
-import sqlite3
-from contextlib import closing, contextmanager
-
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -16,17 +13,6 @@ ANN, ZOE, THIRD = ("Ann", [1, 2, 3, 4]), ("Zoë", [5, 6, 7]), (None, [8, 9])
 @pytest.fixture
 def window(family):
     return family.open(synchronous=False)
-
-
-@pytest.fixture
-def locked(family):
-    @contextmanager
-    def lock():
-        with closing(sqlite3.connect(family.path / "library.db", isolation_level=None)) as other:
-            other.execute("BEGIN IMMEDIATE")
-            yield
-
-    return lock
 
 
 @pytest.fixture
