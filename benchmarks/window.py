@@ -1,7 +1,7 @@
 """The window on 100,000 faces, 50,000 photos and 5,000 groups: window.py BANK.npz SCRATCH_DIR PHOTOS_DIR
 
 The library is made in SCRATCH_DIR on the first run, and copied for each run. Its groups are the bank's larger people,
-and copies of them screen_changed into other directions; its thumbnails are noise. PHOTOS_DIR is scanned while the window
+and copies of them turned into other directions; its thumbnails are noise. PHOTOS_DIR is scanned while the window
 is open. It needs a display, such as xvfb-run's. Memory is measured on Linux only.
 """
 

@@ -25,7 +25,7 @@ class Application:
     def __init__(self, library: Path, models: Path | None) -> None:
         self._models = models
         self._held = ExitStack()
-        self._open(Backend(library, models, synchronous=True))
+        self._open(Backend(library, models))
 
     def close(self) -> None:
         self._held.close()

@@ -150,3 +150,6 @@ def _rows(backend: Backend, people: list[int]) -> PeopleList:
     made.show_ids(people)
     made.setFixedHeight(min(len(people), 4) * made.cell_size().height() + 2)
     return made
+
+
+NamesakeDialog = SameNameDialog  # TRANSITION
