@@ -1,5 +1,7 @@
 """The write queue as users have it, on its own thread. Another program holds the lock to keep writes waiting."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -71,6 +73,19 @@ def test_every_queued_correction_is_made_in_order_and_announced_before_its_callb
     assert family.people() == {1: ("Ann", list(range(1, 10)))}
 
 
+def test_corrections_are_announced_on_the_main_thread_and_timed(family, window, locked):
+    backend, heard = window.backend, []
+    backend.changed.connect(lambda change: heard.append((set(change.faces), threading.current_thread())))
+    with locked():
+        backend.correct(lambda library: library.remove([1]), lambda _: heard.append("done"))
+        backend.correct(lambda library: library.add([1], 2))
+        assert backend.writing
+    family.settle()
+    assert heard == [({1}, threading.main_thread()), "done", ({1}, threading.main_thread())]
+    assert backend.people[2].count == 4 and not backend.writing
+    assert backend.next_undo().seconds is not None
+
+
 def test_a_refused_correction_stays_on_show_and_the_next_is_made(family, window, locked):
     failed = []
     with locked():
@@ -112,13 +127,18 @@ def test_the_window_stays_open_if_its_last_correction_fails(family, window, lock
 
 
 def test_a_forced_close_makes_every_queued_write_and_logs_a_failure(family, window, caplog):
-    for number in range(20):
-        window.backend.correct(lambda library, number=number: library.rename(3, f"Name {number}"))
+    def remove_once_closing(library):
+        assert closing.wait(30)
+        library.remove([1])
+
+    window.backend.closing.connect((closing := threading.Event()).set)
+    window.backend.correct(remove_once_closing)
+    for face in (2, 3):
+        window.backend.correct(lambda library, face=face: library.remove([face]))
     window.backend.correct(lambda library: library.rename(99, "Nobody"))
     window.close_anyway()
     with Library(family.path) as library:
-        assert len(library.corrections()) == 23
-    assert family.people()[3][0] == "Name 19"
+        assert [correction.faces for correction in library.corrections()[-3:]] == [[1], [2], [3]]
     assert "A correction could not be saved" in caplog.text
 
 

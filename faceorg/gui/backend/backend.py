@@ -12,13 +12,11 @@ Views refresh from two signals, `changed` and `reloaded`.
 """
 
 import threading
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -90,7 +88,6 @@ class Backend(QObject):
         """Everyone, in gallery order."""
         self.alone = 0
         """The number of faces that are on their own."""
-        self._runs: Counter[Hashable] = Counter()  # TRANSITION
 
     @property
     def writing(self) -> bool:
@@ -138,13 +135,13 @@ class Backend(QObject):
             self.write_queued.emit()
             self._writes.add(work, finish)
 
-    def undo(self, done: Callable[[Correction | None], object]) -> None:
+    def undo(self, done: Callable[[Correction | None], object], *, failed: Callable[[], object] | None = None) -> None:
         """Queue an undo of whichever correction is the latest when its turn comes.
 
         If a write that is still ahead of it fails, the undo was meant for that one, so it does nothing.
         """
         known = self._writes_failed
-        self.correct(lambda library: library.undo() if self._writes.failures == known else None, done)
+        self.correct(lambda library: library.undo() if self._writes.failures == known else None, done, failed=failed)
 
     def read(self, key: Hashable, query: Callable[[WindowLibrary], T], done: Callable[[T], object]) -> None:
         """Run a query on one consistent view of the library. A newer read or task with the same key outdates it.
@@ -200,7 +197,7 @@ class Backend(QObject):
 
     def running(self, key: Hashable) -> bool:
         """Return whether a read or task with this key has yet to call back."""
-        return self._jobs.running(key) or bool(self._runs[key])
+        return self._jobs.running(key)
 
     def look_up(self, query: Callable[[WindowLibrary], T]) -> T:
         """Read a few rows by id, at once. The answer may include a write that `changed` has yet to announce."""
@@ -310,47 +307,3 @@ class Backend(QObject):
     def _drop_thumbnails(self, change: Change) -> None:
         self.face_pictures.drop(change.boxes)
         self.photo_pictures.drop(change.photos)
-
-    # TRANSITION: everything below goes once the screens use the four calls above.
-
-    def write(self, correct: Callable[[WindowLibrary], T], success: str = "") -> T | None:
-        results: list[T] = []
-        self.correct(correct, results.append, say=success)
-        return results[0] if results else None
-
-    def run(
-        self,
-        key: Hashable,
-        work: Callable[[WindowLibrary, Progress], T],
-        done: Callable[[T], object],
-        *,
-        progress: Progress = silent,
-        stopped: Callable[[], object] = lambda: None,
-    ) -> None:
-        def end(then: Callable[..., object], *result: object) -> None:
-            self._runs[key] -= 1
-            self._follow_ups_left -= 1
-            then(*result)
-
-        self._runs[key] += 1
-        self._follow_ups_left += 1
-        self._main.post(
-            lambda: self.correct(
-                lambda library: work(library, silent), partial(end, done), failed=partial(end, stopped)
-            )
-        )
-
-    def query(self, key: Hashable, query: Callable[[WindowLibrary], T], done: Callable[[T], object]) -> None:
-        self.read(key, query, done)
-
-    def peek(self, query: Callable[[WindowLibrary], T]) -> T:
-        return self.look_up(query)
-
-    @staticmethod
-    def latest(library: Any) -> Correction | None:
-        found: Correction | None = library.open.journal.next_undo()
-        return found
-
-    @property
-    def jobs(self) -> Any:
-        return SimpleNamespace(start=self.start_task, cancel=self.cancel, running=self.running, idle=self.idle)

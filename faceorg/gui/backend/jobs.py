@@ -11,14 +11,12 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from faceorg.errors import Cancelled
 from faceorg.gui.backend.workers import MainThread, release_memory
 from faceorg.progress import Progress, silent
 
-T = TypeVar("T")  # TRANSITION
-Work = Callable[[Any, Progress], T]  # TRANSITION
 _REPORT_INTERVAL = 0.05  # seconds; more reports would only flood the event loop
 _LONG = 1.0  # seconds; a job that took longer has probably freed much memory
 

@@ -1,7 +1,6 @@
 """The `Library` that the window's reads, writes and tasks are given."""
 
 from pathlib import Path
-from typing import Any
 
 from faceorg.library.agent.agent import Agent
 from faceorg.library.browsing.browse import Browser
@@ -21,6 +20,3 @@ class WindowLibrary(Library):
         """The argument for functions of the library package that have no public method, such as `timeline`."""
         self.path = self.open.path
         self.browser = Browser(self.open.store)
-
-    def __getattr__(self, name: str) -> Any:  # TRANSITION: `read` used to hand out a Browser
-        return getattr(self.browser, name)

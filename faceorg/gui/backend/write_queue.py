@@ -38,7 +38,8 @@ class WriteQueue:
         self._library, self._main = library, main
         self._thread = None if synchronous else ThreadPoolExecutor(1, "faceorg writes")
         self._unfinished: deque[Callable[[], None]] = deque()
-        self._running_here = self._closing = False
+        self._running_here = False
+        self._unreported: deque[Exception] = deque()
         self.failures = 0
         """How many writes have failed. The queue's thread counts them, so the main thread may not know them all yet."""
 
@@ -61,10 +62,11 @@ class WriteQueue:
 
     def close(self) -> None:
         """Wait until every queued write has been made, and close the connection."""
-        self._closing = True
         if self._thread:
             self._thread.shutdown()
         self._library.close()
+        while self._unreported:  # there is no window left to show them
+            _log.error("A correction could not be saved: %s", self._unreported.popleft())
 
     def _write(self, work: Callable[[WindowLibrary], object], finish: Callable[[Outcome], None]) -> None:
         outcome, listeners = Outcome(), self._library.open.listeners
@@ -76,13 +78,14 @@ class WriteQueue:
         except Exception as error:
             outcome.error = error
             self.failures += 1
-            if self._closing:  # there is no window left to show it
-                _log.error("A correction could not be saved: %s", error)
+            self._unreported.append(error)
         finally:
             listeners.remove(outcome.changes.append)
 
         def hand_over() -> None:
             self._unfinished.popleft()
+            if outcome.error:
+                self._unreported.remove(outcome.error)
             finish(outcome)
 
         if self._thread:
