@@ -6,20 +6,14 @@ from PySide6.QtCore import QProcess
 from PySide6.QtWidgets import QFileDialog
 
 from faceorg import Library
-from faceorg.gui import window
 from faceorg.gui.screens.effort import learner as learner_module
 from faceorg.gui.screens.effort.learner import Learner, command
 from faceorg.gui.screens.effort.screen import EffortScreen
 from tests import synthetic
 
 
-@pytest.fixture(autouse=True)
-def _listed(monkeypatch):
-    monkeypatch.setattr(window, "SCREENS", (window.SCREENS[0], EffortScreen))
-
-
 def effort_screen(user):
-    user.window.show_screen(EffortScreen)
+    user.window.show_screen("effort")
     user.settle()
     return user.screen
 
@@ -98,6 +92,17 @@ def test_closing_the_window_stops_the_learning(family, monkeypatch):
     assert process.waitForStarted()
     family.window.close()
     assert process.state() == QProcess.ProcessState.NotRunning
+
+
+def test_a_close_that_the_window_refuses_leaves_the_learning_running(family, monkeypatch):
+    monkeypatch.setattr(learner_module, "command", lambda _: [sys.executable, "-c", "import time; time.sleep(99)"])
+    monkeypatch.setattr(EffortScreen, "unsaved", lambda _: "Something is unsaved.")
+    learner = effort_screen(family).learning.learner
+    family.press("L")
+    process = learner.findChild(QProcess)
+    assert process.waitForStarted()
+    assert not family.window.close()
+    assert learner.busy and process.state() == QProcess.ProcessState.Running
 
 
 def test_a_frozen_build_runs_itself(monkeypatch, tmp_path):

@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from faceorg import Library
-from faceorg.gui.screens.find.screen import FindScreen
 from faceorg.library.exporting import destination
 from tests.shelf import Shelf, contents
 
@@ -18,7 +17,7 @@ def finder(user, tmp_path):
         ann, zoe, anna = map(shelf.person, ("Ann", "Zoë", "Anna <b>&"))
         for number, people in enumerate([[ann], [ann, zoe], [zoe], [anna]], 1):
             shelf.photo([f"{number % 2}/{number}.jpg"], people, f"202{number}-06-15")
-    user.open().show_screen(FindScreen)
+    user.open().show_screen("find")
     user.settle()
     return user
 
@@ -112,7 +111,7 @@ def test_a_search_is_saved_stays_current_and_is_changed_renamed_and_deleted(find
     choose(finder, "zoe")
     finder.press("Ctrl+S", "Return")
     assert saved_searches(finder) == [("Zoë", 2)]
-    finder.open().show_screen(FindScreen)
+    finder.open().show_screen("find")
     finder.settle()
     finder.press("Ctrl+L")
     assert finder.screen.grid.ids == [2, 3]

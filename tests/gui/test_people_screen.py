@@ -18,9 +18,9 @@ ANN, ZOE, UNNAMED = 1, 2, 3
 @pytest.fixture
 def evening(user, tmp_path):
     """In the naming queue. Anna has 6 faces, and persons 2 to 5 have 5, 4, 3 and 2."""
-    np.savez(tmp_path / "album.npz", embedding=np.random.default_rng(0).normal(size=(20, 128)))
+    np.savez(tmp_path / "faces.npz", embedding=np.random.default_rng(0).normal(size=(20, 128)))
     with Library(user.path) as library:
-        faces = iter(library.import_album(tmp_path / "album.npz"))
+        faces = iter(library.import_album(tmp_path / "faces.npz"))
         for size in (6, 5, 4, 3, 2):
             library.split([next(faces) for _ in range(size)], "Anna" if size == 6 else None)
     user.open()

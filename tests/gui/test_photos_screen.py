@@ -8,7 +8,6 @@ import showinfm
 from PySide6.QtCore import QPointF, Qt
 
 from faceorg import Library
-from faceorg.gui.screens.photos.screen import PhotosScreen
 from faceorg.gui.widgets import file_manager
 from faceorg.library.scanning.reading import portraits
 
@@ -20,7 +19,7 @@ def browser(user, photos, models):
     (photos / "photo-0.jpg").rename(photos / "<b>old, odd" / "photo-0.jpg")
     with Library(user.path, models=models) as library:
         library.scan(photos)
-    user.open().show_screen(PhotosScreen)
+    user.open().show_screen("photos")
     user.settle()
     return user
 

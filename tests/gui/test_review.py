@@ -9,6 +9,7 @@ from faceorg import Library
 from faceorg.cli import main
 from faceorg.gui.screens.review import screen
 from faceorg.gui.screens.review.cards import KEYS
+from faceorg.gui.window import SCREENS
 from faceorg.library.agent.examples import load_examples
 from faceorg.library.records import SHOWN
 from tests import synthetic
@@ -49,7 +50,7 @@ def faces_of(user, name):
 def reviewer(user, tmp_path):
     """Ann has 1-8, and 9-20 are her too, but on their own. Bo has 21-26, and 27-28 are him too."""
     with Library(user.path) as library:
-        library.import_album(synthetic.save(tmp_path / "album.npz", synthetic.arrays([20, 8], 6)))
+        library.import_album(synthetic.save(tmp_path / "faces.npz", synthetic.arrays([20, 8], 6)))
         library.split(range(1, 9), "Ann")
         library.split(range(21, 27), "Bo")
     return review(user)
@@ -158,7 +159,7 @@ def test_space_shows_the_photo_with_the_face_boxed(user, photos, models):
 
 
 def test_the_window_fits_a_small_screen(reviewer):
-    for number in range(1, len(reviewer.window.rail._tabs) + 1):
+    for number in range(1, len(SCREENS) + 1):
         press(reviewer, f"Ctrl+{number}")
     assert reviewer.window.width() <= 1280 and reviewer.window.height() <= 660
 
@@ -194,7 +195,7 @@ def test_answers_become_examples_that_change_decisions(user, tmp_path, monkeypat
 
 def test_a_name_that_exists_offers_a_merge(user, tmp_path):
     with Library(user.path) as library:
-        faces = library.import_album(synthetic.save(tmp_path / "album.npz", synthetic.arrays([8, 6], 0)))
+        faces = library.import_album(synthetic.save(tmp_path / "faces.npz", synthetic.arrays([8, 6], 0)))
         library.split(faces[-1:], "Ann")
     review(user)
     while asked(user).anchor == faces[-1:]:

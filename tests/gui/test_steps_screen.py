@@ -4,18 +4,17 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from faceorg import Library
 from faceorg.gui import window
-from faceorg.gui.screens.steps.screen import StepsScreen
 from tests import synthetic
 
 
 @pytest.fixture
 def watch(user, tmp_path, monkeypatch):
-    """Opens the screen on a grouped library of these album arrays."""
-    monkeypatch.setattr(window, "SCREENS", (StepsScreen,))
+    """Opens the screen on a grouped library of this face set."""
+    monkeypatch.setattr(window, "SCREENS", [entry for entry in window.SCREENS if entry.key == "steps"])
 
     def watch(columns):
         with Library(user.path) as library:
-            library.import_album(synthetic.save(tmp_path / "album.npz", columns))
+            library.import_album(synthetic.save(tmp_path / "faces.npz", columns))
             library.group()
         user.open()
         return user.screen

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.widgets.asking import Question
+from faceorg.gui.widgets.confirm import ConfirmDialog
 from faceorg.gui.widgets.words import counted, name_of, shown
 from faceorg.library.library import Library
 from faceorg.library.maintenance.forgetting import Forgotten
@@ -49,4 +49,4 @@ def _ask(parent: QWidget, backend: Backend, what: str, text: str, forget: Callab
         backend.said.emit("")
         backend.reload()
 
-    Question(parent, f"Forget {what} for good?", f"{text}\n\n{_FOR_GOOD}", "Forget for good", start).open()
+    ConfirmDialog(parent, f"Forget {what} for good?", f"{text}\n\n{_FOR_GOOD}", "Forget for good", start).open()

@@ -20,9 +20,6 @@ _Figures = tuple[Effort, list[Learning], int, list[Run]]
 
 
 class EffortScreen(Screen):
-    title = "Effort"
-    icon = "effort"
-
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self.summary, self.operations, self.plot = Line("muted"), OperationsTable(), CostPlot()
@@ -37,7 +34,7 @@ class EffortScreen(Screen):
         parts.setRowStretch(1, 1)
         for side in (0, 1):
             parts.setColumnStretch(side, 1)
-        head = column(label(self.title, "title"), self.summary, gap=2)
+        head = column(label("Effort", "title"), self.summary, gap=2)
         self.setLayout(column(head, parts, gap=20, margins=PAGE))
         self.setFocusProxy(self.learning.list)
         for signal in (backend.changed, backend.reloaded, self.runs.changed):

@@ -13,9 +13,9 @@ from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.screens.find.copy_dialog import CopyDialog
 from faceorg.gui.screens.find.form import SearchForm
 from faceorg.gui.screens.find.saved_searches import NameDialog, SavedSearchList
-from faceorg.gui.screens.photos.grid import PhotoGrid
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.photo_grid import PhotoGrid
 from faceorg.gui.widgets.words import counted, name_of
 from faceorg.library.browsing import finding, periods, searches
 from faceorg.library.browsing.finding import Search
@@ -32,8 +32,6 @@ class _Place(NamedTuple):
 
 
 class FindScreen(Screen):
-    title, icon = "Find", "find"
-
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self._opened_name: str | None = None

@@ -14,7 +14,7 @@ from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.people_list import PeopleList, called, matching
-from faceorg.gui.widgets.picker import NamesakeDialog
+from faceorg.gui.widgets.picker import SameNameDialog
 from faceorg.gui.widgets.words import counted
 from faceorg.library.records import Change
 from faceorg.text import folded
@@ -213,7 +213,7 @@ class NamingQueue(QFrame):
             self._merge(person, chosen[0])
         elif bearers := self._bearers(name):
             same, other = partial(self._merge, person), partial(self._rename, person, name)
-            NamesakeDialog(self.window(), self._backend, person, bearers, same, other).open()
+            SameNameDialog(self.window(), self._backend, person, bearers, same, other).open()
         else:
             self._rename(person, name)
 

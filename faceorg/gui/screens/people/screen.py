@@ -15,9 +15,6 @@ from faceorg.library.records import Change
 
 
 class PeopleScreen(Screen):
-    title = "People"
-    icon = "people"
-
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self.gallery, self.opened, self.queue = Gallery(backend), OpenedPerson(backend), NamingQueue(backend)

@@ -173,7 +173,7 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.colours().rail))
+            painter.fillRect(self.rect(), QColor(theme.colours().sidebar))
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             if self.photo:
                 self._paint_photo(painter, self.photo)

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QFrame, QListView, QStyle
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
-from faceorg.gui.screens.photos.grid import PhotoGrid
 from faceorg.gui.screens.photos.marks import paint_label
 from faceorg.gui.screens.photos.trees import CountTree, Row
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets import words
 from faceorg.gui.widgets.controls import Line, action, column, label, row
+from faceorg.gui.widgets.photo_grid import PhotoGrid
 from faceorg.library.browsing.timeline import Month, Timeline, timeline
 from faceorg.text import folded
 
@@ -37,9 +37,6 @@ class _Grid(PhotoGrid):
 
 
 class PhotosScreen(Screen):
-    title = "Photos"
-    icon = "photos"
-
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self._timeline = Timeline([], {}, {})
@@ -135,7 +132,7 @@ class PhotosScreen(Screen):
 
     def _name_month(self) -> None:
         month = self._month_in_view()
-        self.month.setText(_title(month) if month else self.title)
+        self.month.setText(_title(month) if month else "Photos")
         if month and not (self.dates.hasFocus() and self.dates.current() == month.year):
             self.dates.point_at(month if month.year else 0)
 

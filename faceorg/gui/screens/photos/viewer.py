@@ -100,6 +100,7 @@ class Viewer(QFrame):
 
     def _show(self) -> None:
         self.photo, photo = self._photos[self._place], self._look_up(self._place)
+        self._backend.photo_viewed.emit(self.photo)
         self.canvas.show_photo(photo, self._look_up(self._place + self._direction))
         date = f"{photo.taken.day} {photo.taken:%B %Y, %H:%M}" if photo and photo.taken else ""
         self.caption.setText("  ·  ".join(filter(None, (words.shown(photo.paths[0].name) if photo else "", date))))

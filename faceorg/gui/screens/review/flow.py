@@ -14,7 +14,7 @@ from PySide6.QtCore import QObject, Signal
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
-from faceorg.gui.widgets.words import counted, deed
+from faceorg.gui.widgets.words import counted, describe_correction
 from faceorg.library.library import Library
 from faceorg.library.records import Correction, PersonId, Question
 
@@ -156,7 +156,9 @@ class Flow(QObject):
         else:
             self._begin()
             self._backend.undo(
-                lambda undone: self._backend.said.emit(f"Undid the {deed(undone)}." if undone else "Nothing to undo.")
+                lambda undone: self._backend.said.emit(
+                    f"Undid the {describe_correction(undone)}." if undone else "Nothing to undo."
+                )
             )
             self._backend.correct(lambda _: None, lambda _: self._end())  # whether or not the undo fails
 

@@ -69,9 +69,6 @@ class Notice(QFrame):
 
 
 class ReviewScreen(Screen):
-    title = "Review"
-    icon = "review"
-
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self.flow = Flow(backend, self)

@@ -12,8 +12,6 @@ from faceorg.gui.widgets.words import shown
 
 
 class SettingsScreen(Screen):
-    title, icon, needs_faces = "Settings", "settings", False
-
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         window = backend.parent()
@@ -31,7 +29,7 @@ class SettingsScreen(Screen):
         grid.addLayout(column(self.caution, None), 1, 1)
         grid.setColumnStretch(0, 3)
         grid.setColumnStretch(1, 2)
-        self.setLayout(column(column(label(self.title, "title"), where, gap=2), grid, gap=20, margins=PAGE))
+        self.setLayout(column(column(label("Settings", "title"), where, gap=2), grid, gap=20, margins=PAGE))
         self.setFocusProxy(self.folders.list)
         backend.reloaded.connect(self._refresh)
         scans.busy_changed.connect(self._refresh)

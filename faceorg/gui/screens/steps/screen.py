@@ -20,9 +20,6 @@ _SPEEDS = (0.5, 1, 2, 5, 20)  # steps a second
 
 
 class StepsScreen(Screen):
-    title = "Steps"
-    icon = "steps"
-
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self.driver = Driver(backend, self)

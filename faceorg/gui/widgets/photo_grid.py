@@ -5,7 +5,6 @@ from PySide6.QtGui import QColor, QPainter, QPen, QShowEvent
 from PySide6.QtWidgets import QListView, QStyle
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.photos.viewer import Viewer
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.controls import action
 from faceorg.gui.widgets.file_manager import show_photo
@@ -23,6 +22,7 @@ class PhotoGrid(IdList):
         super().__init__(name, backend.photo_pictures)
         self._backend = backend
         self._opened: int | None = None
+        self._viewed: int | None = None
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
@@ -30,6 +30,7 @@ class PhotoGrid(IdList):
         self.view = action(self, "Open photo", self._open, "Return", "Enter")
         self.reveal = action(self, "Show in file manager", self._reveal, "Ctrl+R")
         self.doubleClicked.connect(self._open)
+        backend.photo_viewed.connect(self._note_viewed)
 
     def set_side(self, side: int) -> None:
         self._side = side
@@ -62,12 +63,14 @@ class PhotoGrid(IdList):
             painter.drawRoundedRect(square.adjusted(-2.5, -2.5, 2.5, 2.5), 8, 8)
 
     def showEvent(self, event: QShowEvent) -> None:
-        """Back from the viewer, it goes to the photo that was seen last."""
+        """After the viewer closes, select the photo that it showed last."""
         super().showEvent(event)
         opened, self._opened = self._opened, None
-        viewer = self.window().findChild(Viewer) if opened else None
-        if viewer and viewer.photo and viewer.photo != opened and viewer.photo in self.ids:
-            self.select([viewer.photo])
+        if opened and self._viewed and self._viewed != opened and self._viewed in self.ids:
+            self.select([self._viewed])
+
+    def _note_viewed(self, photo: int) -> None:
+        self._viewed = photo
 
     def _open(self) -> None:
         if (photo := self.current()) is not None:
