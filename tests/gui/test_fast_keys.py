@@ -11,6 +11,7 @@ from faceorg import Library
 from faceorg.errors import InputError
 from faceorg.gui.screens.review import screen as review_screen
 from tests import lookalikes, synthetic
+from tests.gui import ann_and_bo
 
 
 class Typist:
@@ -82,13 +83,9 @@ def namer(user, tmp_path):
 
 
 @pytest.fixture
-def reviewer(user, tmp_path, monkeypatch):
-    """Ann has 1-8, and 9-20 are her too, but on their own. Bo has 21-26, and 27-28 are him too."""
+def reviewer(user, monkeypatch):
     monkeypatch.setattr(review_screen, "IGNORE_KEYS_MS", 0)
-    with Library(user.path) as library:
-        library.import_album(synthetic.save(tmp_path / "faces.npz", synthetic.arrays([20, 8], 6)))
-        library.split(range(1, 9), "Ann")
-        library.split(range(21, 27), "Bo")
+    ann_and_bo.make_library(user.path)
     return review(user)
 
 
@@ -152,6 +149,14 @@ def test_the_gallery_hides_one_person_after_another_and_merges_once(quick):
         keys.press("Home", "Shift+Right", "M", "H", "H")
     assert kinds(quick)[3:] == ["merge", "hide", "hide"]
     assert {id: person.hidden for id, person in quick.window.backend.people.items()} == {1: True, 3: True}
+
+
+def test_a_hidden_person_stays_open_while_they_are_brought_back(quick):
+    quick.press("H", "T", "Return")
+    quick.screen.opened.people.setFocus()
+    with queue_held(quick) as keys:
+        keys.press("H")
+    assert (quick.screen.pane.person, quick.window.backend.people[1].hidden) == (1, False)
 
 
 def test_each_name_goes_to_the_group_that_was_shown(namer):

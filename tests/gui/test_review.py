@@ -13,6 +13,7 @@ from faceorg.gui.window import SCREENS
 from faceorg.library.agent.examples import load_examples
 from faceorg.library.records import SHOWN
 from tests import synthetic
+from tests.gui import ann_and_bo
 
 
 @pytest.fixture(autouse=True)
@@ -47,12 +48,8 @@ def faces_of(user, name):
 
 
 @pytest.fixture
-def reviewer(user, tmp_path):
-    """Ann has 1-8, and 9-20 are her too, but on their own. Bo has 21-26, and 27-28 are him too."""
-    with Library(user.path) as library:
-        library.import_album(synthetic.save(tmp_path / "faces.npz", synthetic.arrays([20, 8], 6)))
-        library.split(range(1, 9), "Ann")
-        library.split(range(21, 27), "Bo")
+def reviewer(user):
+    ann_and_bo.make_library(user.path)
     return review(user)
 
 

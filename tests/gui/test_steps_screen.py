@@ -30,7 +30,7 @@ def screen(watch):
 def test_stepping_by_keyboard(user, screen):
     first = [grid.ids for grid in screen.pair.grids]
     assert screen.pair.verdict.text() == "Merge" and "alike" in screen.evidence.reasons[0].text()
-    assert screen.evidence.table.topLevelItem(0).text(0) == "likeness"
+    assert screen.evidence.table.topLevelItem(0).text(0) == "similarity"
     user.press("Right", "Right")
     assert screen.plot.counts.tolist() == [21, 20, 19]
     user.press("Left", "Left")

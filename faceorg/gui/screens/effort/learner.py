@@ -35,7 +35,7 @@ class Learner(QObject):
         super().__init__(backend)
         self._backend = backend
         self._process: QProcess | None = None
-        self._untried = self._failed_at = 0  # examples; after a failure it takes `ENOUGH` more to try again
+        self._untried = self._failed_at = 0  # examples; after a failure, `ENOUGH` more are needed to try again
         backend.changed.connect(self._count)
         backend.reloaded.connect(self._count)
         backend.closing.connect(self.close)

@@ -20,7 +20,7 @@ from faceorg.library.records import Change
 from faceorg.text import folded
 
 _SHOWN = 6
-_LARGEST = 280  # pixels; a thumbnail bears no more
+_LARGEST = 280  # pixels; a thumbnail looks blurred at more
 
 
 class QueuePlace(NamedTuple):

@@ -78,7 +78,7 @@ class OpenedPerson(QFrame):
 
     def follow(self, change: Change) -> None:
         person = self.pane.person
-        if person and person not in self._backend.people:  # go where its faces went
+        if person and person not in self._backend.people:  # they were merged away, so open whoever has their faces
             owners = Counter(owner for owner in self._backend.owners(change.faces).values() if owner)
             self._list(owners.most_common(1)[0][0] if owners else None)
         else:
@@ -121,7 +121,7 @@ class OpenedPerson(QFrame):
             if prefer is not None:
                 self._opened_hidden = prefer if prefer in everyone and everyone[prefer].hidden else None
             people = [ALONE, *(id for id, person in everyone.items() if not person.hidden or id == self._opened_hidden)]
-        people = [id for id in people if id not in self._departures]
+        people = [id for id in people if id not in self._departures or id == self._opened_hidden]
         self._filling = True
         if people != self.people.ids:
             self.people.show_ids(people)

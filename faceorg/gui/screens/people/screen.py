@@ -71,7 +71,7 @@ class PeopleScreen(Screen):
             self.setFocusProxy(page)
             page.setFocus()
             if before is self.opened:
-                self.pane.show_person(None)  # it would go stale
+                self.pane.show_person(None)  # a hidden page does not follow changes
 
     def _look_closer(self, person: int) -> None:
         self.show_person(person)

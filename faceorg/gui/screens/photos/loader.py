@@ -128,7 +128,7 @@ def _with_piece(shown: _Decoded, view: _View) -> _Decoded:
 
 def _cut(picture: "Picture", view: _View) -> QImage:
     area, scale = view
-    # `piece` enlarges a coarser decode by up to 10 to 6. Asking for a speck at that much more gets a fine one first.
+    # `piece` may enlarge a coarser decode by up to 10/6. Asking first for a tiny piece that much finer prevents it.
     picture.piece((0, 0, 6 / scale, 6 / scale), (10, 10))
     size = max(1, round(area.width() * scale)), max(1, round(area.height() * scale))
     edges = area.x(), area.y(), area.x() + area.width(), area.y() + area.height()

@@ -154,13 +154,7 @@ class Flow(QObject):
             self._returning = self._skipped.pop()
             self._write(partial(Library.unskip, question=self._returning.question), lambda _: "Undid the skip.")
         else:
-            self._begin()
-            self._backend.undo(
-                lambda undone: self._backend.said.emit(
-                    f"Undid the {describe_correction(undone)}." if undone else "Nothing to undo."
-                )
-            )
-            self._backend.correct(lambda _: None, lambda _: self._end())  # whether or not the undo fails
+            self._backend.undo(self._begin(_describe_undo), failed=self._end)
 
     def name(self, draft: Draft, name: str) -> None:
         """Name the question's person. The question stays up, with its ticks."""
@@ -212,17 +206,18 @@ class Flow(QObject):
         self._backend.correct(work, done, say=said, failed=partial(finish, own_changes=0))
 
     def _write(self, work: Callable[[WindowLibrary], T], say: Callable[[T], str]) -> None:
+        self._backend.correct(work, self._begin(say), failed=self._end)
+
+    def _begin(self, say: Callable[[T], str]) -> Callable[[T], None]:
+        """Take the question down until a write has finished, and return that write's callback."""
+
         def done(result: T) -> None:
             self._backend.said.emit(say(result))
             self._end()
 
-        self._begin()
-        self._backend.correct(work, done, failed=self._end)
-
-    def _begin(self) -> None:
-        """Take the question down until the matching `_end`."""
         self._answers_queued += 1
         self._outdate()
+        return done
 
     def _end(self) -> None:
         self._answers_queued -= 1
@@ -282,6 +277,10 @@ class Flow(QObject):
         self._answered, self._returning = {}, None
         if not (self.current and self.draft and self._grouping == self._grouping_now()):
             self.refresh()
+
+
+def _describe_undo(undone: Correction | None) -> str:
+    return f"Undid the {describe_correction(undone)}." if undone else "Nothing to undo."
 
 
 def _with_person(library: Library, question: Question) -> Question:

@@ -21,7 +21,7 @@ from faceorg.gui.widgets.words import counted, name_of
 IGNORE_KEYS_MS = 250
 """A new question ignores keys for this long, since a key that comes sooner was meant for the question before."""
 _NOTICE_DELAY = 400  # milliseconds; a shorter wait keeps the old question in view, so that nothing flashes
-_LITTLE = 6  # cost left to save: that of one wrong face
+_LITTLE = 6  # the cost of one wrong face; with less left to save, the screen says that the user can stop
 
 
 class Notice(QFrame):
@@ -75,7 +75,7 @@ class ReviewScreen(Screen):
         self.anchor, self.cards, self.photo = AnchorPane(backend), Cards(backend.face_pictures), PhotoView(backend)
         self.notice = Notice(self.flow, backend)
         self.heading, self.left = Line("title"), Line("muted")
-        self._member = 0  # which of a group's faces the photo is of
+        self._member = 0  # the index, in its group, of the face whose photo is shown
         self._stage, self._pages, self._asking = QStackedWidget(), QStackedWidget(), QFrame()
         self._stage.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._stage.setAccessibleName("Candidates")
@@ -119,7 +119,7 @@ class ReviewScreen(Screen):
 
     def _act(self, do: Callable[[Draft], object]) -> None:
         if self.anchor.name.hasFocus():
-            self._stage.setFocus()  # which saves the name: a click on a button would not
+            self._stage.setFocus()  # this saves the name, which a click on a button would not do
         if self.ready and self.flow.draft:
             do(self.flow.draft)
             self._draw()

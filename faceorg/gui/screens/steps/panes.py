@@ -112,7 +112,7 @@ class Evidence(QWidget):
             item = self.table.topLevelItem(place)
             assert item
             font.setBold(place < len(reasons))
-            shown = name.replace("smaller", "left").replace("larger", "right")
+            shown = name.replace("smaller", "left").replace("larger", "right").replace("likeness", "similarity")
             item.setText(0, shown)
             item.setToolTip(0, tooltip(shown))
             item.setText(1, f"{features[name]:.2f}")

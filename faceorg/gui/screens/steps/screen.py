@@ -141,7 +141,7 @@ class StepsScreen(Screen):
             each.setEnabled(begun)
         for choice in self._deciding:
             choice.setVisible(choice.defaultAction().isEnabled())
-        may_leave = free and not (scene and scene.decisions)  # another copy would lose them
+        may_leave = free and not (scene and scene.decisions)  # a new copy would lose the decisions
         self.folder.setEnabled(may_leave)
         self.everything.setEnabled(bool(may_leave and scene and scene.folder))
         self.play.setEnabled(running or (going and not mine))
