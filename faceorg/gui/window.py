@@ -111,7 +111,8 @@ class Window(QWidget):
             self._finish_typing()
             if self.pages.unsaved() or self.backend.writing:
                 event.ignore()
-                self._before_leaving("Discard and quit", self.close_anyway)
+                # After merely waiting for writes, check again: the user may have begun new work meanwhile.
+                self._before_leaving("Discard and quit", self.close_anyway if self.pages.unsaved() else self.close)
                 return
         self.setFocus()  # a name still being typed is saved as its field loses the focus
         self.closing.emit()
