@@ -39,11 +39,6 @@ SCREENS = (
     ScreenEntry("settings", "Settings", "faceorg.gui.screens.settings.screen:SettingsScreen", needs_faces=False),
 )
 """The screens, in the order of the sidebar and of the keys Ctrl+1, Ctrl+2 and so on."""
-_ALL = {entry.key: entry for entry in SCREENS}  # TRANSITION
-
-
-def _entry(screen: object) -> ScreenEntry:  # TRANSITION: tests give classes
-    return screen if isinstance(screen, ScreenEntry) else _ALL[screen.__module__.split(".")[-2]]
 
 
 class Window(QWidget):
@@ -64,11 +59,11 @@ class Window(QWidget):
         self.resize(1200, 640)  # with its title bar and a task bar, it fits a screen of 1280 × 720
         self.error, self.scans = ErrorBanner(backend), ScanStrip(backend)
         self.welcome = Welcome(self.scans, self._choose_folder)
-        self.pages = Pages(backend, list(map(_entry, SCREENS)), self.welcome, self._build_viewer)
+        self.pages = Pages(backend, SCREENS, self.welcome, self._build_viewer)
         self._navigator = UndoNavigator(backend, self.pages)
         self.status = StatusBar(backend, self._navigator.undo, self._navigator.redo)
         self.learner = Learner.of(backend)
-        self.rail = self.sidebar = self._make_sidebar()  # TRANSITION: rail
+        self.sidebar = self._make_sidebar()
         self.addActions([self.status.undo, self.status.redo, self.scans.pause, self.scans.cancel])
         self.setLayout(row(self.sidebar, column(self.error, self.pages, self.scans, self.status)))
         for each in self.actions():  # these work even while nothing has the focus
@@ -85,7 +80,7 @@ class Window(QWidget):
         return self.pages.currentWidget() or self.welcome
 
     def show_screen(self, key: str) -> None:
-        self.pages.show_screen(key if isinstance(key, str) else _entry(key).key)  # TRANSITION
+        self.pages.show_screen(key)
 
     def add_folders(self, folders: Sequence[Path]) -> None:
         if folders:
@@ -164,7 +159,7 @@ class Window(QWidget):
             (other, keys),
             (action(self, "Quit", self.close, "Ctrl+Q"),),
         )
-        return Sidebar(self, list(map(_entry, SCREENS)), self.pages.show_screen, add, menu_sections)
+        return Sidebar(self, SCREENS, self.pages.show_screen, add, menu_sections)
 
     def _scan_changed(self) -> None:
         if self.scans.busy:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from faceorg import Library
 from faceorg.gui.shell.history import HistoryDialog
+from faceorg.gui.widgets.picker import PersonPicker
 
 ANN, ZOE, THIRD = ("Ann", [1, 2, 3, 4]), ("Zoë", [5, 6, 7]), (None, [8, 9])
 
@@ -150,3 +151,13 @@ def test_closing_the_history_stops_its_journey_after_the_queued_step(family, win
         qtbot.waitUntil(lambda: not window.findChildren(HistoryDialog))
     family.settle()
     assert (family.people(), window.status.message.text()) == ({1: ANN, 2: ZOE}, "Undid 1 correction.")
+
+
+def test_a_picker_offers_a_name_that_was_still_queued_and_keeps_its_highlight(family, window, locked):
+    with locked():
+        window.backend.correct(lambda library: library.rename(3, "Abe"))
+        (picker := PersonPicker(window, window.backend, "Move to…", pytest.fail)).open()
+        picker.people.select([2])
+    family.settle()
+    assert (picker.people.ids, picker.people.current()) == ([3, 1, 2], 2)
+    picker.reject()

@@ -46,7 +46,8 @@ class PersonPicker(QDialog):
         self.field.textChanged.connect(self._filter)
         self.field.returnPressed.connect(self._choose.trigger)
         self.people.doubleClicked.connect(self._take)
-        backend.reloaded.connect(self._filter)
+        backend.changed.connect(self._refresh)
+        backend.reloaded.connect(self._refresh)
         self._filter()
 
     def _new_name(self) -> str:
@@ -59,6 +60,13 @@ class PersonPicker(QDialog):
         self.people.show_ids(found, keep_place=False)
         self.people.select(found[:1])
         self._choose.setEnabled(bool(found or name))
+
+    def _refresh(self) -> None:
+        """List the people again without moving the highlight, since the user may be about to press Enter."""
+        highlighted = self.people.current()
+        self._filter()
+        if highlighted is not None and highlighted in self.people.ids:
+            self.people.select([highlighted])
 
     def _take(self) -> None:
         person, name = self.people.current(), self._new_name()
@@ -150,6 +158,3 @@ def _rows(backend: Backend, people: list[int]) -> PeopleList:
     made.show_ids(people)
     made.setFixedHeight(min(len(people), 4) * made.cell_size().height() + 2)
     return made
-
-
-NamesakeDialog = SameNameDialog  # TRANSITION

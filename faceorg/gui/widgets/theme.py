@@ -29,8 +29,6 @@ class Colours:
     alarm: str
     doubt: str
 
-    rail = property(lambda self: self.sidebar)  # TRANSITION
-
 
 LIGHT = Colours(
     canvas="#ffffff", panel="#f7f7f9", sidebar="#eeeff3", line="#dddfe6", hover="#e7e8ee", text="#1b1d24",

@@ -38,6 +38,3 @@ def describe_correction(correction: Correction) -> str:
 def shown(path: str | os.PathLike[str]) -> str:
     """Return a path as text that can be displayed. Bytes that are not valid UTF-8 become replacement marks."""
     return os.fsencode(path).decode("utf-8", "replace")
-
-
-deed = describe_correction  # TRANSITION

@@ -1,5 +1,0 @@
-"""TRANSITION."""
-
-from faceorg.gui.widgets.confirm import ConfirmDialog
-
-Question = ConfirmDialog  # TRANSITION
