@@ -18,14 +18,14 @@ SEARCHES = {
 }
 
 
-def fill(catalogue):
+def fill(store):
     pick, photos, people = random.Random(0), range(1, PHOTOS + 1), range(1, PEOPLE + 1)
     owners = pick.choices(people, [1 / person for person in people], k=FACES)
-    catalogue.run_many("INSERT INTO people (name) VALUES (?)", [(f"Name {n}",) for n in people])
-    catalogue.run_many("INSERT INTO photos VALUES (?, ?, 4000, 3000, ?)", [(n, n, 1e9 + n * 12e3) for n in photos])
+    store.run_many("INSERT INTO people (name) VALUES (?)", [(f"Name {n}",) for n in people])
+    store.run_many("INSERT INTO photos VALUES (?, ?, 4000, 3000, ?)", [(n, n, 1e9 + n * 12e3) for n in photos])
     files = [(f"/photos/{n // 5000}/{n}.jpg".encode(), n) for n in photos]
-    catalogue.run_many("INSERT INTO files (path, size, modified, photo) VALUES (?, 1, 1, ?)", files)
-    catalogue.run_many("INSERT INTO faces (photo, person) VALUES (?, ?)", [(pick.choice(photos), o) for o in owners])
+    store.run_many("INSERT INTO files (path, size, modified, photo) VALUES (?, 1, 1, ?)", files)
+    store.run_many("INSERT INTO faces (photo, person) VALUES (?, ?)", [(pick.choice(photos), o) for o in owners])
 
 
 def best(work):
@@ -40,10 +40,10 @@ def best(work):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, Library(folder) as library:
-        catalogue = library._open.store
-        with catalogue.transaction():
-            fill(catalogue)
+        store = library._open.store
+        with store.transaction():
+            fill(store)
         for name, terms in SEARCHES.items():
-            screen = best(partial(finding.photo_ids, catalogue, finding.compose(catalogue, **terms)))
+            screen = best(partial(finding.photo_ids, store, finding.compose(store, **terms)))
             api = best(partial(library.find, **terms))
             print(f"{name}: {len(library.find(**terms)):,} photos, {screen} ms for the screen, {api} ms with paths")

@@ -14,25 +14,25 @@ from contextlib import closing
 from pathlib import Path
 
 from faceorg import Library
-from faceorg.library.store.database import Catalogue
+from faceorg.library.store.store import Store
 from faceorg.library.store.thumbnails import Thumbnails
 
 JPEG = b"\xff\xd8" + bytes(1000) + b"\xff\xd9"
 
 
 def fill(library: Path, root: Path, count: int) -> None:
-    with closing(Catalogue(library)) as catalogue, closing(Thumbnails(library)) as thumbnails, catalogue.transaction():
-        catalogue.run("INSERT INTO folders VALUES (?)", bytes(root))
+    with closing(Store(library)) as store, closing(Thumbnails(library)) as thumbnails, store.transaction():
+        store.run("INSERT INTO folders VALUES (?)", bytes(root))
         for photo in range(1, count + 1):
             path = root / f"{photo // 250:04}" / f"IMG_{photo:06}.jpg"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch()
-            catalogue.run("INSERT INTO photos VALUES (?, ?, 4000, 3000, 0)", photo, f"{photo:032x}/1")
+            store.run("INSERT INTO photos VALUES (?, ?, 4000, 3000, 0)", photo, f"{photo:032x}/1")
             sql = "INSERT INTO files (path, size, modified, photo) VALUES (?, 0, ?, ?)"
-            catalogue.run(sql, bytes(path), path.stat().st_mtime_ns, photo)
-            sql = "INSERT INTO faces (photo, x, y, width, height, fresh) VALUES (?, 0, 0, 99, 99, 0)"
-            faces = [catalogue.run(sql, photo) for _ in range(2)]
-            catalogue.run_many("INSERT INTO embeddings VALUES (?, zeroblob(512), NULL)", [(face,) for face in faces])
+            store.run(sql, bytes(path), path.stat().st_mtime_ns, photo)
+            sql = "INSERT INTO faces (photo, x, y, width, height, needs_grouping) VALUES (?, 0, 0, 99, 99, 0)"
+            faces = [store.run(sql, photo) for _ in range(2)]
+            store.run_many("INSERT INTO embeddings VALUES (?, zeroblob(512), NULL)", [(face,) for face in faces])
             thumbnails.store(photo, JPEG, [(face, JPEG) for face in faces])
 
 

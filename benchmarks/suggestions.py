@@ -13,7 +13,7 @@ import numpy as np
 from faceorg.arrays import unit
 from faceorg.exchange.datasets.face_sets import read_face_set
 from faceorg.grouping.episode.episode import Episode
-from faceorg.grouping.policies.shipped import default_policy
+from faceorg.grouping.policies.files import default_policy
 from faceorg.grouping.review.suggestions import LEAST_PART, LIKELY, LOOKS_LIKE_TWO, best_cut, matches
 
 PEOPLE = 20  # of each album

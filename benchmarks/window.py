@@ -43,7 +43,7 @@ def build(bank_file, folder):
         owners = [
             (number + 1 if number < GROUPS else None, face) for number, face in zip(rank.tolist(), faces, strict=True)
         ]
-        run_many("UPDATE faces SET person = ?, fresh = 0 WHERE id = ?", owners)
+        run_many("UPDATE faces SET person = ?, needs_grouping = 0 WHERE id = ?", owners)
         library._open.store.run("UPDATE photos SET width = 4000, height = 3000")
         files = [(f"/photos/{n // 5000}/{n // 100}/{n}.jpg".encode(), n) for n in range(1, PHOTOS + 1)]
         run_many("INSERT INTO files (path, size, modified, photo) VALUES (?, 1, 1, ?)", files)
@@ -148,7 +148,7 @@ def measure(library, photos, started):
 
 def regroup_everything(library):
     with library._open.store.transaction():
-        library._open.store.run("UPDATE faces SET fresh = 1")
+        library._open.store.run("UPDATE faces SET needs_grouping = 1")
     library.group()
 
 

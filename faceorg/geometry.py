@@ -83,24 +83,6 @@ class Box(NamedTuple):
         x, y, width, height = (self.y, self.x, self.height, self.width) if turn.swaps_axes else self
         return Box(across - x - width if turn.flips_x else x, down - y - height if turn.flips_y else y, width, height)
 
-    @classmethod  # TRANSITION
-    def of_pixels(cls, box: Any, width: float, height: float) -> "Box":
-        return cls(*box).to_fractions(width, height)
-
-    def pixels(self, width: float, height: float) -> "Box":  # TRANSITION
-        return self.to_pixels(width, height)
-
-    def likeness(self, other: "Box") -> float:  # TRANSITION
-        shared = overlap(self, other)
-        centred = self.contains(*other.centre) and other.contains(*self.centre)
-        return shared.of_union if shared.of_union >= 0.08 and (centred or shared.of_smaller >= 0.7) else 0.0
-
-    def upright(self, orientation: int) -> "Box":  # TRANSITION
-        return self.turned(orientation)
-
-    def stored(self, orientation: int) -> "Box":  # TRANSITION
-        return self.turned(inverse(orientation))
-
 
 class Overlap(NamedTuple):
     """The area that two boxes share, measured in two ways."""

@@ -24,4 +24,6 @@ def make_library(path):
         run_many(
             "INSERT INTO people (id, name) VALUES (?, ?)", [(n, "Ann" if n == ANN else None) for n in range(1, 25)]
         )
-        run_many("UPDATE faces SET person = nullif(?, 0), fresh = 0 WHERE id = ?", zip(person, faces, strict=True))
+        run_many(
+            "UPDATE faces SET person = nullif(?, 0), needs_grouping = 0 WHERE id = ?", zip(person, faces, strict=True)
+        )

@@ -23,7 +23,7 @@ class Shelf:
             path.write_text(content)
             self._run("INSERT INTO files (path, size, modified, photo) VALUES (?, 10, 0, ?)", os.fsencode(path), photo)
         for person in people:
-            self._run("INSERT INTO faces (photo, person, absent) VALUES (?, ?, ?)", photo, person, not names)
+            self._run("INSERT INTO faces (photo, person, file_missing) VALUES (?, ?, ?)", photo, person, not names)
         return photo
 
     def _run(self, sql, *values):

@@ -68,7 +68,7 @@ def _line(row: dict[str, Any]) -> str:
 
 
 def _restore(options: argparse.Namespace, folder: Path) -> None:
-    from faceorg.library.maintenance.restore import restore
+    from faceorg.library.store.restore import restore
 
     backup, aside = restore(folder, options.restore or None)
     lines = [f"Restored backup {backup.number}, from {_when(backup.made)}."]

@@ -46,10 +46,13 @@ def forget(options: argparse.Namespace) -> None:
 
 
 def _person(library: "Library", who: str) -> "Person":
-    from faceorg.library.corrections.people import tidy_name
+    from faceorg.library.lookup import people_called, tidy_name
+    from faceorg.library.open_library import OpenLibrary
 
-    name = tidy_name(who)
-    found = [person for person in library.people() if name and name in (person.name, str(person.id))]
+    name = tidy_name(who) or ""
+    with OpenLibrary(library.path) as opened:
+        called = people_called(opened.store, name, exact=True)
+    found = [person for person in library.people() if person.id in called or str(person.id) == name]
     if not found:
         raise InputError(f"This library has no person {who!r}. `faceorg people` lists them.")
     if len(found) > 1:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from faceorg.progress import Progress
 
 if TYPE_CHECKING:
-    from faceorg.library.scanning.scan import Skipped
+    from faceorg.library.records import Skipped
 
 
 def report(options: argparse.Namespace, result: object, text: str) -> None:

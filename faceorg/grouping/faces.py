@@ -38,6 +38,3 @@ class PreparedFaces:
         """Normalise the embeddings without calibrating them, and give every face the same quality and weight."""
         ones, nothing = np.ones(len(face_set), np.float32), np.empty((len(face_set), 0), np.float32)
         return cls(unit(face_set.embedding), ones, ones, dense(face_set.photo), nothing, nothing)
-
-
-Faces = PreparedFaces  # TRANSITION

@@ -15,8 +15,8 @@ from faceorg.gui.shell.error_report import ErrorReporter
 from faceorg.gui.shell.window_state import restore_state, save_state
 from faceorg.gui.widgets import theme
 from faceorg.gui.window import Window
-from faceorg.library.store import backups
-from faceorg.library.store.database import FILE_NAME
+from faceorg.library.maintenance.backing_up import kept_up
+from faceorg.library.open_library import is_library
 
 
 class Application:
@@ -56,7 +56,7 @@ class Application:
             errors = ErrorReporter(window, backend.path)
             errors.repeated.connect(backend.failed)
             held.callback(errors.close)
-            held.enter_context(backups.kept_up(backend.path / FILE_NAME, backend.failed.emit))
+            held.enter_context(kept_up(backend.path, backend.failed.emit))
             held.callback(lambda: window.close_anyway() if window.isVisible() else None)
             window.closing.connect(lambda: save_state(window, window.pages, backend.path))
             window.library_wanted.connect(self.change_library)
@@ -68,7 +68,7 @@ class Application:
 def _require_library_or_empty(folder: Path) -> None:
     """Refuse any other folder, so that a folder of photos, chosen by mistake, gets no library files."""
     with explained(f"Cannot open {folder}", InputError):
-        if not (folder / FILE_NAME).exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
+        if not is_library(folder) and any(not each.name.startswith(".") for each in folder.iterdir()):
             raise InputError(f"{folder} is not a library. Choose a library's folder, or an empty one to start anew.")
 
 

@@ -1,4 +1,4 @@
-"""The catalogue of photos, faces and people, behind the public `Library`."""
+"""The photos, faces and people of one folder, behind the public `Library`."""
 
 from faceorg.library.library import Library
 

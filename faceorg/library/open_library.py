@@ -2,15 +2,25 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from faceorg.library.agent.agent import Agent
 from faceorg.library.agent.examples import store_examples
+from faceorg.library.journal.edit import Edit
 from faceorg.library.journal.journal import Journal
 from faceorg.library.records import Change
 from faceorg.library.store import backups
-from faceorg.library.store.database import Catalogue
+from faceorg.library.store.database import FILE_NAME
+from faceorg.library.store.store import Store
 from faceorg.library.store.thumbnails import Thumbnails
+from faceorg.library.thumbnails import follow_boxes
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def is_library(folder: Path) -> bool:
+    return (folder / FILE_NAME).exists()
 
 
 class OpenLibrary:
@@ -23,12 +33,12 @@ class OpenLibrary:
         self, path: Path, models: Path | None = None, *, agent: Agent | None = None, backs_up: bool = True
     ) -> None:
         self.path, self.models, self.backs_up = path.expanduser().absolute(), models, backs_up
-        self.store = Catalogue(self.path)
+        self.store = Store(self.path)
         self.thumbnails = Thumbnails(self.path)
         self.agent = agent or Agent()
-        self.journal = Journal(self.store, lambda edit, number: store_examples(edit, number, self.agent))
-        self.listeners: list[Callable[[Change], None]] = self.journal.listeners
-        """Each is told what every writer changed, after the commit and on the writer's thread."""
+        self.journal = Journal(self.store, self._recorded, self._committed)
+        self.listeners = self.store.listeners
+        """Each is told what every writer changed, on the writer's thread, once that and its thumbnails are stored."""
 
     def __enter__(self) -> Self:
         return self
@@ -42,3 +52,21 @@ class OpenLibrary:
             backups.keep_up(self.store.file)
         self.thumbnails.close()
         self.store.close()
+
+    def correct(
+        self,
+        kind: str,
+        correction: Callable[Concatenate[Edit, Arguments], Result],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> Result:
+        """Call one of the functions in `corrections/` as one undo step."""
+        with self.journal.edit(kind) as edit:
+            return correction(edit, *arguments, **options)
+
+    def _recorded(self, edit: Edit, correction: int) -> None:
+        store_examples(edit, correction, self.agent)
+
+    def _committed(self, change: Change) -> None:
+        follow_boxes(self.store, self.thumbnails, change.boxes)
+        self.store.announce(change)

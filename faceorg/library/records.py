@@ -1,12 +1,10 @@
-"""What a `Library` hands out. A record is a snapshot: it does not follow later changes."""
+"""Everything that a `Library` hands out. A record is a snapshot: it does not follow later changes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import IntEnum
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
 from pathlib import Path
 from typing import NewType
-
-from faceorg.arrays import Floats
 
 FaceId = NewType("FaceId", int)
 PersonId = NewType("PersonId", int)
@@ -14,6 +12,41 @@ PhotoId = NewType("PhotoId", int)
 
 SHOWN = 4
 """How many of a candidate's faces a question shows. Accepting a larger group does not confirm its faces."""
+
+
+class Stage(StrEnum):
+    """The stages of a scan that a caller may need to tell apart. Compare with these, never with their wording."""
+
+    LOOKING = "Looking for photos"
+    FINDING_FACES = "Finding faces"
+    MAKING_THUMBNAILS = "Making thumbnails"
+    READING_NAMES = "Reading names"
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a writer changed. Views refresh from this alone."""
+
+    faces: frozenset[FaceId] = frozenset()
+    people: frozenset[PersonId] = frozenset()
+    boxes: frozenset[FaceId] = frozenset()
+    """The faces that have a new thumbnail."""
+    photos: frozenset[PhotoId] = frozenset()
+    """The photos that came, went, or have other files, pixels or dates. They may have a new thumbnail."""
+
+    @classmethod
+    def joined(cls, changes: Iterable["Change"]) -> "Change":
+        parts = zip(*(vars(change).values() for change in changes), strict=True)
+        return cls(*(frozenset().union(*sets) for sets in parts))
+
+    def __or__(self, other: "Change") -> "Change":
+        return Change.joined([self, other])
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+# Faces and people
 
 
 class Certainty(IntEnum):
@@ -37,13 +70,13 @@ class Person:
 
 @dataclass(frozen=True)
 class PersonSummary:
-    """A person without its list of faces, for views of thousands."""
+    """A person without the list of their faces, for views of thousands."""
 
     id: PersonId
     name: str | None
     count: int
     cover: FaceId
-    """The one that the user chose, while it is theirs and its photo is present; else their clearest."""
+    """The face that the user chose, while it is still theirs and counts; otherwise their clearest."""
     hidden: bool = False
 
 
@@ -58,6 +91,38 @@ class Face:
     taken: float | None
     person: PersonId | None
     confirmed: bool
+
+
+# Photos and searches
+
+
+@dataclass(frozen=True)
+class FoundPhoto:
+    id: PhotoId
+    path: Path | None
+    """None for a photo of an album file."""
+    taken: float | None
+
+
+@dataclass(frozen=True)
+class Search:
+    """The terms of a search. A photo must meet all of them, so the empty search finds every photo."""
+
+    all_of: tuple[int, ...] = ()
+    any_of: tuple[int, ...] = ()
+    without: tuple[int, ...] = ()
+    only: bool = False
+    """Allow nobody but `all_of` and `any_of`. Hidden strangers do not count; a face on its own does."""
+    since: str = ""
+    until: str = ""
+    folder: str = ""
+
+    @property
+    def wanted(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(self.all_of + self.any_of))
+
+
+# Corrections, questions and suggestions
 
 
 @dataclass(frozen=True)
@@ -81,15 +146,43 @@ class Question:
 
     anchor: list[FaceId]
     candidates: list[list[FaceId]]
-    """The likeliest first."""
+    """The likeliest come first."""
     inside: list[bool]
     """For each candidate, whether it is a doubtful face of the anchor's own person."""
     person: PersonId | None
-    """The anchor's; None for a face on its own."""
+    """The anchor's person; None for a face on its own."""
     saving: float
     """The cost that the answer is expected to save."""
     left: float
-    """The same for all the questions that are left, this one included."""
+    """The cost that all the remaining questions are expected to save, this one included."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """A group, or a face on its own, that may be the same person."""
+
+    faces: list[FaceId]
+    """The clearest comes first."""
+    person: PersonId | None
+    chance: float
+
+
+@dataclass(frozen=True)
+class Split:
+    """Two parts of a person, each with its clearest face first."""
+
+    leaving: list[FaceId]
+    """The smaller part, unless the user has confirmed a face in it."""
+    staying: list[FaceId]
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    matches: list[Match]
+    split: Split | None
+
+
+# Learning and effort
 
 
 @dataclass(frozen=True)
@@ -109,34 +202,76 @@ class Learning:
     fewer_merges: int
 
 
-@dataclass(frozen=True, eq=False)
-class Lesson:
-    """The user's decision on two sets of faces."""
+@dataclass(frozen=True)
+class Run:
+    """A named stretch of correcting."""
 
-    smaller: Sequence[int]
-    larger: Sequence[int]
-    merge: bool
-    features: Floats | None = None
-    """As the library's policy saw them. If None, they are worked out from the library as it was before the step."""
-    basis: str | None = None
-    """That of the view which gave the features."""
+    id: int
+    name: str
+    started: float
+    ended: float | None
+    corrections: int
+    """How many of its corrections are in force."""
+    cost: int
 
 
 @dataclass(frozen=True)
-class Change:
-    """What a step touched. Views refresh from this alone."""
+class Operation:
+    kind: str
+    count: int
+    cost: int
+    seconds: float
+    """The total time of those that were timed."""
+    seconds_each: float | None
+    """None while too few have been timed."""
 
-    faces: frozenset[FaceId] = frozenset()
-    people: frozenset[PersonId] = frozenset()
-    boxes: frozenset[FaceId] = frozenset()
-    """The faces whose thumbnails are out of date."""
-    photos: frozenset[PhotoId] = frozenset()
-    """The photos that came, went, or have other files, pixels or dates. Their thumbnails may be out of date."""
 
-    def __or__(self, other: "Change") -> "Change":
-        return Change(
-            self.faces | other.faces, self.people | other.people, self.boxes | other.boxes, self.photos | other.photos
-        )
+@dataclass(frozen=True)
+class Stretch:
+    """Corrections that were made one after another."""
+
+    ended: float
+    cost_per_face: float
+    """Their cost, divided by the number of faces that they acted on."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    corrections: int
+    cost: int
+    seconds: float
+    """This includes corrections that cost nothing, such as naming."""
+    faces: int
+    """How many faces the library has."""
+    operations: list[Operation]
+    """Add, remove and merge."""
+    history: list[Stretch]
+
+    @property
+    def ratio(self) -> tuple[float, ...] | None:
+        """The times of an add, a remove and a merge, as multiples of an add's. None while one has no time."""
+        times = [operation.seconds_each for operation in self.operations if operation.seconds_each]
+        return tuple(each / times[0] for each in times) if len(times) == len(self.operations) else None
+
+
+# Reports of long jobs
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: Path
+    reason: str
+
+
+@dataclass(frozen=True)
+class ScanReport:
+    photos: int  # newly read
+    faces: int  # in those photos
+    unchanged: int  # files whose photo was known already, moved and copied ones included
+    missing: int  # photos that lost their last file
+    skipped: tuple[Skipped, ...]
+    videos: int = 0  # never opened
+    placeholders: int = 0  # photos that are held only in the cloud; never opened
 
 
 @dataclass(frozen=True)
@@ -144,3 +279,27 @@ class PackChange:
     pack: str
     faces: int  # embedded again
     left_out: int  # these keep their people, but the agent cannot compare them
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    """What an export of sidecars did or, after a dry run, would do."""
+
+    created: tuple[Path, ...]
+    updated: tuple[Path, ...]
+    unchanged: int  # sidecars
+    unconfirmed: int  # faces of named people that were left out
+    skipped: tuple[Skipped, ...]
+
+
+@dataclass
+class CopyReport:
+    created: list[Path] = field(default_factory=list)
+    unchanged: int = 0  # photos that were there already
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    faces: int
+    photos: int

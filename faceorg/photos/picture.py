@@ -7,9 +7,12 @@ and only the pieces cut from it are turned.
 import io
 import math
 import os
+from collections.abc import Callable
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from PIL import Image
 
+from faceorg.errors import cause
 from faceorg.geometry import inverse, turned_image, turned_points, turned_size
 from faceorg.photos.colour import in_rgb, in_srgb
 from faceorg.photos.decoders import decoder_errors, opened, read_checked
@@ -96,3 +99,30 @@ class Picture:
             image.load()
             self._decoded = in_rgb(image)
             self._reduction = round(width / draft[1][2]) if draft else 1
+
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Problem(NamedTuple):
+    """Why a file could not be read."""
+
+    reason: str
+    lasting: bool  # the fault is in the file's bytes, so reading them again is no use
+
+
+def attempt(
+    read: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs
+) -> Result | Problem:
+    """Call a function that reads a picture, and return its failure rather than raise it."""
+    try:
+        return read(*arguments, **options)
+    except BadPhoto as error:
+        return Problem(str(error), lasting=True)
+    except OSError as error:
+        return Problem(f"it cannot be read: {cause(error)}", lasting=False)
+    except MemoryError:
+        return Problem("there is not enough memory to read it", lasting=False)
+    except Exception as error:  # one photo must never stop the rest
+        return Problem(f"faceorg failed on it: {error!r}", lasting=False)

@@ -55,14 +55,14 @@ class Unreachable(NamedTuple):
     reason: str
 
 
-class Passed(NamedTuple):
+class LeftOut(NamedTuple):
     """A file that a scan notes but does not read, or an empty folder."""
 
     path: bytes
     kind: str  # "video", "placeholder", "twin" (a RAW file beside its JPEG) or "empty" (a folder)
 
 
-Found = PhotoFile | Unreachable | Passed
+Found = PhotoFile | Unreachable | LeftOut
 
 
 class Exclusions:
@@ -114,13 +114,21 @@ def walk(folders: Iterable[Path], exclusions: Exclusions | None = None) -> Itera
             yield Unreachable(folder, f"the folder cannot be read: {cause(error)}")
             continue
         if all(entry.name.startswith(b".") and not entry.name.endswith(_ICLOUD) for entry in entries):
-            yield Passed(folder, "empty")
+            yield LeftOut(folder, "empty")
         if exclusions:
             entries = [entry for entry in entries if not exclusions.cover(entry.path, folder)]
         inner: list[Entry] = []
         yield from _files(folder, entries, inner)
         linked += [entry.path for entry in inner if entry.is_symlink()]
         waiting += [entry.path for entry in reversed(inner) if not entry.is_symlink()]
+
+
+def is_walked(folder: Path, root: Path, exclusions: Exclusions) -> bool:
+    """Return whether a walk of `root` would enter a folder inside it."""
+    below = [place for place in (folder, *folder.parents) if root in place.parents]
+    names = [(os.fsencode(place.parent), os.fsencode(place.name).lower()) for place in below]
+    passed_over = any(name.startswith(b".") or _is_cache(parent, name) for parent, name in names)
+    return not passed_over and not exclusions.cover(os.fsencode(folder), os.fsencode(root))
 
 
 def stem_of(path: bytes) -> bytes:
@@ -149,24 +157,24 @@ def _files(folder: bytes, entries: list[Entry], inner: list[Entry]) -> Iterator[
         try:
             if name[:1] == b".":
                 if name.endswith(_ICLOUD) and stem.rpartition(b".")[2] in _PHOTOS:
-                    yield Passed(prefixes([folder])[0] + entry.name[1 : -len(_ICLOUD)], "placeholder")
+                    yield LeftOut(prefixes([folder])[0] + entry.name[1 : -len(_ICLOUD)], "placeholder")
             elif entry.is_dir():
                 if not _is_cache(folder, name):
                     inner.append(entry)
             elif extension in _RAW and any(stem + b"." + other in present for other in _DEVELOPED):
-                yield Passed(entry.path, "twin")
+                yield LeftOut(entry.path, "twin")
             elif extension in _PHOTOS and stem:
                 if entry.is_file():
                     beside = sidecars and picasa + sidecars.get(name + b".xmp", "") + sidecars.get(stem + b".xmp", "")
                     found = entry.stat()
                     if _HAS_PLACEHOLDERS and is_placeholder(found):
-                        yield Passed(entry.path, "placeholder")
+                        yield LeftOut(entry.path, "placeholder")
                     else:
                         yield PhotoFile(entry.path, found.st_size, found.st_mtime_ns, beside or None)
                 else:
                     entry.stat()  # raises for a link into a drive that is unplugged
             elif extension in _VIDEOS and stem:
-                yield Passed(entry.path, "video")
+                yield LeftOut(entry.path, "video")
         except OSError as error:
             yield Unreachable(entry.path, f"it cannot be read: {cause(error)}")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,15 +34,6 @@ class Detection:
 
     def overlaps(self, other: "Detection") -> bool:
         return same_face(self.box, other.box)
-
-    @property
-    def width(self) -> float:  # TRANSITION
-        return self.box.width
-
-    def __getattr__(self, name: str) -> Any:  # TRANSITION: x, y, width, height, centre
-        if name in ("x", "y", "width", "height", "centre"):
-            return getattr(self.box, name)
-        raise AttributeError(name)
 
 
 @dataclass(frozen=True, eq=False)

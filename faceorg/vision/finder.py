@@ -12,10 +12,6 @@ from faceorg.vision.backends.sface import Embedder
 from faceorg.vision.backends.yunet import YuNetFinder
 from faceorg.vision.detection import USUAL_SIDE, Floats, FoundFace
 
-__all__ = ["BACKENDS", "FaceEmbedder", "FaceFinder", "FoundFace", "overview_of"]
-
-Finder = YuNetFinder  # TRANSITION
-
 FaceEmbedder = Callable[[Image.Image], Floats]
 """A function from an aligned face to its embedding."""
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 
-from faceorg.library.agent.face_sets import load_face_set
 from faceorg.library.browsing.browse import Browser
 
 
@@ -23,7 +22,7 @@ def state(library):
 
 
 def rest(library):
-    ids, album = load_face_set(library._open.store)
+    ids, album = library._open.store.embeddings.face_set()
     crops = [library._open.thumbnails.face(face.id) or b"" for face in library.faces() if face.path]
     return _plain(
         pack=library.pack(),

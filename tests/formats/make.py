@@ -19,11 +19,11 @@ from PIL import ExifTags, Image
 
 from faceorg import FaceGrouper, Library
 from faceorg.cli import main
-from faceorg.exchange.tags.regions import Box, Region
+from faceorg.exchange.tags.regions import Region
 from faceorg.exchange.tags.xmp_writing import with_names
+from faceorg.geometry import Box
 from faceorg.grouping.classifiers.examples import Examples
-from faceorg.grouping.policies.files import read_policy, write_policy
-from faceorg.grouping.policies.shipped import shipped
+from faceorg.grouping.policies.files import read_policy, shipped, write_policy
 from faceorg.learning.default import refit
 from faceorg.library.agent.examples import load_examples
 from tests import synthetic
@@ -81,11 +81,11 @@ def _photos(folder):
     return folder
 
 
-def _move_photos(catalogue, scratch):
+def _move_photos(store, scratch):
     """To /photos, so that the library says nothing of the machine that made it."""
-    with catalogue.transaction():
+    with store.transaction():
         for table in ("folders", "files"):
-            catalogue.run(f"UPDATE {table} SET path = substr(path, ?)", len(scratch) + 1)
+            store.run(f"UPDATE {table} SET path = substr(path, ?)", len(scratch) + 1)
 
 
 def _part_twins(library, family):

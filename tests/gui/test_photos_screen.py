@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 
 from faceorg import Library
 from faceorg.gui.widgets import file_manager
-from faceorg.library.scanning.reading import portraits
+from tests.thumbnails import face_thumbnails
 
 
 @pytest.fixture
@@ -113,7 +113,8 @@ def test_boxes_by_keyboard_and_mouse(browser):
     browser.press("Ctrl+Z")
     assert backend.face(drawn.id) == drawn
     assert (
-        backend.look_up(lambda library: library.open.thumbnails.face(drawn.id)) == portraits(drawn.path, [drawn.box])[0]
+        backend.look_up(lambda library: library.open.thumbnails.face(drawn.id))
+        == face_thumbnails(drawn.path, [drawn.box])[0]
     )
     browser.press("D")
     drag(browser, (100, 90), (40, 20))

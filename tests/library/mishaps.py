@@ -14,8 +14,8 @@ import traceback
 from pathlib import Path
 
 from faceorg import FaceorgError, Library
-from faceorg.library.maintenance.restore import restore
 from faceorg.library.store import backups, schema
+from faceorg.library.store.restore import restore
 
 NEXT_FORMAT = "ALTER TABLE people ADD COLUMN note TEXT;\nUPDATE people SET note = name;\nCREATE TABLE notes (id)"
 REFUSED = 3
@@ -82,9 +82,9 @@ def attempt(job, mishap, amount, folder, arguments):
 def main(job, mishap, first, stride, library, *arguments):
     """Ever later, until the job gets through."""
     if job == "scan":
-        from faceorg.library.scanning import ingest as intake
+        from faceorg.library.scanning import ingest
 
-        intake._BATCH_FILES = 1  # so that a few photos take several transactions
+        ingest._BATCH_FILES = 1  # so that a few photos take several transactions
     backups.INTERVAL = 0
     for amount in itertools.count(int(first), int(stride)):
         folder = Path(shutil.copytree(library, f"{library}-{amount:09}"))

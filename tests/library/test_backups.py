@@ -10,9 +10,10 @@ import pytest
 from faceorg import FaceorgError, Library
 from faceorg.cli import main
 from faceorg.library.agent import policies
-from faceorg.library.maintenance.restore import restore
+from faceorg.library.maintenance.backing_up import kept_up
 from faceorg.library.store import backups
 from faceorg.library.store.check import faults
+from faceorg.library.store.restore import restore
 from tests import synthetic
 
 HOUR, DAY = 3600, 86400
@@ -104,10 +105,10 @@ def test_the_window_backs_up_on_another_thread_and_at_the_end(folder, monkeypatc
     monkeypatch.setattr(backups, "make", lambda file: (make(file), threads.append(threading.get_ident()), made.set()))
     rename(folder, "Bo")
     age(folder, HOUR)
-    with backups.kept_up(folder / "library.db", pytest.fail, every=0.01):
+    with kept_up(folder, pytest.fail, every=0.01):
         assert made.wait(30)
     rename(folder, "Cy")
-    with backups.kept_up(folder / "library.db", pytest.fail):
+    with kept_up(folder, pytest.fail):
         age(folder, HOUR)
     assert numbers(folder) == [3, 2, 1]
     assert threading.get_ident() not in threads

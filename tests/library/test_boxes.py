@@ -9,8 +9,8 @@ from faceorg import Library
 from faceorg.errors import InputError
 from faceorg.library.browsing import timeline
 from faceorg.library.browsing.browse import Browser
-from faceorg.library.scanning.reading import portraits
 from faceorg.library.store import check
+from tests.thumbnails import face_thumbnails
 
 CORNER = (2.0, 3.0, 30.0, 30.0)
 
@@ -33,7 +33,7 @@ def test_a_drawn_face_is_one_step_and_leaves_no_trace_when_undone(scanned):
     [face] = after = scanned.faces([drawn])
     assert (face.box, face.confirmed, scanned.people()[0].name) == (CORNER, True, "Gran")
     assert [(each.kind, each.faces) for each in scanned.corrections()] == [("draw", [drawn])]
-    assert scanned._open.thumbnails.face(drawn) == portraits(first.path, [CORNER])[0]
+    assert scanned._open.thumbnails.face(drawn) == face_thumbnails(first.path, [CORNER])[0]
     scanned.undo()
     assert scanned.faces() == before
     assert Browser(scanned._open.store).dismissed() == []
@@ -45,7 +45,7 @@ def test_the_back_of_a_head_changes_no_group_and_teaches_nothing(scanned):
     before, first = grouping(scanned), scanned.faces()[0]
     drawn = scanned.draw_face(first.photo, CORNER, first.person)
     with scanned._open.store.transaction():
-        scanned._open.store.run("UPDATE faces SET fresh = 1")
+        scanned._open.store.run("UPDATE faces SET needs_grouping = 1")
     scanned.scan(full=True)
     assert scanned.person_of(drawn) == first.person
     assert grouping(scanned, without=drawn) == before
@@ -64,10 +64,10 @@ def test_a_fixed_box_keeps_its_embedding_and_outlives_a_full_scan(scanned):
     scanned.scan(full=True)
     assert [each.box for each in scanned.faces()] == [CORNER] + [each.box for each in before[1:]]
     assert scanned._open.store.rows("SELECT * FROM embeddings") == vectors
-    assert scanned._open.thumbnails.face(face.id) == portraits(face.path, [CORNER])[0]
+    assert scanned._open.thumbnails.face(face.id) == face_thumbnails(face.path, [CORNER])[0]
     assert scanned.undo().kind == "box"
     assert scanned.faces() == before
-    assert scanned._open.thumbnails.face(face.id) == portraits(face.path, [face.box])[0]
+    assert scanned._open.thumbnails.face(face.id) == face_thumbnails(face.path, [face.box])[0]
 
 
 def test_undo_and_redo_follow_a_photo_that_was_turned(scanned):
@@ -91,7 +91,7 @@ def test_a_box_moves_while_its_file_is_away_and_the_next_scan_cuts_its_thumbnail
     assert scanned._open.thumbnails.face(face.id) is None
     away.rename(face.path)
     scanned.scan()
-    assert scanned._open.thumbnails.face(face.id) == portraits(face.path, [CORNER])[0]
+    assert scanned._open.thumbnails.face(face.id) == face_thumbnails(face.path, [CORNER])[0]
 
 
 def test_bad_boxes_and_ids_change_nothing(scanned):

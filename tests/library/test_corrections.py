@@ -18,7 +18,7 @@ def ids(library):
 def look_again(library):
     """Make the agent reconsider every face, as it would if photos of everyone arrived."""
     with library._open.store.transaction():
-        library._open.store.run("UPDATE faces SET fresh = 1")
+        library._open.store.run("UPDATE faces SET needs_grouping = 1")
     library.group()
 
 

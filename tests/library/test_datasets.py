@@ -9,7 +9,7 @@ from tests import synthetic
 
 def test_embeddings_need_no_models(tmp_path):
     path = synthetic.save(tmp_path / "a.npz", synthetic.arrays([3]))
-    assert [len(one.album) for one in load_labelled([path], tmp_path / "absent")] == [3]
+    assert [len(one.face_set) for one in load_labelled([path], tmp_path / "absent")] == [3]
 
 
 def test_every_readable_picture_gives_its_main_face(tmp_path, models, astronaut, six_people, caplog):
@@ -25,7 +25,7 @@ def test_every_readable_picture_gives_its_main_face(tmp_path, models, astronaut,
     (tmp_path / "trip/1/broken.jpg").write_text("no picture")
     steps = []
     (found,) = load_labelled([tmp_path], models, lambda *step: steps.append(step[1:]))
-    album = found.album
+    album = found.face_set
     assert (album.person.tolist(), found.arrays["damage"].tolist()) == ([-1, -1, 3, 3], [0, 2, 0, 0])
     assert album.box[0, 0] < 317 < album.box[0, 0] + album.box[0, 2]
     assert (album.score > 0.5).tolist() == [True, False, True, True]

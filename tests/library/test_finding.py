@@ -153,7 +153,7 @@ def test_a_saved_search_of_someone_without_faces_finds_nothing(shelf):
 def test_saving_keeps_the_agent_from_merging_its_people_away(shelf):
     shelf.photo(["a.jpg"], [person := shelf.person(None)])
     shelf.library.save_search("Who", person)
-    assert shelf.library._open.store.column("SELECT id FROM people WHERE pinned") == [person]
+    assert shelf.library._open.store.column("SELECT id FROM people WHERE user_edited") == [person]
 
 
 def test_saved_searches_are_never_replaced_or_deleted_by_a_part_of_their_name(shelf):

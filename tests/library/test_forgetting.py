@@ -10,10 +10,10 @@ from PIL import Image
 from faceorg import Library
 from faceorg.cli import main
 from faceorg.errors import FaceorgError, InputError
-from faceorg.exchange.tags.regions import Box, Region
+from faceorg.exchange.tags.regions import Region
 from faceorg.exchange.tags.xmp_writing import with_names
+from faceorg.geometry import Box
 from faceorg.library.agent import policies
-from faceorg.library.agent.face_sets import load_face_set
 from faceorg.library.browsing.browse import Browser
 from faceorg.library.maintenance import forgetting, wiping
 from faceorg.library.store import backups, check
@@ -180,7 +180,9 @@ def test_a_stopped_wipe_is_finished_by_the_next_scan(library, faces, monkeypatch
     person = library.split(faces[:3], NAME)
     backups.make(library._open.store.file)
     with monkeypatch.context() as patch:
-        patch.setattr(wiping, "_rewrite", lambda _: (_ for _ in ()).throw(OSError(28, "No space left on device")))
+        patch.setattr(
+            wiping, "erase_deleted_rows", lambda _: (_ for _ in ()).throw(OSError(28, "No space left on device"))
+        )
         with pytest.raises(FaceorgError, match="Traces"):
             library.forget_person(person)
     assert found_in(library, [NAME.encode()])
@@ -199,7 +201,7 @@ def test_bad_input_forgets_nothing(library, faces, tmp_path):
         with pytest.raises(InputError):
             bad()
     with library._open.store.transaction():
-        library._open.store.run("UPDATE faces SET hold = 2")
+        library._open.store.run("UPDATE faces SET certainty = 2")
     with pytest.raises(FaceorgError, match="damaged"):
         library.forget_person(person)
     assert (backups.listing(library.path), len(library.people())) == ([backup], 1)
@@ -231,13 +233,13 @@ def test_the_command_asks_first(library, faces, capsys, monkeypatch):
 def test_caution_reaches_the_agent_and_no_learned_policy(library, faces, monkeypatch):
     from faceorg.learning import corrections
 
-    catalogue = library._open.store
-    trained = library._open.agent.view(catalogue).policy.caution
+    store = library._open.store
+    trained = library._open.agent.view(store).policy.caution
     library.set_caution(1.5)
-    assert library._open.agent.view(catalogue).policy.caution == trained + 1.5
+    assert library._open.agent.view(store).policy.caution == trained + 1.5
     library.add(faces[3:5], library.split(faces[:3]))
     monkeypatch.setattr(corrections, "learn", lambda old, *_: (replace(old, svm_share=1), 1, 1, 0, 0, 0))
     assert library.learn().in_use
-    assert policies.current_policy(catalogue, load_face_set(catalogue)[1]).caution == trained + 1.5
+    assert policies.current_policy(store, store.embeddings.face_set()[1]).caution == trained + 1.5
     with pytest.raises(InputError, match="between"):
         library.set_caution(float("nan"))

@@ -51,7 +51,7 @@ def test_a_chosen_cover_counts_while_it_is_theirs_and_present(three):
     three.undo()
     assert cover(three) == 3
     with three._open.store.transaction():
-        three._open.store.run("UPDATE faces SET absent = 1 WHERE id = 3")
+        three._open.store.run("UPDATE faces SET file_missing = 1 WHERE id = 3")
     assert cover(three) in (1, 2)
 
 

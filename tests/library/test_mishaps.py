@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from faceorg import FaceorgError, Library
-from faceorg.library.maintenance.restore import restore
 from faceorg.library.store import backups, schema
 from faceorg.library.store.check import faults
+from faceorg.library.store.restore import restore
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks, and limits the size of files")
 ROOT = Path(__file__).resolve().parents[2]
@@ -116,12 +116,12 @@ def test_an_export_to_a_full_disk_leaves_the_old_file(worked):
 
 
 def test_a_library_goes_on_once_there_is_space_again(grouped):
-    before, catalogue = grouped.people(), grouped._open.store
-    catalogue.rows("PRAGMA max_page_count = 1")
+    before, store = grouped.people(), grouped._open.store
+    store.rows("PRAGMA max_page_count = 1")
     with pytest.raises(FaceorgError, match="Free some space"):
         grouped.split([1, 2], "Ada" * 10_000)
     assert (grouped.people(), grouped.corrections()) == (before, [])
-    catalogue.rows("PRAGMA max_page_count = 100000")
+    store.rows("PRAGMA max_page_count = 100000")
     assert grouped.split([1, 2], "Ada") == grouped.person_of(1)
 
 

@@ -9,10 +9,11 @@ from PIL import Image, ImageOps
 
 from faceorg import Library
 from faceorg.cli import main
-from faceorg.exchange.tags.regions import Box, Region
+from faceorg.exchange.tags.regions import Region
 from faceorg.exchange.tags.xmp import read_regions
 from faceorg.exchange.tags.xmp_writing import with_names
-from faceorg.library.exporting.sidecars import Sidecars
+from faceorg.geometry import Box
+from faceorg.library.importing.sidecars import Sidecars
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs exiftool")
 # In `photos`, the first person is on the left of photos 0, 1, 2, 4 and 6.

@@ -13,7 +13,6 @@ from onnx import TensorProto, helper, numpy_helper
 from faceorg import Library
 from faceorg.cli import main
 from faceorg.errors import Cancelled, FaceorgError
-from faceorg.library.agent.face_sets import load_face_set
 from faceorg.photos.picture import Picture
 from faceorg.progress import silent
 from faceorg.vision.finder import overview_of
@@ -79,7 +78,7 @@ def scanned(photos, later, models, tmp_path):
 
 
 def vectors(library):
-    return load_face_set(library._open.store)[1].embedding
+    return library._open.store.embeddings.face_set()[1].embedding
 
 
 def cosines(new, old):

@@ -129,20 +129,20 @@ def test_a_stale_question_or_a_wrong_index_changes_nothing(scattered):
 
 
 def test_the_agent_catches_up_with_other_writers_and_with_a_failed_write(grouped):
-    catalogue, agent = grouped._open.store, grouped._open.agent
-    view = agent.view(catalogue)
-    with pytest.raises(KeyError), catalogue.transaction():
-        catalogue.run("UPDATE faces SET person = NULL")
-        assert (agent.snapshot(catalogue, view).person < 0).all()
+    store, agent = grouped._open.store, grouped._open.agent
+    view = agent.view(store)
+    with pytest.raises(KeyError), store.transaction():
+        store.run("UPDATE faces SET person = NULL")
+        assert (agent.snapshot(store, view).person < 0).all()
         raise KeyError
     with Library(grouped.path) as other:
         other.split([1, 19], "Ann")
         other.dismiss([9])
-    with catalogue.transaction():
-        catalogue.run("DELETE FROM embeddings WHERE face = 20")
-        catalogue.run("DELETE FROM faces WHERE id = 20")
-    kept, read = agent.snapshot(catalogue, view), Snapshot.read(catalogue, view.ids)
+    with store.transaction():
+        store.run("DELETE FROM embeddings WHERE face = 20")
+        store.run("DELETE FROM faces WHERE id = 20")
+    kept, read = agent.snapshot(store, view), Snapshot.read(store, view.ids)
     assert {name: column.tolist() for name, column in vars(kept).items()} == {
         name: column.tolist() for name, column in vars(read).items()
     }
-    assert kept.ids[~kept.usable].tolist() == [9, 20]
+    assert kept.ids[~kept.counts].tolist() == [9, 20]

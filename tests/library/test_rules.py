@@ -114,7 +114,7 @@ class Rules(RuleBasedStateMachine):
     def regroup(self, everything):
         if everything:  # as after a change of model
             with self.library._open.store.transaction():
-                self.library._open.store.run("UPDATE faces SET fresh = 1")
+                self.library._open.store.run("UPDATE faces SET needs_grouping = 1")
         self.library.group()
         self.epoch += 1
 
@@ -309,7 +309,9 @@ def test_a_group_never_takes_the_id_of_a_person_that_refuses_it_or_holds_another
     def people(hold, refusals):
         yes, person = np.ones(4, bool), np.array([7, 7, 7, -1])
         before = Snapshot(np.arange(1, 5), person, np.array(hold), yes, person > 0, ~yes, yes, refusals)
-        return people_for(SimpleNamespace(run=lambda _: 8), before, np.array([0, 1, 1, 1]), yes).tolist()
+        return people_for(
+            SimpleNamespace(people=SimpleNamespace(add=lambda: 8)), before, np.array([0, 1, 1, 1]), yes
+        ).tolist()
 
     assert people([0, 0, 0, 0], np.array([[4, 7]])) == [7, 8, 8, 8]
     assert people([2, 0, 0, 0], np.empty((0, 2), int)) == [7, 8, 8, 8]

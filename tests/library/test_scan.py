@@ -1,7 +1,6 @@
 import io
 import os
 import shutil
-from contextlib import closing
 from datetime import UTC, datetime
 
 import numpy as np
@@ -9,28 +8,37 @@ import pytest
 from PIL import ExifTags, Image
 
 from faceorg.errors import Cancelled, FaceorgError, InputError
-from faceorg.library.scanning.scan import ScanReport, checked_folders, scan
-from faceorg.library.store.database import Catalogue
+from faceorg.library.open_library import OpenLibrary
+from faceorg.library.records import ScanReport
+from faceorg.library.scanning.scan import checked_folders, read_folders
 from faceorg.library.store.thumbnails import Thumbnails
 from faceorg.progress import silent
-from faceorg.vision.finder import Finder
+from faceorg.vision.backends.yunet import YuNetFinder
 
 
 @pytest.fixture
-def catalogue(tmp_path):
-    with closing(Catalogue(tmp_path / "library")) as opened:
+def library(tmp_path):
+    with OpenLibrary(tmp_path / "library") as opened:
         yield opened
 
 
 @pytest.fixture
-def thumbnails(catalogue):
-    with closing(Thumbnails(catalogue.folder)) as opened:
-        yield opened
+def store(library):
+    return library.store
 
 
 @pytest.fixture
-def run(catalogue, thumbnails, models):
-    return lambda *folders, models=models, progress=silent: scan(catalogue, thumbnails, folders, models, progress)
+def thumbnails(library):
+    return library.thumbnails
+
+
+@pytest.fixture
+def run(library, models):
+    def read(*folders, models=models, progress=silent):
+        library.models = models
+        return read_folders(library, folders, progress)
+
+    return read
 
 
 @pytest.fixture
@@ -41,15 +49,15 @@ def two(photos):
     return photos
 
 
-def absent(catalogue):
-    return catalogue.column("SELECT id FROM faces WHERE absent")
+def absent(store):
+    return store.column("SELECT id FROM faces WHERE file_missing")
 
 
-def test_a_first_scan_stores_faces_dates_and_thumbnails(run, photos, catalogue, thumbnails):
+def test_a_first_scan_stores_faces_dates_and_thumbnails(run, photos, store, thumbnails):
     assert run(photos) == ScanReport(10, 23, 0, 0, ())
-    assert catalogue.setting("model") == "sface"
-    assert catalogue.value("SELECT taken FROM photos") == datetime(2021, 1, 15, 12, tzinfo=UTC).timestamp()
-    vectors = np.array([np.frombuffer(blob, "<f4") for blob in catalogue.column("SELECT vector FROM embeddings")])
+    assert store.setting("model") == "sface"
+    assert store.value("SELECT taken FROM photos") == datetime(2021, 1, 15, 12, tzinfo=UTC).timestamp()
+    vectors = np.array([np.frombuffer(blob, "<f4") for blob in store.column("SELECT vector FROM embeddings")])
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     alike = (vectors @ vectors.T > 0.4).sum(axis=1)
     assert sorted(alike) == [1] * 3 + [4] * 4 + [5] * 10 + [6] * 6
@@ -58,7 +66,7 @@ def test_a_first_scan_stores_faces_dates_and_thumbnails(run, photos, catalogue, 
     assert thumbnails.face(24) is None
 
 
-def test_boxes_are_upright_in_every_orientation(run, tmp_path, astronaut, catalogue):
+def test_boxes_are_upright_in_every_orientation(run, tmp_path, astronaut, store):
     turn = Image.Transpose
     stored = [None, turn.FLIP_LEFT_RIGHT, turn.ROTATE_180, turn.FLIP_TOP_BOTTOM]
     stored += [turn.TRANSPOSE, turn.ROTATE_90, turn.TRANSVERSE, turn.ROTATE_270]
@@ -68,8 +76,8 @@ def test_boxes_are_upright_in_every_orientation(run, tmp_path, astronaut, catalo
         exif[ExifTags.Base.Orientation] = orientation
         (image if how is None else image.transpose(how)).save(tmp_path / f"{orientation}.jpg", exif=exif, quality=95)
     run(tmp_path)
-    assert catalogue.rows("SELECT width, height FROM photos") == [(400, 300)] * 8
-    centres = catalogue.rows("SELECT x + width / 2, y + height / 2 FROM faces")
+    assert store.rows("SELECT width, height FROM photos") == [(400, 300)] * 8
+    centres = store.rows("SELECT x + width / 2, y + height / 2 FROM faces")
     np.testing.assert_allclose(centres, [(124, 120)] * 8, atol=6)
 
 
@@ -78,17 +86,17 @@ def test_an_unchanged_folder_needs_no_model(run, two, tmp_path):
     assert run(models=tmp_path / "no models") == ScanReport(0, 0, 2, 0, ())
 
 
-def test_moved_and_copied_files_are_not_searched_again(run, two, catalogue, tmp_path, monkeypatch):
+def test_moved_and_copied_files_are_not_searched_again(run, two, store, tmp_path, monkeypatch):
     run(two)
-    monkeypatch.delattr(Finder, "faces")
+    monkeypatch.delattr(YuNetFinder, "faces")
     (elsewhere := tmp_path / "elsewhere").mkdir()
     (two / "photo-0.jpg").rename(elsewhere / os.fsdecode(b"caf\xe9.jpg"))
     shutil.copy(two / "photo-1.jpg", elsewhere)
     assert run(elsewhere) == ScanReport(0, 0, 2, 0, ())
-    assert catalogue.column("SELECT photo FROM files ORDER BY photo") == [1, 2, 2]
+    assert store.column("SELECT photo FROM files ORDER BY photo") == [1, 2, 2]
     (two / "photo-1.jpg").unlink()
     assert run() == ScanReport(0, 0, 2, 0, ())
-    assert absent(catalogue) == []
+    assert absent(store) == []
 
 
 def test_copies_in_one_scan_are_one_photo(run, two):
@@ -99,23 +107,23 @@ def test_copies_in_one_scan_are_one_photo(run, two):
 @pytest.mark.parametrize(
     "lose", [os.remove, lambda path: path.write_text("spoilt"), lambda path: Image.new("RGB", (1, 900)).save(path)]
 )
-def test_faces_are_absent_until_their_photo_returns(run, two, catalogue, lose):
+def test_faces_are_absent_until_their_photo_returns(run, two, store, lose):
     run(two)
     original = (two / "photo-1.jpg").read_bytes()
     lose(two / "photo-1.jpg")
     assert run().missing == 1
-    assert absent(catalogue) == [4, 5]
+    assert absent(store) == [4, 5]
     (two / "photo-1.jpg").write_bytes(original)
     assert run().faces == 0
-    assert absent(catalogue) == []
+    assert absent(store) == []
 
 
-def test_an_unreachable_folder_changes_nothing(run, two, catalogue, tmp_path):
+def test_an_unreachable_folder_changes_nothing(run, two, store, tmp_path):
     run(two)
     two.rename(tmp_path / "unplugged")
     assert [one.path for one in run().skipped] == [two]
-    assert absent(catalogue) == []
-    assert catalogue.value("SELECT count(*) FROM files") == 2
+    assert absent(store) == []
+    assert store.value("SELECT count(*) FROM files") == 2
 
 
 def test_bad_files_are_listed_and_tried_again_when_they_change(run, two):
@@ -140,11 +148,11 @@ def test_a_cancelled_scan_keeps_its_work(run, two):
     assert run() == ScanReport(1, 2, 1, 0, ())
 
 
-def test_networks_are_never_mixed(run, two, catalogue):
-    catalogue.set_setting("model", "dlib")
+def test_networks_are_never_mixed(run, two, store):
+    store.set_setting("model", "dlib")
     with pytest.raises(FaceorgError, match="dlib"):
         run(two)
-    assert catalogue.rows("SELECT * FROM folders") == []
+    assert store.rows("SELECT * FROM folders") == []
 
 
 def test_folders_are_checked(two, monkeypatch):

@@ -10,8 +10,9 @@ from PIL import ExifTags, Image, ImageOps
 
 from faceorg import Library
 from faceorg.library.browsing.browse import Browser
-from faceorg.library.scanning.scan import scan
-from faceorg.library.store.database import Catalogue
+from faceorg.library.open_library import OpenLibrary
+from faceorg.library.scanning.scan import read_folders
+from faceorg.library.store.store import Store
 from faceorg.library.store.thumbnails import Thumbnails
 from faceorg.photos.picture import Picture
 from faceorg.progress import silent
@@ -37,8 +38,8 @@ def library(folder, tmp_path, models):
 
 
 @pytest.fixture
-def catalogue(library):
-    with closing(Catalogue(library.path)) as opened:
+def store(library):
+    with closing(Store(library.path)) as opened:
         yield opened
 
 
@@ -107,7 +108,7 @@ def test_a_crop_keeps_the_faces_in_it_and_the_original_gets_all_back(library, fo
     assert len(library.faces()) == 5
 
 
-def test_a_drive_unplugged_and_mounted_elsewhere(library, folder, tmp_path, catalogue):
+def test_a_drive_unplugged_and_mounted_elsewhere(library, folder, tmp_path, store):
     elsewhere = folder.rename(tmp_path / "elsewhere")
     folder.mkdir()
     assert [one.path for one in library.scan().skipped] == [folder]
@@ -146,23 +147,23 @@ def test_a_raw_file_and_its_jpeg_stand_in_for_each_other(library, folder):
     assert library.faces([1])[0].path.suffix == ".NEF"
 
 
-def test_a_full_scan_keeps_faces_and_embeds_drawn_ones(library, catalogue, models):
+def test_a_full_scan_keeps_faces_and_embeds_drawn_ones(library, store, models):
     library.dismiss([5])
-    with catalogue.transaction():
-        catalogue.run("DELETE FROM embeddings WHERE face = 2")
-        catalogue.run("UPDATE faces SET drawn = 1, x = x - 9, score = NULL WHERE id = 2")
+    with store.transaction():
+        store.run("DELETE FROM embeddings WHERE face = 2")
+        store.run("UPDATE faces SET drawn = 1, x = x - 9, score = NULL WHERE id = 2")
     before = library.faces()
-    with closing(Thumbnails(library.path)) as thumbnails:
-        assert scan(catalogue, thumbnails, [], models, silent, full=True).photos == 2
+    with OpenLibrary(library.path, models) as opened:
+        assert read_folders(opened, [], silent, full=True).photos == 2
     assert library.faces() == before
-    assert catalogue.column("SELECT face FROM embeddings") == [1, 2, 3, 4, 5]
+    assert store.column("SELECT face FROM embeddings") == [1, 2, 3, 4, 5]
 
 
-def test_an_exclusion_hides_faces_until_it_is_lifted(library, catalogue):
-    catalogue.set_setting("exclusions", ["*-0.JPG"])
+def test_an_exclusion_hides_faces_until_it_is_lifted(library, store):
+    store.set_setting("exclusions", ["*-0.JPG"])
     library.scan()
     assert names(library) == {4: "Ann", 5: "Bob"}
-    catalogue.set_setting("exclusions", [])
+    store.set_setting("exclusions", [])
     library.scan()
     assert names(library) == NAMED
 

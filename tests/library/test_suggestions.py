@@ -4,7 +4,7 @@ import pytest
 from faceorg import Library
 from faceorg.errors import InputError
 from faceorg.library.browsing.listing import among, by_date, by_doubt
-from faceorg.library.review.suggestions import Suggestions
+from faceorg.library.records import Suggestions
 from tests.lookalikes import ANN, BOB, LONE, MAIN, MIXED, SECOND, STRAY, TWIN, make_library
 
 

@@ -18,7 +18,7 @@ def examples(library):
 
 def regroup_everything(library):
     with library._open.store.transaction():
-        library._open.store.run("UPDATE faces SET fresh = 1")
+        library._open.store.run("UPDATE faces SET needs_grouping = 1")
     library.group()
 
 

@@ -22,10 +22,6 @@ class Labelled:
     arrays: Arrays
     """The source's other columns, such as `damage`, which training uses."""
 
-    @property
-    def album(self) -> FaceSet:  # TRANSITION
-        return self.face_set
-
 
 @dataclass(frozen=True, eq=False)
 class LabelledPictures:
@@ -35,9 +31,6 @@ class LabelledPictures:
     paths: tuple[Path, ...]
     person: Ints
     arrays: Arrays
-
-
-PhotoAlbum = LabelledPictures  # TRANSITION
 
 
 def read_labelled(path: Path) -> list[Labelled]:

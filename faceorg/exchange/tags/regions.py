@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from faceorg.geometry import Box, overlap
 
-__all__ = ["Box", "Region", "face_overlap", "pair_up"]  # TRANSITION
-
 _OF_UNION = 0.08  # low, because a region round head and shoulders has many times a detection's area
 _OF_SMALLER = 0.7
 

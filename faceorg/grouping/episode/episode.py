@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from faceorg.arrays import Bools, Floats, Ints
-from faceorg.arrays import numbered as numbered  # TRANSITION
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import PreparedFaces

@@ -32,11 +32,8 @@ class Policy(ABC):
     def margins(self, features: Floats) -> Floats:
         """Return a value for each pair. It is positive to merge, and further from 0 when the policy is surer."""
 
-    method = property(lambda self: self.settings)  # TRANSITION
-
     def using(self, **changes: Any) -> Self:
         """Return a copy of the policy with these `EpisodeSettings` changed."""
-        changes = {name.replace("second_looks", "rechecks"): value for name, value in changes.items()}  # TRANSITION
         return replace(self, settings=replace(self.settings, **changes))
 
     def _require_dimensions(self, face_set: FaceSet, size: int) -> None:

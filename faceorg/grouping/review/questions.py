@@ -100,6 +100,3 @@ def _choice(candidates: Candidates, label: Ints, saving: float, left: float) -> 
 def _key(one: Ints, other: Ints) -> Ints:
     keys: Ints = (np.minimum(one, other) << 32) + np.maximum(one, other)
     return keys
-
-
-Standing = ReviewState  # TRANSITION

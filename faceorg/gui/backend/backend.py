@@ -28,9 +28,7 @@ from faceorg.gui.backend.workers import MainThread, ThreadConnections, lower_pri
 from faceorg.gui.backend.write_queue import Outcome, WriteQueue
 from faceorg.library.agent.agent import Agent
 from faceorg.library.browsing.browse import gallery_order
-from faceorg.library.corrections.boxes import recut
 from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary
-from faceorg.library.review import questions as review
 from faceorg.progress import Progress, silent
 
 T = TypeVar("T")
@@ -220,7 +218,7 @@ class Backend(QObject):
         self._main.close()
         self._jobs.close()
         self._writes.close()
-        self._queue_follow_ups(Change())
+        self._queue_follow_ups()
         for threads in (self._tasks, self._readers, self._follow_ups):
             threads.shutdown()
         self._reader_connections.close()
@@ -249,7 +247,7 @@ class Backend(QObject):
 
     def skipped(self) -> int:
         """Return how many faces the review leaves out until they are brought back."""
-        return review.skipped(self._library.open.store)
+        return self._library.browser.skipped()
 
     def _report_error(self, error: Exception) -> None:
         if isinstance(error, FaceorgError):
@@ -273,25 +271,22 @@ class Backend(QObject):
         people += browser.summaries(change.people)
         self.people = {person.id: person for person in sorted(people, key=gallery_order)}
         self.alone = browser.count(alone=True)
-        self.photo_pictures.drop(change.photos)
-        self._queue_follow_ups(change)
+        self._drop_thumbnails(change)
+        self._queue_follow_ups()
         self.changed.emit(change)
 
-    def _queue_follow_ups(self, change: Change) -> None:
+    def _queue_follow_ups(self) -> None:
         """Do the slow work that a correction leaves, where the next correction need not wait for it."""
         while self._agent.chores:
             self._follow_up(partial(lambda chore, library: chore(library.open.store), self._agent.chores.popleft()))
-        if change.boxes:
-            self._follow_up(lambda library: recut(library.open, change.boxes), change.boxes)
 
-    def _follow_up(self, work: Callable[[WindowLibrary], object], new_thumbnails: frozenset[int] = frozenset()) -> None:
+    def _follow_up(self, work: Callable[[WindowLibrary], object]) -> None:
         def connected() -> None:
             with self._connect() as library:
                 work(library)
 
         def finish(error: BaseException | None) -> None:
             self._follow_ups_left -= 1
-            self.face_pictures.drop(new_thumbnails)
             if isinstance(error, Exception):
                 self._report_error(error)
 

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from faceorg.library.records import Stage
 from faceorg.progress import Progress
 
 Clock = Callable[[], float]
@@ -25,7 +26,7 @@ def grouping_meanwhile(
     def report(stage: str, done: int, total: int) -> None:
         nonlocal wait, due
         progress(stage, done, total)
-        if stage != "Finding faces" or done == total:
+        if stage != Stage.FINDING_FACES or done == total:
             return
         if due is None:
             due = now() + wait

@@ -10,9 +10,8 @@ from typing import Any, Protocol
 
 from faceorg.gui.backend.pacing import grouping_meanwhile
 from faceorg.gui.backend.window_library import WindowLibrary
-from faceorg.library.records import Change, PackChange, PersonId
+from faceorg.library.records import Change, PackChange, PersonId, ScanReport
 from faceorg.library.scanning import scan as scanning
-from faceorg.library.scanning.scan import ScanReport
 from faceorg.progress import Progress
 
 _POLL = 0.05  # seconds between a paused job's checks of whether it has been cancelled

@@ -7,7 +7,7 @@ from faceorg.gui.backend.backend import Backend
 from faceorg.gui.shell.window_state import window_settings
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.words import counted, shown
-from faceorg.library.exporting.sidecars import ExportReport
+from faceorg.library.records import ExportReport
 
 _JOB = "export names"
 _TICK = "export_unconfirmed"

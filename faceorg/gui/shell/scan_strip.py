@@ -15,8 +15,7 @@ from faceorg.gui.widgets.packs import after_terms
 from faceorg.gui.widgets.words import counted, shown
 from faceorg.library import settings
 from faceorg.library.library import Library
-from faceorg.library.records import PackChange
-from faceorg.library.scanning.scan import ScanReport, Skipped
+from faceorg.library.records import PackChange, ScanReport, Skipped
 
 _STEPS = 1000  # a progress bar counts in 32 bits, and a download may not
 

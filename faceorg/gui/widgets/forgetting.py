@@ -9,8 +9,7 @@ from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.confirm import ConfirmDialog
 from faceorg.gui.widgets.words import counted, name_of, shown
 from faceorg.library.library import Library
-from faceorg.library.maintenance.forgetting import Forgotten
-from faceorg.library.records import PersonSummary
+from faceorg.library.records import Forgotten, PersonSummary
 
 _FOR_GOOD = (
     "This cannot be undone. It also deletes the library's backups and what the agent has learned, "

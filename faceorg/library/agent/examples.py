@@ -1,6 +1,5 @@
 """The examples that corrections give the SVM. Each belongs to its correction, and is in force while that is."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,15 +7,15 @@ from itertools import groupby
 
 import numpy as np
 
-from faceorg.arrays import Floats, Ints, spaced
+from faceorg.arrays import Ints, spaced
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.grouping.episode.replay import features_of
 from faceorg.library.agent.agent import Agent, View
 from faceorg.library.agent.snapshot import Snapshot
-from faceorg.library.journal.journal import Edit
-from faceorg.library.records import Lesson
-from faceorg.library.store.database import Catalogue, listed
+from faceorg.library.journal.edit import Edit, Example
+from faceorg.library.store.learning import ExampleRow
+from faceorg.library.store.store import Store
 
 _MOST_PER_CORRECTION = 12  # of those without features. Moving a thousand faces at once says little about each.
 _MOST_FACES = 200
@@ -25,91 +24,72 @@ _MOST_FACES = 200
 @dataclass(frozen=True, eq=False)
 class Taught:
     examples: Examples
-    """Weighed by what the wrong action would cost."""
+    """Each is weighted by what the wrong action would cost."""
     correction: Ints
-    """Of each example."""
+    """The correction that each example came from."""
 
 
 def store_examples(edit: Edit, correction: int, agent: Agent) -> None:
-    """Call once the step has made all its writes."""
-    if not edit.lessons:
+    """Store the examples of an edit that has made all its writes."""
+    if not edit.examples:
         return
-    catalogue = edit.catalogue
-    ready = [lesson for lesson in edit.lessons if lesson.features is not None]
-    waiting = [lesson for lesson in edit.lessons if lesson.features is None]
+    store = edit.store
+    ready = [example for example in edit.examples if example.features is not None]
+    waiting = [example for example in edit.examples if example.features is None]
     waiting = [waiting[index] for index in spaced(np.arange(len(waiting)), _MOST_PER_CORRECTION)]
-    view = agent.view(catalogue) if agent.waits else agent.loaded(catalogue, max(edit.faces, default=0))
+    view = agent.view(store) if agent.waits else agent.loaded(store, max(edit.faces, default=0))
     if view and waiting:  # with no view, their features are worked out when learning
-        then = before(edit, agent.snapshot(catalogue, view))
+        then = before(edit, agent.snapshot(store, view))
         if agent.waits:
             waiting = described(waiting, view, then)
         else:
             agent.chores.append(partial(_describe_later, correction, waiting, view, then))
-    rows = [
-        (
-            correction,
-            _some(each.smaller),
-            _some(each.larger),
-            each.merge,
-            _cost(each),
-            each.basis,
-            _packed(each.features),
-        )
-        for each in waiting + ready
-    ]
-    catalogue.run_many("INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    store.examples.add(_row(correction, example) for example in waiting + ready)
 
 
-def _describe_later(correction: int, lessons: list[Lesson], view: View, then: Snapshot, catalogue: Catalogue) -> None:
-    rows = [
-        (each.basis, _packed(each.features), correction, _some(each.smaller), _some(each.larger))
-        for each in described(lessons, view, then)
-    ]
-    with catalogue.transaction():
-        sql = "UPDATE examples SET basis = ?, features = ? WHERE correction = ? AND guest = ? AND host = ?"
-        catalogue.run_many(sql, rows)
+def _describe_later(correction: int, examples: list[Example], view: View, then: Snapshot, store: Store) -> None:
+    rows = [_row(correction, example) for example in described(examples, view, then)]
+    with store.transaction():
+        store.examples.set_features(rows)
 
 
-def load_examples(catalogue: Catalogue, view: View) -> Taught:
-    """Those in force. Features that were stored for another network or version are worked out again from the faces."""
-    sql = """SELECT correction, guest, host, merge, examples.cost, CASE basis WHEN ? THEN features END
-             FROM examples JOIN corrections ON id = correction WHERE NOT undone ORDER BY correction, examples.rowid"""
-    with catalogue.transaction(write=False):
-        rows, now = catalogue.rows(sql, view.basis), Snapshot.read(catalogue, view.ids)
-    features: list[Floats | None] = []
-    for _, same in groupby(rows, lambda row: row[0]):
+def load_examples(store: Store, view: View) -> Taught:
+    """Return the examples in force. Features of another network or version are worked out again from the faces."""
+    with store.transaction(write=False):
+        rows, now = store.examples.in_force(view.basis), Snapshot.read(store, view.ids)
+    known = []
+    for _, same in groupby(rows, lambda row: row.correction):
         stored = list(same)
-        lessons = [Lesson(json.loads(row[1]), json.loads(row[2]), row[3]) for row in stored if row[5] is None]
-        fresh = iter(described(lessons, view, now))
-        features += [next(fresh).features if row[5] is None else np.frombuffer(row[5], "<f4") for row in stored]
-    known = [(row[0], row[3], row[4]) for row, found in zip(rows, features, strict=True) if found is not None]
-    correction, merge, cost = np.array(known, np.int64).reshape(-1, 3).T
-    table = np.array([row for row in features if row is not None], np.float32).reshape(-1, len(view.policy.names))
+        lacking = [Example(row.smaller, row.larger, row.merge) for row in stored if row.features is None]
+        worked_out = iter(described(lacking, view, now))
+        known += [row._replace(features=next(worked_out).features) if row.features is None else row for row in stored]
+    known = [row for row in known if row.features is not None]
+    correction, merge, cost = np.array([(r.correction, r.merge, r.cost) for r in known], np.int64).reshape(-1, 3).T
+    table = np.array([row.features for row in known], np.float32).reshape(-1, len(view.policy.names))
     return Taught(Examples(table, merge > 0, cost.astype(np.float32)), correction)
 
 
 def before(edit: Edit, now: Snapshot) -> Snapshot:
-    """With each face back in the person that it had when the step began."""
+    """Return a snapshot with each face back in the person that it had when the edit began."""
     person = now.person.copy()
-    for write in reversed(edit.writes):
-        if write.field == "person":
-            person[now.rows(write.keys)] = write.old or -1
+    for faces, old in reversed(edit.moves()):
+        person[now.rows(faces)] = old or -1
     return replace(now, person=person)
 
 
-def described(lessons: Sequence[Lesson], view: View, then: Snapshot) -> list[Lesson]:
-    """With their features, except where a side has no embedding, such as a box that the user drew."""
-    sides = [(then.rows(sorted(lesson.smaller)), then.rows(sorted(lesson.larger))) for lesson in lessons]
-    result = list(lessons)
+def described(examples: Sequence[Example], view: View, then: Snapshot) -> list[Example]:
+    """Return the examples with their features. One whose side has no embedding, such as a drawn box, gets none."""
+    sides = [(then.rows(sorted(example.smaller)), then.rows(sorted(example.larger))) for example in examples]
+    result = list(examples)
     for batch in _batches(sides):
-        rows = features_of(view.policy, view.faces, then.person, then.usable, [sides[index] for index in batch])
+        rows = features_of(view.policy, view.faces, then.person, then.counts, [sides[index] for index in batch])
         for index, row in zip(batch, rows, strict=True):
-            result[index] = replace(lessons[index], features=row, basis=view.basis)
+            result[index] = replace(examples[index], features=row, basis=view.basis)
     return result
 
 
 def _batches(sides: Sequence[tuple[Ints, Ints]]) -> Iterator[list[int]]:
-    """Runs of pairs whose sets can all be groups at once."""
+    """Yield runs of pairs whose sides do not overlap, so that they can all be groups of one partition."""
     batch: list[int] = []
     sets: set[frozenset[int]] = set()
     for index, pair in enumerate(sides):
@@ -125,13 +105,8 @@ def _batches(sides: Sequence[tuple[Ints, Ints]]) -> Iterator[list[int]]:
         yield batch
 
 
-def _cost(lesson: Lesson) -> int:
-    return MERGE if lesson.merge else (REMOVE + ADD) * min(len(lesson.smaller), len(lesson.larger)) - MERGE
-
-
-def _some(faces: Sequence[int]) -> str:
-    return listed(spaced(np.sort(faces), _MOST_FACES))
-
-
-def _packed(features: Floats | None) -> bytes | None:
-    return None if features is None else features.astype("<f4").tobytes()
+def _row(correction: int, example: Example) -> ExampleRow:
+    fewer = min(len(example.smaller), len(example.larger))
+    cost = MERGE if example.merge else (REMOVE + ADD) * fewer - MERGE
+    smaller, larger = (spaced(np.sort(faces), _MOST_FACES).tolist() for faces in (example.smaller, example.larger))
+    return ExampleRow(correction, smaller, larger, example.merge, cost, example.basis, example.features)

@@ -1,4 +1,7 @@
-"""The policies that a library has learned. Each is a file in its folder, and none is ever overwritten."""
+"""The policies that a library has learned. Each is a file in its folder, and none is ever overwritten.
+
+A learned policy is for one network. After a change of pack it is not in use, until the library changes back.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,66 +9,77 @@ from pathlib import Path
 from faceorg.errors import InputError
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.default import DefaultPolicy
-from faceorg.grouping.policies.files import read_policy, write_policy
-from faceorg.grouping.policies.shipped import default_policy
+from faceorg.grouping.policies.files import default_policy, read_policy, write_policy
 from faceorg.library.records import Learning
-from faceorg.library.store.database import Catalogue
-
-_FIELDS = "made, examples, held_out, cost_before, cost_after, more_merges, fewer_merges"
+from faceorg.library.store.store import Store
 
 
-def current_policy(catalogue: Catalogue, album: FaceSet) -> DefaultPolicy:
-    """The one that decides: `plain_policy`, with the user's caution."""
-    return with_caution(plain_policy(catalogue, album), catalogue.setting("caution", 0))
+def current_policy(store: Store, face_set: FaceSet) -> DefaultPolicy:
+    """Return the policy that decides: `plain_policy`, with the user's caution."""
+    return with_caution(plain_policy(store, face_set), store.setting("caution", 0))
 
 
 def with_caution(policy: DefaultPolicy, caution: float) -> DefaultPolicy:
     return replace(policy, caution=policy.caution + caution) if caution else policy
 
 
-def plain_policy(catalogue: Catalogue, album: FaceSet) -> DefaultPolicy:
-    """The shipped one, unless the library uses one that it learned for the album's network."""
-    number = catalogue.setting("policy", 0)
-    if not catalogue.value("SELECT 1 FROM learnings WHERE id = ? AND network = ?", number, network_of(album)):
-        return default_policy(album)
+def plain_policy(store: Store, face_set: FaceSet) -> DefaultPolicy:
+    """Return the shipped policy, unless the library uses one that it learned for the network of these faces."""
+    if not (number := _chosen_for(store, network_of(face_set))):
+        return default_policy(face_set)
     try:
-        policy = read_policy(_file(catalogue, number))
+        policy = read_policy(_file(store, number))
     except InputError as error:
         raise InputError(f"{error} `faceorg learn --use 0` goes back to the policy that faceorg came with.") from error
     if not isinstance(policy, DefaultPolicy):
-        raise InputError(f"{_file(catalogue, number)} is not the policy that this library learned.")
+        raise InputError(f"{_file(store, number)} is not the policy that this library learned.")
     return policy
 
 
-def network_of(album: FaceSet) -> str:
-    return f"{album.model}/{album.embedding.shape[1]}"
+def network_of(face_set: FaceSet) -> str:
+    return f"{face_set.model}/{face_set.embedding.shape[1]}"
 
 
-def learnings(catalogue: Catalogue) -> list[Learning]:
-    """Oldest first."""
-    current = catalogue.setting("policy", 0)
-    rows = catalogue.rows(f"SELECT id, kept, {_FIELDS} FROM learnings ORDER BY id")
-    return [Learning(number, bool(kept), number == current, *rest) for number, kept, *rest in rows]
+def library_network(store: Store) -> str:
+    return f"{store.setting('model', '')}/{store.embeddings.dimensions()}"
 
 
-def record(catalogue: Catalogue, network: str, policy: DefaultPolicy | None, last: int, *figures: float) -> Learning:
-    """Note an attempt with the last correction that it saw and its `_FIELDS`, and use its policy if there is one."""
-    with catalogue.transaction():
-        columns = f"network, kept, last_correction, {_FIELDS}"
-        sql = f"INSERT INTO learnings ({columns}) VALUES (?, ?, ?{', ?' * len(figures)})"
-        number = catalogue.run(sql, network, policy is not None, last, *figures)
+def in_use(store: Store) -> int:
+    """Return the attempt whose policy groups the library's faces, or 0 for the policy that faceorg came with."""
+    return _chosen_for(store, library_network(store))
+
+
+def learnings(store: Store) -> list[Learning]:
+    """Return every attempt to learn, oldest first."""
+    with store.transaction(write=False):
+        return store.learnings.all(in_use(store))
+
+
+def record(store: Store, network: str, policy: DefaultPolicy | None, last_correction: int, *figures: float) -> Learning:
+    """Note an attempt, and use its policy if it has one. The figures are the fields of `Learning` from `made` on."""
+    with store.transaction():
+        number = store.learnings.add(network, policy is not None, last_correction, figures)
         if policy:
-            _file(catalogue, number).parent.mkdir(mode=0o700, exist_ok=True)
-            write_policy(policy, _file(catalogue, number))
-            catalogue.set_setting("policy", number)
-        return learnings(catalogue)[-1]
+            _file(store, number).parent.mkdir(mode=0o700, exist_ok=True)
+            write_policy(policy, _file(store, number))
+            store.set_setting("policy", number)
+        return learnings(store)[-1]
 
 
-def use(catalogue: Catalogue, number: int) -> None:
-    if number != 0 and number not in [learning.id for learning in learnings(catalogue) if learning.kept]:
+def use(store: Store, number: int) -> None:
+    kept = store.learnings.kept()
+    if number != 0 and number not in list(kept):
         raise InputError(f"This library has no policy {number!r}.")
-    catalogue.set_setting("policy", int(number))
+    if number != 0 and kept[number] != library_network(store):
+        pack = kept[number].rpartition("/")[0]
+        raise InputError(f"Policy {number} was learned for the pack {pack!r}. Change back to that pack to use it.")
+    store.set_setting("policy", int(number))
 
 
-def _file(catalogue: Catalogue, number: int) -> Path:
-    return catalogue.folder / "policies" / f"{number}.npz"
+def _chosen_for(store: Store, network: str) -> int:
+    number: int = store.setting("policy", 0)
+    return number if store.learnings.kept().get(number) == network else 0
+
+
+def _file(store: Store, number: int) -> Path:
+    return store.folder / "policies" / f"{number}.npz"

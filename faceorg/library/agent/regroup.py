@@ -1,7 +1,7 @@
-"""Running the agent over the catalogue.
+"""Run the agent over the library.
 
-The agent works on a snapshot, outside any transaction. Whatever the user corrected meanwhile is left as
-the user put it: those parts of the result are dropped, and their faces stay fresh for the next regroup.
+The agent works on a snapshot, outside any transaction. Whatever the user corrected meanwhile is left as the user
+put it: those parts of the result are dropped, and their faces still need grouping at the next regroup.
 """
 
 import numpy as np
@@ -10,38 +10,38 @@ from faceorg.arrays import Bools, Ints
 from faceorg.grouping.episode.episode import Episode
 from faceorg.library.agent.agent import Agent
 from faceorg.library.agent.snapshot import Snapshot
-from faceorg.library.journal.journal import Edit
-from faceorg.library.records import Certainty
-from faceorg.library.store.database import AMONG, Catalogue, listed
+from faceorg.library.journal.edit import Edit
+from faceorg.library.records import Certainty, Change
+from faceorg.library.store.store import Store
 from faceorg.progress import Progress
 
 
-def regroup(catalogue: Catalogue, agent: Agent, progress: Progress) -> None:
-    catalogue.require_writable()
-    waiting = catalogue.value("SELECT 1 FROM faces JOIN embeddings ON face = id WHERE fresh > dismissed LIMIT 1")
-    if not waiting or (view := agent.view(catalogue)) is None:
+def regroup(store: Store, agent: Agent, progress: Progress) -> None:
+    store.require_writable()
+    if not store.faces.any_needs_grouping() or (view := agent.view(store)) is None:
         return
     ids, faces = view.ids, view.faces
-    with catalogue.transaction(write=False):
-        if (dismissed := np.isin(ids, catalogue.column("SELECT id FROM faces WHERE dismissed"))).any():
+    with store.transaction(write=False):
+        if (dismissed := np.isin(ids, store.faces.dismissed())).any():
             ids, faces = ids[~dismissed], faces[np.flatnonzero(~dismissed)]
-        before = Snapshot.read(catalogue, ids)
+        before = Snapshot.read(store, ids)
     labels = Episode(view.policy, faces, before.constraints()).run(progress)
-    with catalogue.transaction():
-        outdated = before.outdated_by(Snapshot.read(catalogue, ids))
-        _store(catalogue, before, labels, ~np.isin(labels, labels[outdated]))
+    with store.transaction():
+        outdated = before.outdated_by(Snapshot.read(store, ids))
+        _store_groups(store, before, labels, ~np.isin(labels, labels[outdated]))
 
 
-def _store(catalogue: Catalogue, before: Snapshot, labels: Ints, valid: Bools) -> None:
-    person = people_for(catalogue, before, labels, valid)
+def _store_groups(store: Store, before: Snapshot, labels: Ints, valid: Bools) -> None:
+    person = people_for(store, before, labels, valid)
     moved = valid & (person != before.person)
-    rows = zip(person[moved].tolist(), before.ids[moved].tolist(), strict=True)
-    catalogue.run_many("UPDATE faces SET person = nullif(?, -1) WHERE id = ?", rows)
-    catalogue.run(f"UPDATE faces SET fresh = 0 WHERE id {AMONG}", listed(before.ids[valid & before.fresh]))
+    faces, people = before.ids[moved].tolist(), np.setdiff1d([person[moved], before.person[moved]], [-1]).tolist()
+    store.faces.assign(faces, person[moved].tolist())
+    store.faces.update(before.ids[valid & before.needs_grouping], needs_grouping=False)
+    store.announce(Change(frozenset(faces), frozenset(people)))
 
 
-def people_for(catalogue: Catalogue, before: Snapshot, labels: Ints, valid: Bools) -> Ints:
-    """The person id of each face, or -1. A group keeps the id of the person that it grew from."""
+def people_for(store: Store, before: Snapshot, labels: Ints, valid: Bools) -> Ints:
+    """Return the person id of each face, or -1. A group keeps the id of the person that it grew from."""
     owner: dict[int, int] = {}
     taken: set[int] = set()
     for label, person in _claims(before, labels):
@@ -51,7 +51,7 @@ def people_for(catalogue: Catalogue, before: Snapshot, labels: Ints, valid: Bool
     groups, counts = np.unique(labels[valid], return_counts=True)
     for label in groups[counts > 1].tolist():
         if label not in owner:
-            owner[label] = catalogue.run("INSERT INTO people DEFAULT VALUES")
+            owner[label] = store.people.add()
     return np.array([owner.get(label, -1) for label in labels.tolist()], np.int64)
 
 
@@ -62,11 +62,12 @@ def place_each(edit: Edit, faces: Ints, person: Ints) -> None:
 
 
 def _claims(before: Snapshot, labels: Ints) -> list[tuple[int, int]]:
-    """Each (group, person) that share faces: first by faces that the user placed, then pinned people, then by size.
+    """Return each (group, person) that share faces, the strongest claim first.
 
+    Faces that the user placed make the strongest, then people whom the user has edited, and then size decides.
     Faces that the agent took out of a person may have met one that it refuses. Their group has no claim to it.
     """
-    firmness = before.pinned * (1 + (before.hold > Certainty.GUESSED))
+    firmness = before.user_edited * (1 + (before.certainty > Certainty.GUESSED))
     keys, sizes = np.unique(((labels << 34) + (before.person << 2) + firmness)[before.person >= 0], return_counts=True)
     parts = np.column_stack([keys >> 34, keys >> 2 & 0xFFFFFFFF, keys & 3])
     face, refusing = before.refused().T

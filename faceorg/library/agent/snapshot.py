@@ -1,4 +1,4 @@
-"""What the catalogue says of each face, as arrays."""
+"""What the store says of each face at one moment, as arrays."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,93 +8,79 @@ import numpy as np
 from faceorg.arrays import Bools, Ints, among
 from faceorg.grouping.constraints import Constraints
 from faceorg.library.records import Certainty
-from faceorg.library.store.database import Catalogue
-
-_STATE = "(coalesce(person, 0) << 4) + (hold << 2) + (fresh << 1) + NOT (absent OR dismissed) AS state"
+from faceorg.library.store.faces import FaceStates
+from faceorg.library.store.store import Store
 
 
 @dataclass(frozen=True, eq=False)
-class Mirror:
-    """The faces table as one packed number for each id. Keep only one that was read outside a write."""
+class StateCache:
+    """The packed state of every face, indexed by id. Keep one only if it was read outside a write."""
 
     packed: Ints
-    turn: int
+    last_change: int
 
     @classmethod
-    def read(cls, catalogue: Catalogue, last_face: int, earlier: Self | None = None) -> Self:
-        with catalogue.transaction(write=False):
-            turn = catalogue.value("SELECT coalesce(max(turn), 0) FROM touches")
-            if earlier and earlier.turn <= turn and last_face < len(earlier.packed):
-                packed = earlier.packed.copy()
-                rows = (
-                    f"SELECT face AS id, {_STATE} FROM touches LEFT JOIN faces ON id = face WHERE turn > {earlier.turn}"
-                )
+    def read(cls, store: Store, last_face: int, earlier: Self | None = None) -> Self:
+        """Read all the faces or, given an earlier cache that can serve, only those that have changed since."""
+        with store.transaction(write=False):
+            last_change = store.faces.last_change()
+            if earlier and earlier.last_change <= last_change and last_face < len(earlier.packed):
+                packed, since = earlier.packed.copy(), earlier.last_change
             else:
-                packed, rows = np.zeros(last_face + 1, np.int64), f"SELECT id, {_STATE} FROM faces"
-            faces = _numbers(catalogue, f"SELECT (id << 32) + coalesce(state, 0) AS packed FROM ({rows})")
-        faces = faces[faces >> 32 < len(packed)]
-        packed[faces >> 32] = faces & 0xFFFFFFFF
-        return cls(packed, turn)
+                packed, since = np.zeros(last_face + 1, np.int64), None
+            ids, states = store.faces.packed_states(since)
+        packed[ids[ids < len(packed)]] = states[ids < len(packed)]
+        return cls(packed, last_change)
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A row per face, except for `refusals`."""
+    """Each array has a row per face, except for `refusals`."""
 
     ids: Ints
     person: Ints
     """-1 for none."""
-    hold: Ints
-    fresh: Bools
-    pinned: Bools
+    certainty: Ints
+    needs_grouping: Bools
+    user_edited: Bools
     named: Bools
-    usable: Bools
-    """Its photo is there, and the user has not said that it is no face."""
+    counts: Bools
+    """Its photo is there, and the user has not dismissed it."""
     refusals: Ints
     """Rows of (face id, person)."""
 
     @classmethod
-    def read(cls, catalogue: Catalogue, ids: Ints, earlier: Mirror | None = None) -> Self:
-        """`ids` must ascend. A face that has been deleted reads as alone and unusable."""
-        with catalogue.transaction(write=False):
-            packed = Mirror.read(catalogue, int(ids.max(initial=0)), earlier).packed[ids]
-            pinned = _numbers(catalogue, "SELECT id AS packed FROM people WHERE pinned")
-            named = _numbers(catalogue, "SELECT id AS packed FROM people WHERE name IS NOT NULL")
-            refusals = _numbers(catalogue, "SELECT (face << 32) + person AS packed FROM refusals")
-        person = np.where(packed >> 4, packed >> 4, -1)
-        flags = packed & 2 > 0, np.isin(person, pinned), np.isin(person, named), packed & 1 > 0
-        return cls(ids, person, packed >> 2 & 3, *flags, np.column_stack([refusals >> 32, refusals & 0xFFFFFFFF]))
+    def read(cls, store: Store, ids: Ints, earlier: StateCache | None = None) -> Self:
+        """Read the faces with these ids, which must ascend. A deleted face reads as alone, and does not count."""
+        with store.transaction(write=False):
+            faces = FaceStates.unpacked(StateCache.read(store, int(ids.max(initial=0)), earlier).packed[ids])
+            edited, named = (np.isin(faces.person, some) for some in (store.people.user_edited(), store.people.named()))
+            refusals = store.people.refusals()
+        return cls(ids, faces.person, faces.certainty, faces.needs_grouping, edited, named, faces.counts, refusals)
 
     def __getitem__(self, rows: Ints) -> Self:
         return replace(self, **{name: column[rows] for name, column in vars(self).items() if name != "refusals"})
 
     def rows(self, ids: Ints | list[int]) -> Ints:
-        """Of those of these faces that are here."""
+        """Return the rows of these face ids, skipping ids that are not in the snapshot."""
         wanted = np.asarray(ids, np.int64)
         return np.searchsorted(self.ids, wanted[among(wanted, self.ids)])
 
     def refused(self) -> Ints:
-        """Rows of (row, person)."""
+        """Return the refusals as pairs of a face's row and a person."""
         face, person = self.refusals[among(self.refusals[:, 0], self.ids)].T
         return np.column_stack([np.searchsorted(self.ids, face), person])
 
     def constraints(self) -> Constraints:
-        return Constraints(self.person, self.hold > Certainty.GUESSED, self.pinned, self.fresh, self.refused())
-
-    def differs_from(self, other: "Snapshot") -> Bools:
-        differs: Bools = (self.person != other.person) | (self.hold != other.hold) | (self.usable != other.usable)
-        return differs
+        held = self.certainty > Certainty.GUESSED
+        return Constraints(self.person, held, self.user_edited, self.needs_grouping, self.refused())
 
     def outdated_by(self, now: "Snapshot") -> Bools:
-        """The faces that were corrected between this snapshot and `now`, and the rest of their people."""
+        """Mark the faces that were corrected between this snapshot and `now`, and the rest of their people."""
         pack = np.array([1 << 32, 1])
         refusals: Ints = np.setxor1d(self.refusals @ pack, now.refusals @ pack)
-        moved = self.differs_from(now) | (self.pinned != now.pinned) | np.isin(self.ids, refusals >> 32)
+        moved = (self.person != now.person) | (self.certainty != now.certainty) | (self.counts != now.counts)
+        moved |= (self.user_edited != now.user_edited) | np.isin(self.ids, refusals >> 32)
         people = np.concatenate([self.person[moved], now.person[moved], refusals & 0xFFFFFFFF])
         outdated: Bools = moved | np.isin(self.person, people[people >= 0])
         return outdated
-
-
-def _numbers(catalogue: Catalogue, sql: str) -> Ints:
-    """One string of numbers takes a fifth of the time that rows would."""
-    return np.fromstring(catalogue.value(f"SELECT group_concat(packed) FROM ({sql})") or "", np.int64, sep=",")

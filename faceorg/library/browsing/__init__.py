@@ -1,1 +1,1 @@
-"""Reading the catalogue for screens and searches, and copying what is found."""
+"""Read the library: people, faces, photos, searches and history."""

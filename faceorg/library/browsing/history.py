@@ -2,14 +2,9 @@
 
 from dataclasses import dataclass
 
+from faceorg.library.journal.queries import subjects
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Correction, FaceId
-
-_PEOPLE = """
-    SELECT correction, CASE WHEN field IN ('name', 'hidden', 'cover') THEN json_extract(keys, '$[0]')
-                            ELSE coalesce(new, old) END, CASE WHEN field = 'name' THEN new END
-    FROM changes WHERE field IN ('person', 'name', 'hidden', 'cover') ORDER BY rowid
-"""
 
 
 @dataclass(frozen=True)
@@ -21,22 +16,12 @@ class Entry:
 
 
 def history(library: OpenLibrary) -> list[Entry]:
-    """Oldest first."""
-    catalogue = library.store
-    with catalogue.transaction(write=False):
-        names = dict(catalogue.rows("SELECT id, name FROM people WHERE name IS NOT NULL"))
-        faces = dict(catalogue.rows("SELECT person, min(id) FROM faces WHERE person IS NOT NULL GROUP BY 1"))
-        people: dict[int, int | None] = {}
-        given: dict[int, str] = {}
-        for number, person, name in catalogue.rows(_PEOPLE):
-            people[number] = people.get(number) or person
-            if name:
-                given[number] = name
-        return [
-            Entry(
-                c,
-                given.get(c.id) or names.get(people.get(c.id)),
-                c.faces[0] if c.faces else faces.get(people.get(c.id)),
-            )
-            for c in library.journal._read("TRUE ORDER BY id")
-        ]
+    """Return an entry for each correction, oldest first."""
+    store, entries = library.store, []
+    with store.transaction(write=False):
+        names, first_faces, about = store.people.all_names(), store.people.first_faces(), subjects(store)
+        for row in store.corrections.all():
+            person, name = about.get(row.id, (None, None))
+            face = row.faces[0] if row.faces else first_faces.get(person or 0)
+            entries.append(Entry(row.record(), name or names.get(person or 0), face))
+    return entries

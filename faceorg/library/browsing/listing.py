@@ -1,31 +1,28 @@
-"""The faces of one person, or with None those on their own, as a grid shows them."""
+"""List the faces of one person, or with None those on their own, as a grid shows them."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from faceorg.grouping.review.suggestions import fits
 from faceorg.library.open_library import OpenLibrary
-from faceorg.library.records import Certainty, FaceId, PhotoId
-from faceorg.library.store.database import AMONG, listed
-
-_THEIRS = "person IS ? AND absent = 0 AND dismissed = 0"
-_UNCONFIRMED = f"person IS NOT NULL AND hold < {Certainty.CONFIRMED:d}"
+from faceorg.library.records import FaceId, PhotoId
+from faceorg.library.store.faces import ListedFace
 
 
 class Listing(NamedTuple):
     photos: dict[int, PhotoId]
-    """Of each face, in the order to show."""
+    """The photo of each face, in the order to show."""
     unconfirmed: set[int]
 
 
 def by_date(library: OpenLibrary, person: int | None) -> Listing:
-    """Oldest first."""
-    return _listing(library, person, "taken")
+    """List the faces, oldest first."""
+    return _listing(library.store.faces.listing(person, "date"))
 
 
 def by_doubt(library: OpenLibrary, person: int | None) -> Listing:
-    """The worst fit first, and confirmed faces last. Of faces on their own, the least like a face first."""
-    photos, unconfirmed = found = _listing(library, person, "coalesce(score, 1)")
+    """List the worst fit first, and confirmed faces last. Faces on their own start with the least like a face."""
+    photos, unconfirmed = found = _listing(library.store.faces.listing(person, "score"))
     if person is None or (view := library.agent.view(library.store)) is None:
         return found
     rows = library.agent.snapshot(library.store, view).rows(list(photos))
@@ -35,14 +32,9 @@ def by_doubt(library: OpenLibrary, person: int | None) -> Listing:
 
 
 def among(library: OpenLibrary, person: int | None, faces: Iterable[int]) -> dict[FaceId, bool]:
-    """Those of `faces` that are theirs, each with whether it is unconfirmed."""
-    # The plus keeps SQLite from walking all of the person's faces.
-    sql = f"SELECT id, {_UNCONFIRMED} FROM faces WHERE +{_THEIRS} AND id {AMONG}"
-    return dict(library.store.rows(sql, person, listed(faces)))
+    """Return those of `faces` that are the person's, each with whether it is unconfirmed."""
+    return library.store.faces.unconfirmed_among(person, faces)
 
 
-def _listing(library: OpenLibrary, person: int | None, order: str) -> Listing:
-    sql = f"""SELECT faces.id, photo, {_UNCONFIRMED} FROM faces JOIN photos ON photos.id = photo
-              WHERE {_THEIRS} ORDER BY {order}, faces.id"""
-    rows = library.store.rows(sql, person)
-    return Listing({face: photo for face, photo, _ in rows}, {face for face, _, guessed in rows if guessed})
+def _listing(faces: list[ListedFace]) -> Listing:
+    return Listing({face.id: face.photo for face in faces}, {face.id for face in faces if face.unconfirmed})

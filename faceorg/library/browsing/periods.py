@@ -13,14 +13,14 @@ _DAY = 86_400
 
 
 def written(when: When | None) -> str:
-    """Blank for no limit."""
+    """Return a date as text, or "" for no limit."""
     if isinstance(when, date):
         return date.isoformat(when)
     return "" if when is None else str(when).strip()
 
 
 def period(text: str) -> tuple[int, int]:
-    """Its first second, and the first one after it."""
+    """Return a period's first second, and the first one after it."""
     try:
         if not (match := _PERIOD.fullmatch(text)):
             raise ValueError(text)
@@ -34,7 +34,7 @@ def period(text: str) -> tuple[int, int]:
 
 
 def limits(since: str, until: str) -> tuple[int | None, int | None]:
-    """Both periods are included whole."""
+    """Return the span from the start of one period to the end of another."""
     start, stop = period(since)[0] if since else None, period(until)[1] if until else None
     if start is not None and stop is not None and start >= stop:
         raise InputError(f"The dates are the wrong way round: {since} is after {until}.")

@@ -38,33 +38,28 @@ class Timeline:
 
     photos: list[PhotoId]
     months: dict[int, Month]
-    """Of each photo."""
+    """The month of each photo."""
     folders: dict[Path, list[PhotoId]]
-    """With the photos of the folders inside each. They go up to the folders that were scanned, and no further."""
+    """The photos in each folder and in the folders inside it. The outermost are the folders that were scanned."""
 
 
 def photo(library: OpenLibrary, id: int) -> Photo | None:
-    sql = "SELECT path, width, height, taken FROM files JOIN photos ON id = photo WHERE id = ? ORDER BY path"
-    if not (rows := library.store.rows(sql, id)):
+    row, files = library.store.photos.get(id), library.store.files.of_photos([id])
+    if not (row and files):
         return None
-    _, width, height, taken = rows[0]
-    date = None if taken is None else _EPOCH + timedelta(seconds=taken)
-    return Photo(PhotoId(id), [stored_path(row[0]) for row in rows], width, height, date)
+    date = None if row.taken is None else _EPOCH + timedelta(seconds=row.taken)
+    return Photo(row.id, [stored_path(file.path) for file in files], *row.size, date)
 
 
 def faces_in(library: OpenLibrary, photo: int) -> list[Face]:
-    """From left to right."""
-    faces = Browser(library.store).faces(
-        library.store.column("SELECT id FROM faces WHERE photo = ? AND x IS NOT NULL", photo)
-    )
-    return sorted(faces, key=lambda face: face.box or ())
+    """Return the faces of a photo, from left to right."""
+    faces = library.store.faces.records(library.store.faces.in_photos([photo]))
+    return sorted((face for face in faces if face.box), key=lambda face: face.box or ())
 
 
 def timeline(library: OpenLibrary) -> Timeline:
-    sql = """SELECT id, coalesce(CAST(strftime('%Y%m', taken, 'unixepoch') AS INTEGER), 0), path
-             FROM files JOIN photos ON id = photo ORDER BY taken DESC, id DESC"""
     with library.store.transaction(write=False):
-        rows, roots = library.store.rows(sql), set(Browser(library.store).folders())
+        rows, roots = library.store.photos.dated_files(), set(Browser(library.store).folders())
     folders: dict[Path, list[PhotoId]] = defaultdict(list)
     chains: dict[bytes, list[list[PhotoId]]] = {}
     separator = os.fsencode(os.sep)
@@ -75,12 +70,12 @@ def timeline(library: OpenLibrary) -> Timeline:
         for photos in chains[folder]:
             if not photos or photos[-1] != id:  # copies of a photo count once
                 photos.append(id)
-    named = {key: Month(*divmod(key, 100)) for key in {row[1] for row in rows}}
-    months = {id: named[key] for id, key, _ in rows}
-    return Timeline(list(months), months, dict(folders))
+    named = {key: Month(*divmod(key, 100)) for key in {row.month for row in rows}}
+    months: dict[int, Month] = {id: named[key] for id, key, _ in rows}
+    return Timeline([*map(PhotoId, months)], months, dict(folders))
 
 
 def _up_to(folder: Path, roots: set[Path]) -> list[Path]:
-    """The folder and its parents, as far as the outermost root."""
+    """Return the folder and its parents, as far as the outermost root."""
     chain = [folder, *folder.parents]
     return chain[: 1 + max((place for place, each in enumerate(chain) if each in roots), default=0)]

@@ -1,0 +1,1 @@
+"""What the user can say about faces and people. Each function writes through a journal `Edit`."""

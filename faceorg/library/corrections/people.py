@@ -1,13 +1,13 @@
-"""The user's corrections, with their costs. Each writes through a journal `Edit`."""
+"""Corrections to who is who, with their costs, and to how people are shown."""
 
-import operator
-import unicodedata
 from collections.abc import Iterable
 
 from faceorg.errors import InputError
-from faceorg.library.journal.journal import Edit
+from faceorg.library.journal.edit import Edit
+from faceorg.library.lookup import ids, require_all, tidy_name
 from faceorg.library.records import Certainty, FaceId, PersonId
-from faceorg.library.store.database import AMONG, HAS_FACES, listed
+from faceorg.library.store.faces import Dismissed
+from faceorg.library.store.people import PersonRow
 
 Owners = dict[FaceId, PersonId | None]
 
@@ -23,11 +23,11 @@ def add(edit: Edit, faces: Iterable[int], person: int) -> None:
 
 
 def remove(edit: Edit, faces: Iterable[int]) -> None:
-    owners = {face: owner for face, owner in _owners(edit, faces).items() if owner is not None}
+    owners: Owners = {face: owner for face, owner in _owners(edit, faces).items() if owner is not None}
     edit.removes += len(owners)
-    _teach_leaving(edit, dict(owners), None)
-    _move(edit, dict(owners), None)
-    edit.set("fresh", owners, 1)  # they may well be someone else
+    _teach_leaving(edit, owners, None)
+    _move(edit, owners, None)
+    edit.set("needs_grouping", owners, 1)  # they may well be someone else
 
 
 def confirm(edit: Edit, faces: Iterable[int]) -> None:
@@ -39,7 +39,7 @@ def confirm(edit: Edit, faces: Iterable[int]) -> None:
     edit.faces += owners
     for person, part in parts.items():
         edit.place(part, person)
-    edit.hold(owners, Certainty.CONFIRMED)
+    edit.raise_certainty(owners, Certainty.CONFIRMED)
 
 
 def dismiss(edit: Edit, faces: Iterable[int]) -> None:
@@ -47,10 +47,19 @@ def dismiss(edit: Edit, faces: Iterable[int]) -> None:
     owners = _owners(edit, faces)
     edit.removes += sum(owner is not None for owner in owners.values())
     _move(edit, owners, None)
-    edit.set("dismissed", owners, 1)
+    edit.set("dismissed", owners, Dismissed.NOT_A_FACE)
 
 
-def split(edit: Edit, faces: Iterable[int]) -> PersonId:
+def undismiss(edit: Edit, faces: Iterable[int]) -> None:
+    """Take back "not a face". The faces are on their own until the agent looks at them again."""
+    alone = [face for face, owner in _owners(edit, faces).items() if owner is None]
+    edit.faces += alone
+    edit.set("dismissed", alone, Dismissed.NO)
+    if edit.writes:
+        edit.set("needs_grouping", alone, 1)
+
+
+def split(edit: Edit, faces: Iterable[int], name: str | None = None) -> PersonId:
     owners = _owners(edit, faces)
     if not owners:
         raise InputError("A new person needs at least one face.")
@@ -58,32 +67,33 @@ def split(edit: Edit, faces: Iterable[int]) -> PersonId:
     edit.adds += len(owners) - 1
     for source in sorted({owner for owner in owners.values() if owner is not None}):
         _teach(edit, [[face for face, owner in owners.items() if owner == source]], source, merge=False)
-    person = edit.new_person()
+    person = edit.store.people.add()
     _move(edit, owners, person)
+    rename(edit, person, name)
     return person
 
 
 def merge(edit: Edit, people: Iterable[int], *, keep_all: bool = True) -> PersonId:
-    """Without `keep_all`, the agent stays free to move the faces that it guessed."""
-    names = _people(edit, people)
-    if not names:
+    """Join people, and return the one who stays. Without `keep_all`, the agent may still move faces that it guessed."""
+    rows = _people(edit, people)
+    if not rows:
         raise InputError("There is nobody to merge.")
-    keeper = next((person for person, name in names.items() if name), next(iter(names)))
-    others = [person for person in names if person != keeper]
+    keeper = next((person for person, row in rows.items() if row.name), next(iter(rows)))
+    others = [person for person in rows if person != keeper]
     if others:
-        faces = members(edit, others)
+        faces = edit.store.faces.of_people(others)
         edit.merges += len(others)
-        _teach(edit, (members(edit, [other]) for other in others), keeper, merge=True)
+        _teach(edit, (edit.store.faces.of_people([other]) for other in others), keeper, merge=True)
         edit.faces += faces
         edit.place(faces, keeper)
         edit.allow(faces, keeper)
-        if edit.catalogue.value(f"SELECT 1 FROM people WHERE id {AMONG} AND NOT hidden LIMIT 1", listed(others)):
+        if not all(rows[other].hidden for other in others):
             edit.set("hidden", [keeper], 0)  # nobody vanishes by being merged
         if keep_all:
             _keep_together(edit, keeper)
         for other in others:
-            edit.merged(other, keeper)
-            _inherit_refusals(edit, other, keeper)
+            edit.note_merge(other, keeper)
+            _pass_on_refusals(edit, other, keeper)
     return keeper
 
 
@@ -96,23 +106,35 @@ def rename(edit: Edit, person: int, name: str | None) -> None:
         _keep_together(edit, target)
 
 
-def tidy_name(name: str | None) -> str | None:
-    """One spelling for each name: composed accents, single spaces, no control characters. A blank is no name."""
-    if name is not None and not isinstance(name, str):
-        raise InputError(f"A name must be text, not {name!r}.")
-    printable = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in name or "")
-    return " ".join(unicodedata.normalize("NFC", printable).split()) or None
+def name_group(edit: Edit, face: int, who: int | str) -> None:
+    """Merge a face's group into a person, or name it. The face itself is confirmed, since the user has seen it."""
+    [group] = _owners(edit, [face]).values()
+    if group is None:
+        raise InputError(f"Face {face} has left its group. Name it again.")
+    if isinstance(who, str):
+        rename(edit, group, who)
+    else:
+        merge(edit, [who, group])
+    edit.raise_certainty([face], Certainty.CONFIRMED)
 
 
-def members(edit: Edit, people: Iterable[int]) -> list[FaceId]:
-    return edit.catalogue.column(f"SELECT id FROM faces WHERE person {AMONG} ORDER BY id", listed(people))
+def hide(edit: Edit, people: Iterable[int], hidden: bool) -> None:
+    edit.set("hidden", _people(edit, people), int(bool(hidden)))
 
 
-def _teach(edit: Edit, smaller_groups: Iterable[list[FaceId]], person: PersonId, *, merge: bool) -> None:
-    """A step that is made of several corrections, such as an answer, says for itself what it teaches."""
+def set_cover(edit: Edit, face: int) -> None:
+    [(cover, person)] = _owners(edit, [face]).items()
+    if person is None:
+        raise InputError(f"Face {cover} belongs to nobody, so it cannot be a cover.")
+    edit.faces.append(cover)
+    edit.set("cover", [person], cover)
+
+
+def _teach(edit: Edit, groups: Iterable[list[FaceId]], person: PersonId, *, merge: bool) -> None:
+    """Make an example of each group against the rest of a person. An answer, being many corrections, makes its own."""
     if edit.kind in ("add", "remove", "merge", "split"):
-        parts = list(smaller_groups)
-        rest = sorted(set(members(edit, [person])).difference(*parts))
+        parts = list(groups)
+        rest = sorted(set(edit.store.faces.of_people([person])).difference(*parts))
         for faces in parts:
             edit.teach(faces, rest, merge=merge)
 
@@ -127,58 +149,43 @@ def _teach_leaving(edit: Edit, owners: Owners, target: PersonId | None) -> None:
 
 
 def _keep_together(edit: Edit, person: PersonId) -> None:
-    guessed = edit.catalogue.column("SELECT id FROM faces WHERE person = ? AND hold = ?", person, Certainty.GUESSED)
+    guessed = edit.store.faces.of_people([person], at_most=Certainty.GUESSED)
     edit.place(guessed, person)
-    edit.hold(guessed, Certainty.KEPT)
+    edit.raise_certainty(guessed, Certainty.KEPT)
 
 
 def _move(edit: Edit, owners: Owners, target: PersonId | None) -> None:
-    """The reassignment under add, remove and split. A face never drifts back to the person that it left."""
+    """Reassign faces, as add, remove and split all do. The person whom a face leaves refuses it from then on."""
     edit.faces += owners
     edit.place(owners, target)
-    edit.set("hold", owners, Certainty.GUESSED if target is None else Certainty.CONFIRMED)
+    edit.set("certainty", owners, Certainty.GUESSED if target is None else Certainty.CONFIRMED)
     if target is not None:
         edit.allow(owners, target)
-        edit.set("dismissed", owners, 0)
+        edit.set("dismissed", owners, Dismissed.NO)
     for source in sorted({owner for owner in owners.values() if owner is not None and owner != target}):
-        if target is not None and not edit.catalogue.value("SELECT 1 FROM faces WHERE person = ? LIMIT 1", source):
-            _inherit_refusals(edit, source, target)
+        if target is not None and not edit.store.people.exists(source):
+            _pass_on_refusals(edit, source, target)
         else:
             edit.refuse([face for face, owner in owners.items() if owner == source], source)
 
 
-def _inherit_refusals(edit: Edit, gone: PersonId, heir: PersonId) -> None:
-    refused = edit.refused_by(gone)
+def _pass_on_refusals(edit: Edit, gone: PersonId, to: PersonId) -> None:
+    refused = edit.store.faces.owners(edit.store.people.refused_by(gone))
     edit.allow(refused, gone)
-    sql = f"SELECT id FROM faces WHERE id {AMONG} AND person IS NOT ?"
-    edit.refuse(edit.catalogue.column(sql, listed(refused), heir), heir)
+    edit.refuse([face for face, owner in refused.items() if owner != to], to)
 
 
 def _owners(edit: Edit, faces: Iterable[int]) -> Owners:
+    """Return the person of each face, in the order given."""
     wanted = ids(faces, "face")
-    found = dict(edit.catalogue.rows(f"SELECT id, person FROM faces WHERE id {AMONG}", listed(wanted)))
-    _require_all(wanted, found, "face")
-    return {FaceId(face): found[face] for face in wanted}
+    found = edit.store.faces.owners(wanted)
+    require_all(wanted, found, "face")
+    return {face: found[face] for face in map(FaceId, wanted)}
 
 
-def _people(edit: Edit, people: Iterable[int]) -> dict[PersonId, str | None]:
-    """Their names, in the order given."""
+def _people(edit: Edit, people: Iterable[int]) -> dict[PersonId, PersonRow]:
+    """Return the row of each person, in the order given."""
     wanted = ids(people, "person")
-    sql = f"SELECT id, name FROM people WHERE id {AMONG} AND {HAS_FACES}"
-    found = dict(edit.catalogue.rows(sql, listed(wanted)))
-    _require_all(wanted, found, "person")
-    return {PersonId(person): found[person] for person in wanted}
-
-
-def ids(given: Iterable[int], noun: str) -> list[int]:
-    """Plain ints, each once, in the order given."""
-    try:
-        return list(dict.fromkeys(operator.index(one) for one in given))
-    except TypeError as error:
-        raise InputError(f"Expected {noun} ids, which are whole numbers: {error}.") from error
-
-
-def _require_all(wanted: list[int], found: dict[int, object], noun: str) -> None:
-    for one in wanted:
-        if one not in found:
-            raise InputError(f"This library has no {noun} {one}.")
+    found = edit.store.people.existing(wanted)
+    require_all(wanted, found, "person")
+    return {person: found[person] for person in map(PersonId, wanted)}

@@ -1,0 +1,1 @@
+"""Write outside the library: sidecars, copies of photos, tables and demonstrations."""

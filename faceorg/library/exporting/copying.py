@@ -1,50 +1,41 @@
-"""Copying or linking photos into one folder, or into a folder per person."""
+"""Copy or link photos into one folder, or into a folder per person."""
 
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from faceorg.errors import FaceorgError, InputError
+from faceorg.errors import FaceorgError, InputError, cause
 from faceorg.library.browsing import finding
-from faceorg.library.browsing.finding import FoundPhoto
 from faceorg.library.exporting.destination import Destination, Unreadable
 from faceorg.library.exporting.safe_names import folder_names
-from faceorg.library.scanning.scan import Skipped
-from faceorg.library.store.database import AMONG, Catalogue, listed
+from faceorg.library.lookup import Who, identify
+from faceorg.library.records import CopyReport, FoundPhoto, Search, Skipped
 from faceorg.library.store.paths import stored_path
+from faceorg.library.store.store import Store
 from faceorg.progress import Progress
 from faceorg.text import caseless
 
 
-@dataclass
-class CopyReport:
-    created: list[Path] = field(default_factory=list)
-    unchanged: int = 0
-    """Those that were there already."""
-    skipped: list[Skipped] = field(default_factory=list)
-
-
 def export_folders(
-    catalogue: Catalogue,
+    store: Store,
     out: Path,
     photos: Iterable[FoundPhoto] | None,
-    people: finding.Who,
+    people: Who,
     progress: Progress,
     *,
     flat: bool,
     link: bool,
 ) -> CopyReport:
-    """Without `people`, everyone who has a name and is not hidden gets a folder."""
+    """Export the photos. Without `people`, everyone who has a name and is not hidden gets a folder."""
     out, report = Path(os.path.expanduser(out)).absolute(), CopyReport()  # noqa: PTH111 (pathlib raises for "~*")
     try:
-        with catalogue.transaction(write=False):
-            _check(catalogue, [out])
-            files, chosen = _files(catalogue, photos), finding.identify(catalogue, people)
-            plan = {out: list(files)} if flat else _by_person(catalogue, out, list(files), chosen)
-            _check(catalogue, plan)
+        with store.transaction(write=False):
+            _check(store, [out])
+            files, chosen = _files(store, photos), identify(store, people)
+            plan = {out: list(files)} if flat else _by_person(store, out, list(files), chosen)
+            _check(store, plan)
         done, total = 0, sum(map(len, plan.values()))
         for folder, members in plan.items():
             destination = Destination(folder)
@@ -55,7 +46,7 @@ def export_folders(
                 done += 1
     except OSError as error:
         kept = " The photos that are there are whole, and a second run adds the rest." if report.created else ""
-        raise FaceorgError(f"Cannot {'link' if link else 'copy'} to {out}: {error.strerror or error}.{kept}") from error
+        raise FaceorgError(f"Cannot {'link' if link else 'copy'} to {out}: {cause(error)}.{kept}") from error
     report.skipped = list(dict.fromkeys(report.skipped))
     return report
 
@@ -63,7 +54,7 @@ def export_folders(
 def _put(
     destination: Destination, files: list[Path], report: CopyReport, alive: Callable[[], None], *, link: bool
 ) -> None:
-    """From the first of the photo's files that can be read."""
+    """Copy or link the first of a photo's files that can be read."""
     problems = []
     for source in files:
         try:
@@ -79,37 +70,36 @@ def _put(
     report.skipped.append(problems[0])
 
 
-def _files(catalogue: Catalogue, photos: Iterable[FoundPhoto] | None) -> dict[int, list[Path]]:
-    """Each photo's files, starting with the one that it was found under."""
-    given = finding.find(catalogue, finding.Search()) if photos is None else list(photos)
+def _files(store: Store, photos: Iterable[FoundPhoto] | None) -> dict[int, list[Path]]:
+    """Return each photo's files, starting with the one that it was found under."""
+    given = finding.find(store, Search()) if photos is None else list(photos)
     if not all(isinstance(photo, FoundPhoto) for photo in given):
         raise InputError("Expected photos as `find` gives them.")
     files: dict[int, list[Path]] = {photo.id: [photo.path] for photo in given if photo.path}
-    for photo, stored in catalogue.rows(f"SELECT photo, path FROM files WHERE photo {AMONG} ORDER BY 2", listed(files)):
-        if (path := stored_path(stored)) not in files[photo]:
-            files[photo].append(path)
+    for file in store.files.of_photos(files):
+        if file.photo and (path := stored_path(file.path)) not in files[file.photo]:
+            files[file.photo].append(path)
     return files
 
 
-def _by_person(catalogue: Catalogue, out: Path, photos: list[int], chosen: tuple[int, ...]) -> dict[Path, list[int]]:
-    names = finding.names(catalogue)
-    people = set(chosen) or set(names) - set(catalogue.column("SELECT id FROM people WHERE hidden"))
+def _by_person(store: Store, out: Path, photos: list[int], chosen: tuple[int, ...]) -> dict[Path, list[int]]:
+    names = store.people.names()
+    people = set(chosen) or set(names) - set(store.people.hidden())
     folders = folder_names({person: f"Person {person}" for person in people} | names)
     # One that differs only in case is the same folder on Windows and macOS, so it is everywhere.
     there = {caseless(path.name): path for path in sorted(out.iterdir())} if out.is_dir() else {}
     places = {person: there.get(caseless(folders[person]), out / folders[person]) for person in people}
     plan, order = defaultdict(list), {photo: place for place, photo in enumerate(photos)}
-    sql = f"SELECT DISTINCT person, photo FROM faces WHERE person {AMONG} AND NOT dismissed"
-    for person, photo in catalogue.rows(sql, listed(people)):
+    for person, photo in store.photos.showing(people):
         if photo in order:
             plan[places[person]].append(photo)
     return {folder: sorted(plan[folder], key=order.__getitem__) for folder in sorted(plan)}
 
 
-def _check(catalogue: Catalogue, folders: Iterable[Path]) -> None:
-    """Before anything is written."""
-    scanned = [stored_path(path) for path in catalogue.column("SELECT path FROM folders")]
-    guarded = {root: f"{root}, which faceorg scans" for root in scanned} | {catalogue.folder: "the library"}
+def _check(store: Store, folders: Iterable[Path]) -> None:
+    """Refuse, before anything is written, a folder that is a file or is inside the library or a scanned folder."""
+    scanned = [stored_path(path) for path in store.folders.all()]
+    guarded = {root: f"{root}, which faceorg scans" for root in scanned} | {store.folder: "the library"}
     for folder in folders:
         if "\0" in str(folder):
             raise InputError(f"Cannot export to {str(folder)!r}: that is not a folder's name.")
@@ -122,7 +112,7 @@ def _check(catalogue: Catalogue, folders: Iterable[Path]) -> None:
 
 
 def _same(one: Path, other: Path) -> bool:
-    """Sees through letter case and mounts. Some network drives number every folder 0."""
+    """Compare two folders regardless of letter case and mounts. Some network drives number every folder 0."""
     try:
         return bool(one.stat().st_ino) and one.samefile(other)
     except OSError:

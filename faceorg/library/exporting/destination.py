@@ -9,21 +9,20 @@ import errno
 import filecmp
 import hashlib
 import os
-import secrets
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
 
+from faceorg.errors import cause
+from faceorg.files import TEMPORARY, put_in_place, temporary_file
 from faceorg.library.exporting.safe_names import safe
 from faceorg.text import caseless
 
 _CHUNK = 1 << 22
 _HEAD = 1 << 16
-_PARTIAL = ".faceorg-"
 
 
 class Unreadable(Exception):
@@ -31,7 +30,7 @@ class Unreadable(Exception):
 
 
 class Destination:
-    """Made on disk when the first photo arrives. A failure to write is an `OSError`."""
+    """It is made on disk when the first photo arrives. A failure to write is an `OSError`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -42,11 +41,11 @@ class Destination:
         for file in path.iterdir() if path.is_dir() else ():
             self._names.add(caseless(file.name))
             with suppress(OSError):
-                if file.is_file() and not file.name.startswith(_PARTIAL):
+                if file.is_file() and not file.name.startswith(TEMPORARY):
                     self._unread[file.stat().st_size].append(file)
 
     def twin(self, source: Path) -> Path | None:
-        """The file that was here before with the same bytes; a real one rather than a link."""
+        """Return a file that was here before with the same bytes, preferring a real one to a link."""
         with _reading():
             size, head = source.stat().st_size, _head(source)
         for file in self._unread.pop(size, ()):
@@ -61,22 +60,20 @@ class Destination:
         return self._name(source, lambda target: _link(source, target))
 
     def copy(self, source: Path, alive: Callable[[], object]) -> Path:
-        """`alive` is called between chunks, and may raise."""
+        """Copy a file here, and return the copy. `alive` is called between chunks, and may raise to stop."""
         self.path.mkdir(parents=True, exist_ok=True)
-        partial = self.path / f"{_PARTIAL}{secrets.token_hex(6)}.part"
-        try:
-            with partial.open("xb") as file:
-                _pour(source, file, alive)
+        with temporary_file(self.path) as partial:
+            with partial.open("wb") as file:
+                for chunk in _chunks(source):
+                    file.write(chunk)
+                    alive()
             with suppress(OSError):  # not every drive keeps times
                 times = source.stat()
                 os.utime(partial, ns=(times.st_atime_ns, times.st_mtime_ns))
-            return self._name(source, lambda target: _publish(partial, target))
-        finally:
-            with suppress(OSError):
-                partial.unlink()
+            return self._name(source, lambda target: put_in_place(partial, target, replace=False))
 
     def _name(self, source: Path, create: Callable[[Path], None]) -> Path:
-        """`create` must refuse a name that exists: another program may be writing here too."""
+        """Find a free name, and call `create` on it. That must refuse a name that another program has just taken."""
         stem, suffix = safe(source.stem), source.suffix and f".{safe(source.suffix)}"
         while True:
             number = next(self._numbers[caseless(stem + suffix)])
@@ -93,7 +90,7 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Unreadable(f"it cannot be read: {error.strerror or error}") from error
+        raise Unreadable(f"it cannot be read: {cause(error)}") from error
 
 
 def _head(path: Path) -> bytes:
@@ -109,14 +106,6 @@ def _chunks(source: Path) -> Iterator[bytes]:
             yield chunk
 
 
-def _pour(source: Path, file: BinaryIO, alive: Callable[[], object]) -> None:
-    for chunk in _chunks(source):
-        file.write(chunk)
-        alive()
-    file.flush()
-    os.fsync(file.fileno())
-
-
 def _link(source: Path, target: Path) -> None:
     try:
         target.symlink_to(source)
@@ -124,16 +113,3 @@ def _link(source: Path, target: Path) -> None:
         if sys.platform != "win32":
             raise
         target.hardlink_to(source)  # Windows keeps symbolic links for administrators and developers
-
-
-def _publish(complete: Path, target: Path) -> None:
-    """A rename that never replaces."""
-    try:
-        target.hardlink_to(complete)
-    except OSError:  # FAT has no hard links, so claim the name first. If it is taken, this raises too.
-        target.touch(exist_ok=False)
-        try:
-            complete.replace(target)
-        except OSError:
-            target.unlink()
-            raise

@@ -1,18 +1,16 @@
-"""The rows of `faceorg export faces`."""
+"""Export a table with a row for each face."""
 
 from pathlib import Path
 
 from faceorg.exchange.face_table import write_face_table
-from faceorg.library.browsing.browse import Browser
 from faceorg.library.records import Face
-from faceorg.library.store.database import Catalogue
+from faceorg.library.store.store import Store
 
 
-def export_faces(catalogue: Catalogue, path: Path) -> int:
-    browser = Browser(catalogue)
-    with catalogue.transaction(write=False):
-        faces, names = browser.faces(), {person.id: person.name for person in browser.summaries()}
-    write_face_table(path, (_row(face, names[face.person] if face.person else None) for face in faces))
+def export_faces(store: Store, path: Path) -> int:
+    with store.transaction(write=False):
+        faces, names = store.faces.records(), store.people.names()
+    write_face_table(path, (_row(face, names.get(face.person or 0)) for face in faces))
     return len(faces)
 
 

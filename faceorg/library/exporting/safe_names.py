@@ -13,7 +13,7 @@ _LONGEST = 200  # bytes; of the usual 255, the rest is for a number and a suffix
 
 
 def safe(name: str) -> str:
-    """Never empty, hidden, or a way out of its folder."""
+    """Return a file name that is never empty, hidden, or a way out of its folder."""
     plain = _FORBIDDEN.sub("_", unicodedata.normalize("NFC", name)).lstrip(". ")
     short = plain.encode()[:_LONGEST].decode(errors="ignore").rstrip(". ")
     device = _DEVICE.match(short)
@@ -21,7 +21,7 @@ def safe(name: str) -> str:
 
 
 def folder_names(names: Mapping[int, str]) -> dict[int, str]:
-    """One for each person. All who would share a folder get their id, so that none inherits another's photos."""
+    """Return a folder name for each person. All who would share one get their id in it, so no photos are mixed."""
     folders = {person: safe(name) for person, name in names.items()}
     while True:
         uses = Counter(map(caseless, folders.values()))

@@ -1,1 +1,1 @@
-"""Names that other programs wrote, and the sidecars that we write."""
+"""Bring in what other programs and files know: names, album files and labelled pictures."""

@@ -1,4 +1,4 @@
-"""Labelled albums from whatever the user points at. Pictures are embedded with the pack at hand."""
+"""Load labelled faces from whatever the user points at. Pictures are embedded with the pack at hand."""
 
 import io
 import logging
@@ -12,13 +12,14 @@ import numpy as np
 from PIL import ImageOps
 
 from faceorg.errors import InputError
-from faceorg.exchange.datasets.labelled import Labelled, PhotoAlbum, photo_layout, read_labelled
+from faceorg.exchange.datasets.labelled import Labelled, LabelledPictures, photo_layout, read_labelled
+from faceorg.geometry import Box
 from faceorg.grouping.face_set import FaceSet
-from faceorg.photos.picture import BadPhoto, Picture
+from faceorg.photos.picture import Picture, Problem, attempt
 from faceorg.progress import Progress, silent
 from faceorg.vision.backends.sface import aligned
-from faceorg.vision.backends.yunet import Detection
-from faceorg.vision.finder import FoundFace, overview_of
+from faceorg.vision.detection import Detection, FoundFace
+from faceorg.vision.finder import overview_of
 from faceorg.vision.packs import packs
 
 _log = logging.getLogger(__name__)
@@ -28,12 +29,12 @@ _USUAL_LANDMARKS = np.array([[0.31, 0.4], [0.69, 0.4], [0.5, 0.58], [0.34, 0.76]
 
 
 def load_labelled(paths: Sequence[Path], models: Path | None, progress: Progress = silent) -> list[Labelled]:
-    """Models are needed only for pictures. One that cannot be read is left out, with a logged warning."""
+    """Read each path. Models are needed only for pictures, and a picture that cannot be read is logged and left out."""
     # Every path is checked before the slow work starts.
-    sources: list[Labelled | PhotoAlbum] = []
+    sources: list[Labelled | LabelledPictures] = []
     for path in paths:
         sources += photo_layout(path) or read_labelled(path)
-    total = sum(len(source.paths) for source in sources if isinstance(source, PhotoAlbum))
+    total = sum(len(source.paths) for source in sources if isinstance(source, LabelledPictures))
     if not total:
         return [source for source in sources if isinstance(source, Labelled)]
     reader = _Reader(packs.networks(models, progress), total, progress)
@@ -42,17 +43,17 @@ def load_labelled(paths: Sequence[Path], models: Path | None, progress: Progress
 
 class _Reader:
     def __init__(self, networks: packs.Networks, total: int, progress: Progress) -> None:
-        self._finder, self._embed = networks.finder(), networks.describer()
+        self._finder, self._embed = networks.finder(), networks.face_embedder()
         self._name = networks.name
         self._done, self._total, self._progress = 0, total, progress
 
-    def embedded(self, source: PhotoAlbum) -> Labelled:
+    def embedded(self, source: LabelledPictures) -> Labelled:
         found: dict[int, FoundFace] = {}
         pool = ThreadPoolExecutor(os.cpu_count(), "faceorg-embed")
         try:
-            for row, face in enumerate(pool.map(self._attempt, source.paths)):
-                if isinstance(face, str):
-                    _log.warning("Skipped %s: %s.", source.paths[row], face)
+            for row, face in enumerate(pool.map(lambda path: attempt(self._labelled_face, path), source.paths)):
+                if isinstance(face, Problem):
+                    _log.warning("Skipped %s: %s.", source.paths[row], face.reason)
                 else:
                     found[row] = face
                 self._done += 1
@@ -62,39 +63,32 @@ class _Reader:
         if not found:
             raise InputError(f"No picture of the album {source.name} can be read; the first is {source.paths[0]}.")
         rows, seen = list(found), [face.detection for face in found.values()]
-        album = FaceSet.of(
+        face_set = FaceSet.of(
             [face.embedding for face in found.values()],
             self._name,
-            box=[(one.x, one.y, one.width, one.height) for one in seen],
+            box=[one.box for one in seen],
             landmarks=[one.landmarks for one in seen],
             score=[one.score for one in seen],
             person=source.person[rows],
         )
-        return Labelled(source.name, album, {name: column[rows] for name, column in source.arrays.items()})
+        return Labelled(source.name, face_set, {name: column[rows] for name, column in source.arrays.items()})
 
-    def _attempt(self, path: Path) -> FoundFace | str:
-        """The face, or the reason that there is none."""
-        try:
-            picture = Picture(path.read_bytes())
-            return self._main_face(picture) or self._with_margin(picture) or self._whole(picture)
-        except BadPhoto as error:
-            return str(error)
-        except OSError as error:
-            return f"it cannot be read: {error.strerror or error}"
-        except Exception as error:  # one picture must never stop the rest
-            return f"faceorg failed on it: {error!r}"
+    def _labelled_face(self, path: Path) -> FoundFace:
+        picture = Picture.open(path)
+        return self._main_face(picture) or self._with_margin(picture) or self._whole(picture)
 
     def _main_face(self, picture: Picture) -> FoundFace | None:
-        """Large and central: data sets centre the labelled face, and a bigger one may stand beside it."""
+        """Return the face that is large and central. Data sets centre theirs, and a bigger one may stand beside it."""
 
         def prominence(face: FoundFace) -> float:
-            x, y = face.detection.centre
-            return face.detection.width * math.exp(-4 * math.hypot(x / picture.width - 0.5, y / picture.height - 0.5))
+            x, y = face.detection.box.centre
+            off_centre = math.hypot(x / picture.width - 0.5, y / picture.height - 0.5)
+            return face.detection.box.width * math.exp(-4 * off_centre)
 
         return max(self._finder.faces(picture, overview_of(picture)), key=prominence, default=None)
 
     def _with_margin(self, picture: Picture) -> FoundFace | None:
-        """The detector can miss a face that fills the frame."""
+        """Search again with a margin, since the detector can miss a face that fills the frame."""
         margin, padded = _CROP_SIDE // 2, io.BytesIO()
         ImageOps.expand(picture.whole(_CROP_SIDE), margin).save(padded, "PNG", compress_level=0)
         if (face := self._main_face(Picture(padded.getvalue()))) is None:
@@ -103,7 +97,7 @@ class _Reader:
         return FoundFace(face.detection.placed(scale, -margin * scale, -margin * scale), face.embedding)
 
     def _whole(self, picture: Picture) -> FoundFace:
-        """Someone labelled it, so it counts even undetected: dropping the hard faces would flatter every score."""
+        """Take the whole picture as the face. Dropping the faces that the detector misses would flatter every score."""
         landmarks = (_USUAL_LANDMARKS * (picture.width, picture.height)).astype(np.float32)
-        detection = Detection(0, 0, picture.width, picture.height, 0, landmarks)
+        detection = Detection(Box(0, 0, picture.width, picture.height), 0, landmarks)
         return FoundFace(detection, self._embed(aligned(picture, landmarks)))

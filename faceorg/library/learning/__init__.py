@@ -1,1 +1,1 @@
-"""What corrections teach: examples, learned policies, effort and demonstrations."""
+"""Learn from the corrections, and measure the effort that they took."""

@@ -5,69 +5,28 @@
 - Its seconds are shared equally among its operations. Sharing by cost would assume the ratio that is being measured.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from faceorg.arrays import Floats
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
-from faceorg.library.store.database import Catalogue
+from faceorg.library.records import Effort, Operation, Stretch
+from faceorg.library.store.store import Store
 
 IDLE = 30
-"""Seconds."""
+"""The most seconds that a correction may take and still be timed."""
 FEWEST_TIMED = 5
-"""Corrections, for a kind of operation to have a time."""
+"""How many timed corrections a kind of operation needs before it is given a time."""
 
 _COSTS = {"add": ADD, "remove": REMOVE, "merge": MERGE}
 _MOST_STRETCHES = 24
 _SHORTEST_STRETCH = 3
 
 
-@dataclass(frozen=True)
-class Operation:
-    kind: str
-    count: int
-    cost: int
-    seconds: float
-    """Of all those that were timed."""
-    seconds_each: float | None
-    """None while too few were."""
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """Corrections that were made one after another."""
-
-    ended: float
-    cost_per_face: float
-    """Over the faces that they acted on."""
-
-
-@dataclass(frozen=True)
-class Effort:
-    corrections: int
-    cost: int
-    seconds: float
-    """Including corrections that cost nothing, such as naming."""
-    faces: int
-    """In the library."""
-    operations: list[Operation]
-    """Add, remove and merge."""
-    history: list[Stretch]
-
-    @property
-    def ratio(self) -> tuple[float, ...] | None:
-        """The time of an add, a remove and a merge, in adds. None while one of them has no time."""
-        times = [operation.seconds_each for operation in self.operations if operation.seconds_each]
-        return tuple(each / times[0] for each in times) if len(times) == len(self.operations) else None
-
-
-def effort(catalogue: Catalogue) -> Effort:
-    sql = """SELECT adds, removes, merges, cost, json_array_length(faces), made, seconds
-             FROM corrections WHERE NOT undone ORDER BY id"""
-    with catalogue.transaction(write=False):
-        table = np.array(catalogue.rows(sql), float).reshape(-1, 7)
-        faces = catalogue.value("SELECT count(*) FROM faces WHERE NOT (absent OR dismissed)")
+def effort(store: Store) -> Effort:
+    with store.transaction(write=False):
+        rows, faces = store.corrections.in_force(), store.faces.count()
+    figures = [(row.adds, row.removes, row.merges, row.cost, len(row.faces), row.made, row.seconds) for row in rows]
+    table = np.array(figures, float).reshape(-1, 7)
     counts, (cost, handled, made, seconds) = table[:, :3], table[:, 3:].T
     seconds = np.where(seconds <= IDLE, seconds, np.nan)
     each = seconds / np.maximum(counts.sum(axis=1), 1)

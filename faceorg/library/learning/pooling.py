@@ -1,4 +1,4 @@
-"""One policy from several people's demonstrations."""
+"""Train one policy on several people's demonstrations."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,19 +11,19 @@ from faceorg.exchange.demonstrations import Demonstration, is_demonstration, rea
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.default import DefaultPolicy
-from faceorg.grouping.policies.shipped import default_policy
+from faceorg.grouping.policies.files import default_policy
 from faceorg.learning.corrections import Verdict, learn
 from faceorg.progress import Progress
 
 
 def demonstrations_in(sources: Sequence[Path]) -> list[Path]:
-    """If any of these files and folders holds a demonstration, all are taken to, so that none is passed over."""
+    """Return all the files among these sources if any is a demonstration, so that a damaged one is reported."""
     paths = [path for source in sources for path in (source.is_dir() and files_in(source, ".npz")) or [source]]
     return paths if any(map(is_demonstration, paths)) else []
 
 
 def train_on(paths: Sequence[Path], progress: Progress) -> tuple[DefaultPolicy, Verdict]:
-    """The shipped policy for their network, refitted if that is clearly better. Several files are held out whole."""
+    """Refit the shipped policy for their network, if that is clearly better. Files are held out whole."""
     shown = [read_demonstration(path) for path in paths]
     policy = default_policy(FaceSet.of(np.ones((1, shown[0].dimensions)), shown[0].model))
     seen: dict[bytes, Path] = {}

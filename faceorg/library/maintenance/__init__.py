@@ -1,1 +1,1 @@
-"""Backups, checks, and forgetting for good."""
+"""Look after a library: its settings, its backups, and forgetting for good."""

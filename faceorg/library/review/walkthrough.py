@@ -1,4 +1,4 @@
-"""Stepping through the agent's work on a copy of the library, and applying the outcome.
+"""Step through the agent's work on a copy of the library, and apply the outcome.
 
 The copy starts with every face on its own, except in the people that the user has worked on. Those stay whole,
 because a refusal or an accepted merge speaks of all their faces.
@@ -17,28 +17,27 @@ from faceorg.grouping.episode.stepping import Decision, Stepper
 from faceorg.library.agent.agent import View
 from faceorg.library.agent.regroup import people_for, place_each
 from faceorg.library.agent.snapshot import Snapshot
-from faceorg.library.journal.journal import Edit
+from faceorg.library.journal.edit import Edit, Example
 from faceorg.library.open_library import OpenLibrary
-from faceorg.library.records import SHOWN, Certainty, FaceId, Lesson
-from faceorg.library.store.database import Catalogue
-from faceorg.library.store.paths import path_range
+from faceorg.library.records import SHOWN, Certainty, FaceId
+from faceorg.library.store.store import Store
 from faceorg.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
 class Walkthrough:
-    """It holds no connection, so it may pass from thread to thread."""
+    """The copy. It holds no connection, so it may pass from thread to thread."""
 
     view: View
     before: Snapshot
-    """Of the whole library."""
+    """The whole library, when the copy was made."""
     rows: Ints
-    """Of the view: the faces in the copy."""
+    """The rows of the view that are in the copy."""
     folder: Path | None
     stepper: Stepper
 
     def ids(self, rows: Ints) -> list[int]:
-        """Of the stepper's rows."""
+        """Return the face ids of the stepper's rows."""
         ids: list[int] = self.view.ids[self.rows[rows]].tolist()
         return ids
 
@@ -51,18 +50,18 @@ class Applied(NamedTuple):
 
 
 def begin(library: OpenLibrary, folder: Path | None = None, recommender: str | None = None) -> Walkthrough | None:
-    """None if the library has no faces to group."""
-    catalogue = library.store
-    if (view := library.agent.view(catalogue)) is None:
+    """Make the copy, or return None if the library has no faces to group."""
+    store = library.store
+    if (view := library.agent.view(store)) is None:
         return None
-    before = Snapshot.read(catalogue, view.ids)
-    rows = np.flatnonzero(before.usable & (folder is None or np.isin(view.ids, _faces_in(catalogue, folder))))
+    before = Snapshot.read(store, view.ids)
+    rows = np.flatnonzero(before.counts & (folder is None or np.isin(view.ids, _faces_in(store, folder))))
     if not len(rows):
         if folder is None:
             return None
         raise InputError(f"The library has no faces from {folder}. Add the folder first, or choose another.")
     part = before[rows]
-    start = replace(part, person=np.where(part.pinned, part.person, -1), fresh=np.ones(len(rows), bool))
+    start = replace(part, person=np.where(part.user_edited, part.person, -1), needs_grouping=np.ones(len(rows), bool))
     policy = view.policy.using(recommender=recommender) if recommender else view.policy
     return Walkthrough(view, before, rows, folder, Stepper(policy, view.faces[rows], start.constraints()))
 
@@ -73,24 +72,20 @@ def apply(library: OpenLibrary, copy: Walkthrough, progress: Progress = silent) 
     copy.stepper.run(progress)
     labels, before, decisions = copy.stepper.labels(), copy.before[copy.rows], copy.stepper.decisions
     with library.journal.edit("steps") as edit:
-        outdated = copy.before.outdated_by(Snapshot.read(edit.catalogue, copy.view.ids))[copy.rows]
+        outdated = copy.before.outdated_by(Snapshot.read(edit.store, copy.view.ids))[copy.rows]
         valid = ~np.isin(labels, labels[outdated])
-        person = people_for(edit.catalogue, before, labels, valid)
+        person = people_for(edit.store, before, labels, valid)
         standing = [decision for decision in decisions if valid[decision.held].all()]
         for decision in standing:
             if person[anchor := decision.offer.larger[0]] < 0:  # refusals are kept by person
-                person[anchor] = edit.new_person()
+                person[anchor] = edit.store.people.add()
         moved = valid & (person != before.person)
         place_each(edit, before.ids[moved], person[moved])
         for decision in standing:
             _uphold(edit, copy, decision, person)
         for decision in decisions:
-            smaller, larger, features = (
-                copy.ids(decision.offer.smaller),
-                copy.ids(decision.offer.larger),
-                decision.offer.features,
-            )
-            edit.lessons.append(Lesson(smaller, larger, decision.merge, features, copy.view.basis))
+            smaller, larger = copy.ids(decision.offer.smaller), copy.ids(decision.offer.larger)
+            edit.examples.append(Example(smaller, larger, decision.merge, decision.offer.features, copy.view.basis))
             edit.faces += map(FaceId, smaller)
             edit.merges += decision.merge and decision.overruled
         edit.faces = list(dict.fromkeys(edit.faces))
@@ -98,17 +93,18 @@ def apply(library: OpenLibrary, copy: Walkthrough, progress: Progress = silent) 
 
 
 def _uphold(edit: Edit, copy: Walkthrough, decision: Decision, person: Ints) -> None:
-    """See to it that no regroup undoes the decision."""
+    """Record a decision so that no regroup undoes it."""
     smaller, anchor = decision.offer.smaller, decision.offer.larger[:1]
     for rows in (smaller, anchor):
         if (owner := int(person[rows[0]])) >= 0:
             edit.place(copy.ids(rows), owner)
-            edit.hold(copy.ids(rows), Certainty.CONFIRMED if decision.merge and len(rows) <= SHOWN else Certainty.KEPT)
+            edit.raise_certainty(
+                copy.ids(rows), Certainty.CONFIRMED if decision.merge and len(rows) <= SHOWN else Certainty.KEPT
+            )
     if not decision.merge:
         edit.refuse(copy.ids(smaller), int(person[anchor[0]]))
 
 
-def _faces_in(catalogue: Catalogue, folder: Path) -> list[int]:
-    sql = "SELECT id FROM faces WHERE photo IN (SELECT photo FROM files WHERE path >= ? AND path < ?)"
+def _faces_in(store: Store, folder: Path) -> list[int]:
     spellings = {os.fsencode(folder.absolute()), os.fsencode(folder.resolve())}
-    return [face for spelling in spellings for face in catalogue.column(sql, *path_range(spelling))]
+    return [face for spelling in spellings for face in store.faces.in_folder(spelling)]

@@ -1,1 +1,1 @@
-"""From files on disk to photos and faces in the catalogue."""
+"""Bring the library up to date with the files on disk, or with another model pack."""

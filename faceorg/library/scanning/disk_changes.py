@@ -1,12 +1,15 @@
-"""How the folders on disk differ from the catalogue. Nothing is opened, and nothing is written."""
+"""Work out how the folders on disk differ from the library. No file is opened, and nothing is written."""
 
 import os
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from faceorg.library.store.database import Catalogue
-from faceorg.photos.walk import Exclusions, Passed, PhotoFile, Unreachable, prefixes, stem_of, walk
+from faceorg.library.records import PhotoId, Stage
+from faceorg.library.store.files import FileRow
+from faceorg.library.store.store import Store
+from faceorg.photos.walk import Exclusions, LeftOut, PhotoFile, Unreachable, is_walked, prefixes, stem_of, walk
 from faceorg.progress import Progress
 
 _REPORT_EVERY = 500  # files
@@ -17,47 +20,50 @@ class DiskChanges:
     changed: list[PhotoFile] = field(default_factory=list)  # new ones included
     retagged: list[PhotoFile] = field(default_factory=list)  # only a sidecar has changed
     gone: list[bytes] = field(default_factory=list)  # known files that are deleted or now left out
-    replaced: dict[bytes, int] = field(default_factory=dict)  # the photo whose place a changed file has taken
+    replaced: dict[bytes, PhotoId] = field(default_factory=dict)  # the photo whose place a changed file has taken
     problems: list[Unreachable] = field(default_factory=list)
-    passed: dict[str, list[bytes]] = field(default_factory=lambda: {k: [] for k in ("video", "placeholder", "twin")})
-    empty: list[bytes] = field(default_factory=list)  # folders
+    left_out: defaultdict[str, list[bytes]] = field(default_factory=lambda: defaultdict(list))  # by `LeftOut.kind`
     unchanged: int = 0
 
 
-def survey(catalogue: Catalogue, roots: Sequence[Path], progress: Progress, *, full: bool) -> DiskChanges:
-    """With `full`, every file counts as changed."""
-    exclusions = Exclusions(catalogue.setting("exclusions", []))
-    unseen = {row[0]: row for row in catalogue.rows("SELECT path, size, modified, sidecars, photo, problem FROM files")}
+def changes_in(store: Store, roots: Sequence[Path], progress: Progress, *, full: bool) -> DiskChanges:
+    """Compare these folders, and all inside them, with the library. With `full`, every file counts as changed."""
+    exclusions, tops = Exclusions(store.setting("exclusions", [])), [os.fsencode(root) for root in roots]
+    unseen = {row.path: row for top in tops for row in store.files.in_folder(top)}
     found = DiskChanges()
     for count, file in enumerate(walk(roots, exclusions)):
         if count % _REPORT_EVERY == 0:
-            progress("Looking for photos", count, 0)
+            progress(Stage.LOOKING, count, 0)
         if isinstance(file, PhotoFile):
-            row = unseen.pop(file.path, None)
-            if row is None or full or row[1] != file.size or row[2] != file.modified:
-                found.changed.append(file)
-                if row and row[4]:
-                    found.replaced[file.path] = row[4]
-            elif row[5]:
-                found.problems.append(Unreachable(file.path, row[5]))
-            else:
-                found.unchanged += 1
-                if row[3] != file.sidecars:
-                    found.retagged.append(file)
-        elif isinstance(file, Passed):
-            found.passed.get(file.kind, found.empty).append(file.path)
+            _compare(file, unseen.pop(file.path, None), found, full=full)
+        elif isinstance(file, LeftOut):
+            found.left_out[file.kind].append(file.path)
         else:
             found.problems.append(file)
-    found.gone = _gone(catalogue, found, list(unseen), [os.fsencode(root) for root in roots], exclusions)
+    found.gone = _gone(store, found, unseen, tops, exclusions)
     # A RAW file and its JPEG, or a photo and its conversion, take each other's place.
-    if photos := {stem_of(path): unseen[path][4] for path in found.gone if unseen[path][4]}:
-        heirs = {file.path: photos[stem] for file in found.changed if (stem := stem_of(file.path)) in photos}
-        found.replaced = heirs | found.replaced
+    if photos := {stem_of(path): photo for path in found.gone if (photo := unseen[path].photo)}:
+        successors = {file.path: photos[stem] for file in found.changed if (stem := stem_of(file.path)) in photos}
+        found.replaced = successors | found.replaced
     return found
 
 
+def changes_at(store: Store, paths: Iterable[Path], progress: Progress) -> DiskChanges:
+    """Compare only the folders of these paths. A folder that a whole scan would not enter is not entered."""
+    roots = [Path(os.fsdecode(root)) for root in store.folders.all()]
+    exclusions, folders = Exclusions(store.setting("exclusions", [])), set()
+    for path in map(Path.absolute, paths):
+        for root in roots:
+            inside = [place for place in (path, *path.parents) if place.is_relative_to(root)]
+            folder = next((place for place in inside if place == root or os.path.isdir(place)), None)  # noqa: PTH112
+            if folder and is_walked(folder, root, exclusions):
+                folders.add(folder)
+    outermost = [folder for folder in folders if folders.isdisjoint(folder.parents) or folder in roots]
+    return changes_in(store, outermost, progress, full=False)
+
+
 def is_gone(path: bytes) -> bool:
-    """Whether it certainly does not exist. Any other failure to look leaves the question open."""
+    """Return whether a path certainly does not exist. Any other failure to look leaves the question open."""
     try:
         os.stat(path)  # noqa: PTH116 (pathlib takes no bytes)
     except OSError as error:
@@ -65,29 +71,39 @@ def is_gone(path: bytes) -> bool:
     return False
 
 
+def _compare(file: PhotoFile, row: FileRow | None, found: DiskChanges, *, full: bool) -> None:
+    if row is None or full or row.size != file.size or row.modified != file.modified:
+        found.changed.append(file)
+        if row and row.photo:
+            found.replaced[file.path] = row.photo
+    elif row.problem:
+        found.problems.append(Unreachable(file.path, row.problem))
+    else:
+        found.unchanged += 1
+        if row.sidecars != file.sidecars:
+            found.retagged.append(file)
+
+
 def _gone(
-    catalogue: Catalogue, found: DiskChanges, unseen: list[bytes], roots: list[bytes], exclusions: Exclusions
+    store: Store, found: DiskChanges, unseen: dict[bytes, FileRow], roots: list[bytes], exclusions: Exclusions
 ) -> list[bytes]:
-    """A folder that is unreachable or empty, as an unplugged drive's is, says nothing about the files in it."""
-    doubtful = [problem.path for problem in found.problems] + found.passed["placeholder"] + found.empty
-    doubtful += filter(is_gone, catalogue.column("SELECT path FROM folders"))
-    doubts, twins, inside = {os.path.normpath(path) for path in doubtful}, set(found.passed["twin"]), prefixes(roots)
-    gone, empty = [], set(found.empty)
-    for path in unseen:
-        # The innermost root, since a folder that was added by name overrules a pattern.
-        root = max((root for root in inside if path.startswith(root)), key=len, default=None)
-        if root is None:
-            continue
+    """Pick the unseen files to drop. Those in an unreachable or empty folder stay: it may be a drive."""
+    empty, twins = set(found.left_out["empty"]), set(found.left_out["twin"])
+    doubtful = [*(problem.path for problem in found.problems), *found.left_out["placeholder"], *empty]
+    doubtful += filter(is_gone, store.folders.all())
+    doubts, inside, gone = {os.path.normpath(path) for path in doubtful}, prefixes(roots), []
+    for path, row in unseen.items():
+        # The innermost root counts, since a folder that was added by name overrules a pattern.
+        root = max((root for root in inside if path.startswith(root)), key=len)
         left_out = path in twins or (exclusions and exclusions.cover(path, root))
-        spare = _is_within(path, empty) and _has_copy(catalogue, path)
+        spare = _is_within(path, empty) and _has_copy(store, row)
         if left_out or spare or (not _is_within(path, doubts) and is_gone(path)):
             gone.append(path)
     return gone
 
 
-def _has_copy(catalogue: Catalogue, path: bytes) -> bool:
-    sql = "SELECT path FROM files WHERE photo = (SELECT photo FROM files WHERE path = ?)"
-    return not all(map(is_gone, catalogue.column(sql, path)))
+def _has_copy(store: Store, row: FileRow) -> bool:
+    return bool(row.photo and not all(is_gone(file.path) for file in store.files.of_photos([row.photo])))
 
 
 def _is_within(path: bytes, places: set[bytes]) -> bool:

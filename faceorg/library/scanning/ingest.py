@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from faceorg.errors import FaceorgError
+from faceorg.library.open_library import OpenLibrary
+from faceorg.library.records import Change, PhotoId, Stage
 from faceorg.library.scanning.disk_changes import DiskChanges, is_gone
 from faceorg.library.scanning.file_index import FileIndex
-from faceorg.library.scanning.reading import Problem, Read, Reading, Searched, Wanted, read_all
-from faceorg.library.scanning.storing import INCOMPLETE, Stored, store
-from faceorg.library.store.database import AMONG, Catalogue, listed
-from faceorg.library.store.thumbnails import Thumbnails
+from faceorg.library.scanning.reading import Read, Reading, Searched, Wanted, read_all
+from faceorg.library.scanning.storing import INCOMPLETE, Stored, store_photo
+from faceorg.photos.picture import Problem
 from faceorg.photos.walk import PhotoFile, Unreachable
 from faceorg.progress import Progress
 from faceorg.vision.packs.packs import Networks
@@ -25,31 +26,23 @@ _BATCH_FILES = 200
 
 
 class Ingest:
-    """It adds to the survey's `problems` and `unchanged`."""
+    """It adds to the `problems` and the `unchanged` count of the disk changes that it is given."""
 
     def __init__(
-        self,
-        catalogue: Catalogue,
-        thumbnails: Thumbnails,
-        holdings: FileIndex,
-        found: DiskChanges,
-        networks: Networks,
-        *,
-        full: bool,
+        self, library: OpenLibrary, index: FileIndex, found: DiskChanges, networks: Networks, *, full: bool
     ) -> None:
-        self._catalogue, self._thumbnails, self._holdings = catalogue, thumbnails, holdings
+        self._library, self._store, self._index = library, library.store, index
         self._found, self._networks = found, networks
-        sql = f"SELECT content FROM photos WHERE NOT id {AMONG}"
-        self._known = set(catalogue.column(sql, listed(catalogue.setting(INCOMPLETE, []))))
+        self._known = library.store.photos.contents(leaving_out=library.store.setting(INCOMPLETE, []))
         self._hashes = {_hash(content) for content in self._known}
         self._searched = set() if full else self._known
         self._later: list[PhotoFile] = []
-        self._leaving = set(found.gone)  # files that no longer hold the photo that the catalogue says
+        self._leaving = set(found.gone)  # files that no longer hold the photo that the library says
         self._redrawn: list[tuple[Stored, bytes]] = []
         self._photos = self._faces = self._done = 0
 
     def run(self, progress: Progress) -> tuple[int, int]:
-        """Gives the number of photos searched, and of the faces in them."""
+        """Return the number of photos searched, and of the faces in them."""
         self._read(self._found.changed, self._is_wanted_first, progress)
         if later := self._later[:]:
             self._read(later, lambda _, content: content not in self._searched, progress)
@@ -63,7 +56,7 @@ class Ingest:
     def _read(self, files: Sequence[PhotoFile], wanted: Wanted, progress: Progress) -> None:
         batch: list[tuple[PhotoFile, Reading]] = []
         due, total = time.monotonic() + _BATCH_SECONDS, len(self._found.changed)
-        progress("Finding faces", self._done, total)
+        progress(Stage.FINDING_FACES, self._done, total)
         try:
             with closing(read_all(files, wanted, self._networks)) as readings:
                 for file, reading in readings:
@@ -77,69 +70,73 @@ class Ingest:
                         full, batch = batch, []
                         self._write(full)
                         due = time.monotonic() + _BATCH_SECONDS
-                    progress("Finding faces", self._done, total)
+                    progress(Stage.FINDING_FACES, self._done, total)
         finally:
             self._write(batch)
 
     def _write(self, batch: Sequence[tuple[PhotoFile, Reading]]) -> None:
-        with self._catalogue.transaction():
+        with self._store.transaction():
             for file, reading in batch:
                 if isinstance(reading, Problem):
                     self._found.problems.append(Unreachable(file.path, reading.reason))
                     if reading.lasting:
-                        self._holdings.record_problem(file, reading.reason)
+                        self._index.record_problem(file, reading.reason)
                 else:
                     self._keep(file, reading)
         while self._redrawn:
             stored, thumbnail = self._redrawn.pop()
-            self._thumbnails.store(stored.photo, thumbnail, stored.portraits)
-            self._thumbnails.discard_faces(stored.turned)
+            self._library.thumbnails.store(stored.photo, thumbnail, stored.thumbnails.items())
+            self._library.thumbnails.discard_faces(stored.outdated)
+            faces = frozenset([*stored.thumbnails, *stored.outdated])
+            self._store.announce(Change(boxes=faces, photos=frozenset([stored.photo])))
 
     def _keep(self, file: PhotoFile, read: Read) -> None:
         # Asked again here, because a copy may have been stored since the file was read.
-        photo = self._catalogue.value("SELECT id FROM photos WHERE content = ?", read.content)
+        photo = self._store.photos.with_content(read.content)
         if read.searched and (photo is None or read.content not in self._searched):
-            photo = self._store(file, read.content, read.searched)
+            photo = self._store_searched(file, read.content, read.searched)
         elif photo is None:  # another scan has changed it meanwhile
             return
         else:
             self._found.unchanged += 1
-        self._holdings.record(file, photo, read.orientation, read.xmp)
+        self._index.record(file, photo, read.orientation, read.xmp)
         self._leaving.discard(file.path)
         # The photo may have moved here from a folder that this scan does not walk.
-        self._holdings.forget(path for path in self._holdings.paths(photo) if path != file.path and is_gone(path))
+        self._index.drop(path for path in self._index.paths(photo) if path != file.path and is_gone(path))
 
-    def _store(self, file: PhotoFile, content: str, searched: Searched) -> int:
+    def _store_searched(self, file: PhotoFile, content: str, searched: Searched) -> PhotoId:
         if searched.faces:
             self._claim_network()
         earlier = self._earlier(file, content)
-        stored = store(self._catalogue, self._thumbnails, content, searched, earlier)
+        stored = store_photo(self._library, content, searched, earlier)
         if earlier:  # until the commit, the old thumbnail is what tells how the photo was turned
             self._redrawn.append((stored, searched.thumbnail))
         else:  # before the commit, so that a face never shows without its thumbnail
-            self._thumbnails.store(stored.photo, searched.thumbnail, stored.portraits)
+            self._library.thumbnails.store(stored.photo, searched.thumbnail, stored.thumbnails.items())
+            if content in self._known:
+                self._store.announce(Change(boxes=frozenset(stored.thumbnails)))
         self._searched.add(content)
         self._photos += 1
         self._faces += len(searched.faces)
         return stored.photo
 
-    def _earlier(self, file: PhotoFile, content: str) -> int | None:
-        """A photo with no file left, that had the same pixels under another orientation tag, or this file's place."""
+    def _earlier(self, file: PhotoFile, content: str) -> PhotoId | None:
+        """Return a photo with no file left that had this file's place, or its pixels under another orientation tag."""
         if file.path not in self._leaving:
             return None
-        sql = "SELECT id FROM photos WHERE content BETWEEN ? AND ? AND content != ?"
-        retagged = self._catalogue.column(sql, f"{_hash(content)}/1", f"{_hash(content)}/8", content)
+        photos = self._store.photos
+        retagged = [one for one in photos.with_content_prefix(f"{_hash(content)}/") if photos[one].content != content]
         for photo in filter(None, [*retagged, self._found.replaced.get(file.path)]):
-            if all(path in self._leaving or is_gone(path) for path in self._holdings.paths(photo)):
-                return int(photo)
+            if all(path in self._leaving or is_gone(path) for path in self._index.paths(photo)):
+                return photo
         return None
 
     def _claim_network(self) -> None:
-        model = self._catalogue.setting("model")
+        model = self._store.setting("model")
         if model is None:
-            self._catalogue.set_setting("model", self._networks.name)
+            self._store.set_setting("model", self._networks.name)
         elif model != self._networks.name:
-            raise FaceorgError(f"The library {self._catalogue.folder} changed to the network {model!r}. Scan again.")
+            raise FaceorgError(f"The library {self._store.folder} changed to the network {model!r}. Scan again.")
 
 
 def _hash(content: str) -> str:

@@ -8,124 +8,102 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from faceorg.errors import FaceorgError
+from faceorg.library.importing.album_files import CONTENT_PREFIX
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import PackChange
-from faceorg.library.scanning.reembed_photo import Embedded, KnownFace, Reembedder, Task
-from faceorg.library.store.database import AMONG, Catalogue, listed
-from faceorg.library.store.thumbnails import Thumbnails
+from faceorg.library.scanning.reembed_photo import Embedded, Reembedder, Task
+from faceorg.library.store.store import Store
 from faceorg.progress import Progress
 from faceorg.vision.packs import packs
 
 _STAGE = "Describing the faces again"
 _BATCH = 32  # photos
-_TO_DO = "faces LEFT JOIN embeddings ON face = id WHERE id NOT IN (SELECT face FROM next_embeddings)"
-# A face whose landmarks changed while it was being done, as when its photo is rotated, is left to be done again.
-_KEEP = """INSERT OR REPLACE INTO next_embeddings
-           SELECT id, ?, ? FROM faces LEFT JOIN embeddings ON face = id WHERE id = ? AND landmarks IS ?"""
 
 
-def change_pack(
-    catalogue: Catalogue,
-    thumbnails: Thumbnails,
-    choice: packs.Choice,
-    models: Path | None,
-    accept_terms: bool,
-    progress: Progress,
-) -> PackChange:
-    catalogue.require_writable()
-    _require_pixels(catalogue)
-    networks = packs.obtain(choice, models, accept_terms, progress)
-    reembedder = Reembedder(networks, thumbnails)
-    if not _begin(catalogue, networks.name):
+def change_pack(library: OpenLibrary, choice: packs.Choice, accept_terms: bool, progress: Progress) -> PackChange:
+    store = library.store
+    store.require_writable()
+    _require_pixels(store)
+    networks = packs.obtain(choice, library.models, accept_terms, progress)
+    reembedder = Reembedder(networks, library.thumbnails)
+    if not _begin(store, networks.name):
         return PackChange(networks.name, 0, 0)
-    while (change := _switch(catalogue, networks.name)) is None:
-        _work(catalogue, networks.name, reembedder, progress)
+    while (change := _switch(store, networks.name)) is None:
+        _work(store, networks.name, reembedder, progress)
     return change
 
 
-def _require_pixels(catalogue: Catalogue) -> None:
-    if catalogue.value("SELECT 1 FROM photos WHERE content GLOB 'album:*' LIMIT 1"):
+def _require_pixels(store: Store) -> None:
+    if store.photos.with_content_prefix(CONTENT_PREFIX):
         raise FaceorgError(
-            f"The library {catalogue.folder} has faces from an album file. They have no pixels, so they cannot be "
+            f"The library {store.folder} has faces from an album file. They have no pixels, so they cannot be "
             "embedded by another pack."
         )
 
 
-def _begin(catalogue: Catalogue, name: str) -> bool:
-    """Whether there is anything to change. Asking for the present pack gives up an unfinished change."""
-    with catalogue.transaction():
-        resumed = catalogue.setting("next_model") == name
-        catalogue.run("DELETE FROM next_embeddings WHERE vector IS NULL OR NOT ?", resumed)
-        changes: bool = catalogue.setting("model") != name
-        catalogue.set_setting("next_model", name if changes else None)
+def _begin(store: Store, name: str) -> bool:
+    """Return whether there is anything to change. Asking for the present pack gives up an unfinished change."""
+    with store.transaction():
+        store.next_embeddings.start(resume=store.setting("next_model") == name)
+        changes: bool = store.setting("model") != name
+        store.set_setting("next_model", name if changes else None)
         return changes
 
 
-def _work(catalogue: Catalogue, name: str, reembedder: Reembedder, progress: Progress) -> None:
-    with catalogue.transaction(write=False):
-        total = catalogue.value("SELECT count(*) FROM faces")
-        done = total - catalogue.value(f"SELECT count(*) FROM {_TO_DO}")
-        photos = catalogue.column(f"SELECT DISTINCT photo FROM {_TO_DO} ORDER BY photo")
+def _work(store: Store, name: str, reembedder: Reembedder, progress: Progress) -> None:
+    with store.transaction(write=False):
+        total, photos = store.faces.total(), store.next_embeddings.pending_photos()
+        done = total - store.next_embeddings.count_pending()
     progress(_STAGE, done, total)
     pool = ThreadPoolExecutor(os.cpu_count(), "faceorg-reembed")
     try:
         for start in range(0, len(photos), _BATCH):
             results: list[Embedded] = []
             try:
-                for faces in pool.map(reembedder, _tasks(catalogue, photos[start : start + _BATCH])):
+                for faces in pool.map(reembedder, _tasks(store, photos[start : start + _BATCH])):
                     results += faces
                     done += len(faces)
                     progress(_STAGE, min(done, total), total)
             finally:
-                _store(catalogue, name, results)
+                _keep(store, name, results)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _tasks(catalogue: Catalogue, photos: Sequence[int]) -> list[Task]:
-    tasks = []
-    with catalogue.transaction(write=False):
-        for photo, width, height in catalogue.rows(
-            f"SELECT id, width, height FROM photos WHERE id {AMONG}", listed(photos)
-        ):
-            files = catalogue.rows("SELECT path, size, modified FROM files WHERE photo = ?", photo)
-            sql = f"SELECT id, landmarks, drawn, x, y, width, height FROM {_TO_DO} AND photo = ?"
-            faces = [KnownFace(row[0], row[1], row[2], row[3:]) for row in catalogue.rows(sql, photo)]
-            tasks.append(Task((width, height), files, faces))
-    return tasks
+def _tasks(store: Store, photos: Sequence[int]) -> list[Task]:
+    with store.transaction(write=False):
+        return [
+            Task(row.size, store.files.of_photos([row.id]), store.next_embeddings.pending_in(row.id))
+            for row in filter(None, map(store.photos.get, photos))
+        ]
 
 
-def _store(catalogue: Catalogue, name: str, results: Sequence[Embedded]) -> None:
-    rows = [
-        (None if vector is None else vector.astype("<f4").tobytes(), landmarks, face.id, face.landmarks)
-        for face, vector, landmarks in results
-    ]
-    with catalogue.transaction():
-        _require_still_wanted(catalogue, name)
-        catalogue.run_many(_KEEP, rows)
+def _keep(store: Store, name: str, results: Sequence[Embedded]) -> None:
+    with store.transaction():
+        _require_still_wanted(store, name)
+        for result in results:
+            store.next_embeddings.put(*result)
 
 
-def _switch(catalogue: Catalogue, name: str) -> PackChange | None:
-    """None while there are faces to do."""
-    with catalogue.transaction():
-        _require_still_wanted(catalogue, name)
-        _require_pixels(catalogue)
-        if catalogue.value(f"SELECT 1 FROM {_TO_DO} LIMIT 1"):
+def _switch(store: Store, name: str) -> PackChange | None:
+    """Make the new embeddings the library's, or return None while there are faces to do."""
+    with store.transaction():
+        _require_still_wanted(store, name)
+        _require_pixels(store)
+        if store.next_embeddings.count_pending():
             return None
-        [(faces, tried)] = catalogue.rows("SELECT count(vector), count(*) FROM next_embeddings")
-        if not faces and catalogue.value("SELECT 1 FROM embeddings LIMIT 1"):
+        faces = store.next_embeddings.embedded()
+        if not faces and store.embeddings.last_face():
             raise FaceorgError(f"No face could be embedded by {name}, so the pack is unchanged. Are the photos there?")
-        catalogue.run("DELETE FROM embeddings")
-        columns = "face, vector, landmarks"
-        catalogue.run(f"INSERT INTO embeddings ({columns}) SELECT {columns} FROM next_embeddings WHERE vector NOT NULL")
-        catalogue.run("DELETE FROM next_embeddings")
-        catalogue.set_setting("model", name)
-        catalogue.set_setting("next_model", None)
-        return PackChange(name, faces, tried - faces)
+        store.next_embeddings.adopt()
+        store.set_setting("model", name)
+        store.set_setting("next_model", None)
+        store.announce(store.faces.change(faces))
+        return PackChange(name, len(faces), store.faces.total() - len(faces))
 
 
-def _require_still_wanted(catalogue: Catalogue, name: str) -> None:
-    if catalogue.setting("next_model") != name:
-        raise FaceorgError(f"Another change of pack in the library {catalogue.folder} took over from this one.")
+def _require_still_wanted(store: Store, name: str) -> None:
+    if store.setting("next_model") != name:
+        raise FaceorgError(f"Another change of pack in the library {store.folder} took over from this one.")

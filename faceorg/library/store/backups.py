@@ -1,4 +1,4 @@
-"""Rotating copies of the catalogue, in the library's `backups` folder.
+"""Rotating copies of the library's database, in its `backups` folder.
 
 - A copy gets its name only once it is whole and has passed every check, and only then is an older one deleted.
 - Numbers only grow, so the order does not depend on the clock.
@@ -6,20 +6,18 @@
 """
 
 import logging
-import os
 import re
-import secrets
 import sqlite3
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from faceorg.errors import FaceorgError
-from faceorg.files import put_in_place
+from faceorg.errors import FaceorgError, explained
+from faceorg.files import put_in_place, temporary_file
 from faceorg.library.store import check
+from faceorg.library.store.connection import connect, reading
 
 INTERVAL = 30 * 60  # seconds between backups, at least
 _KEEP = 3  # of the latest backups, of days and of weeks
@@ -38,7 +36,7 @@ class Backup:
 
 
 def listing(folder: Path) -> list[Backup]:
-    """The library's backups, newest first."""
+    """Return the library's backups, newest first."""
     found = []
     for path in (folder / "backups").glob("*.db"):
         if name := _NAME.fullmatch(path.name):
@@ -48,9 +46,9 @@ def listing(folder: Path) -> list[Backup]:
 
 
 def make(file: Path, *, format_left: int | None = None) -> Backup:
-    """Back up a catalogue file. Other connections may go on writing to it."""
+    """Back up a database file. Other connections may go on writing to it."""
     folder = file.parent / "backups"
-    try:
+    with explained(f"The library {file.parent} was not backed up", also=(sqlite3.DatabaseError,)):
         folder.mkdir(mode=0o700, exist_ok=True)
         with copied(file, folder) as copy:
             if faults := check.faults(copy):
@@ -61,13 +59,10 @@ def make(file: Path, *, format_left: int | None = None) -> Backup:
             put_in_place(copy, path)
         _rotate(listing(file.parent))
         return Backup(number, path, path.stat().st_mtime, format_left is not None)
-    except (sqlite3.DatabaseError, OSError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise FaceorgError(f"The library {file.parent} was not backed up: {cause}.") from error
 
 
 def keep_up(file: Path, warn: Callable[[str], object] = _log.warning) -> None:
-    """Back up if the user has worked since the last backup, and that is old enough. Failing only warns."""
+    """Back up if the user has worked since the last backup, and that is old enough. A failure only warns."""
     try:
         last = next(iter(listing(file.parent)), None)
         if last and abs(time.time() - last.made) < INTERVAL:
@@ -79,56 +74,31 @@ def keep_up(file: Path, warn: Callable[[str], object] = _log.warning) -> None:
 
 
 @contextmanager
-def kept_up(file: Path, warn: Callable[[str], object], every: float = 60) -> Iterator[None]:
-    """`keep_up` on a thread of its own, every so many seconds and at the end. It gives each warning once."""
-    ended, warned = threading.Event(), set[str]()
-
-    def warn_once(message: str) -> None:
-        if message not in warned:
-            warned.add(message)
-            warn(message)
-
-    def watch() -> None:
-        while not ended.wait(INTERVAL if warned else every):
-            keep_up(file, warn_once)
-        keep_up(file)
-
-    thread = threading.Thread(target=watch, name="faceorg backups")
-    thread.start()
-    try:
-        yield
-    finally:
-        ended.set()
-        thread.join()
-
-
-@contextmanager
 def copied(file: Path, folder: Path) -> Iterator[Path]:
-    """A private copy in one file, which is deleted unless it is moved away."""
+    """Yield a private copy of a database, in one file. It is deleted at the end, unless it has been moved away."""
     for left in folder.glob(".copy-*"):  # by a process that was killed
         with suppress(FileNotFoundError):
             if time.time() - left.stat().st_mtime > INTERVAL:
                 left.unlink()
-    copy = folder / f".copy-{secrets.token_hex(6)}"
-    os.close(os.open(copy, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    try:
-        with check.reading(file) as source, closing(sqlite3.connect(copy)) as target:
-            source.backup(target)
-            target.execute("PRAGMA journal_mode = DELETE")
-        yield copy
-    finally:
-        for left in folder.glob(f"{copy.name}*"):
-            left.unlink(missing_ok=True)
+    with temporary_file(folder, prefix=".copy-", mode=0o600) as copy:
+        try:
+            with reading(file) as source, closing(connect(copy)) as target:
+                source.backup(target)
+                target.execute("PRAGMA journal_mode = DELETE")
+            yield copy
+        finally:
+            for log in folder.glob(f"{copy.name}-*"):
+                log.unlink(missing_ok=True)
 
 
 def corrections_in(file: Path) -> int | None:
-    """How many are in force. None if the file cannot say."""
+    """Return how many corrections are in force in a database file, or None if it cannot be read."""
     return int(work[1]) if (work := _work(file)) else None
 
 
 def _work(file: Path) -> tuple[int | None, float] | None:
     try:
-        with check.reading(file) as db:
+        with reading(file) as db:
             last, in_force = db.execute(_WORK).fetchone()
     except (sqlite3.DatabaseError, OSError):
         return None

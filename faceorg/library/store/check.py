@@ -1,75 +1,49 @@
-"""Looking for damage in a catalogue file. It need not open as a library, and nothing is written to it."""
+"""Look for damage in a library's database. It need not open as a library, and nothing is written to it."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from faceorg.errors import FaceorgError
+from faceorg.errors import FaceorgError, cause
 from faceorg.library.store import schema
-from faceorg.library.store.paths import writable
+from faceorg.library.store.connection import reading
 
-APPLICATION_ID = 0x46616365  # "Face"
-PATIENCE = 60.0  # seconds to wait for another writer
 _BATCH = 4096  # embeddings in memory at once
 
 _RULES = {
     "Faces in a person that refuses them": "faces JOIN refusals ON face = id AND refusals.person = faces.person",
     "Faces that are both dismissed and in a person": "faces WHERE dismissed AND person IS NOT NULL",
-    "Faces that are confirmed as nobody": "faces WHERE hold > 0 AND person IS NULL",
+    "Faces that are confirmed as nobody": "faces WHERE certainty > 0 AND person IS NULL",
     "Corrections that are in force after an undone one": """corrections
         WHERE NOT undone AND id > (SELECT min(id) FROM corrections WHERE undone)""",
     "Corrections that cannot be read": "corrections WHERE NOT json_valid(faces)",
     "Changes that cannot be undone": "changes WHERE NOT json_valid(keys)",
-    "Examples that cannot be read": "examples WHERE NOT json_valid(guest) OR NOT json_valid(host)",
+    "Examples that cannot be read": "examples WHERE NOT json_valid(smaller) OR NOT json_valid(larger)",
     "Settings that cannot be read": "settings WHERE NOT json_valid(value)",
 }
 """Rows that must not exist."""
 
 
-@contextmanager
-def reading(file: Path) -> Iterator[sqlite3.Connection]:
-    """One consistent view. It neither folds a write-ahead log into the file, nor leaves a new one behind."""
-    if Path(f"{file}-wal").exists():
-        mode = "mode=ro"
-    elif writable(file, file.parent):
-        mode = "mode=rw"
-    else:
-        mode = "immutable=1"
-    address = f"{file.absolute().as_uri()}?{mode}"
-    with closing(sqlite3.connect(address, timeout=PATIENCE, uri=True, isolation_level=None)) as db:
-        db.execute("BEGIN")
-        yield db
-
-
 def faults(file: Path) -> list[str]:
-    """A sentence for each thing that is wrong. A file of an older format gets SQLite's own checks alone."""
+    """Return a sentence for each thing that is wrong. A file of an older format gets only SQLite's checks."""
     try:
         if not file.stat().st_size:
             return [f"{file.name} is empty."]
         with reading(file) as db:
-            if _value(db, "PRAGMA application_id") != APPLICATION_ID:
-                return [f"{file.name} is not a faceorg catalogue."]
-            found = _value(db, "PRAGMA user_version")
-            refuse_newer(file.parent, found)
+            if _value(db, "PRAGMA application_id") != schema.APPLICATION_ID:
+                return [f"{file.name} is not a faceorg library."]
+            found = schema.format_of(db, file)
             if (damage := list(_storage(db))) or found < len(schema.MIGRATIONS):
                 return damage
             return [*_rules(db), *_embeddings(db)]
-    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-        return [f"{file.name} cannot be read: {error}."]
-    except OSError as error:
-        return [f"{file.name} cannot be read: {error.strerror or error}."]
-
-
-def refuse_newer(folder: Path, found: int) -> None:
-    if found > len(schema.MIGRATIONS):
-        raise FaceorgError(f"The library {folder} has format {found}, from a newer faceorg. Upgrade to open it.")
+    except (sqlite3.DatabaseError, UnicodeDecodeError, OSError) as error:
+        return [f"{file.name} cannot be read: {cause(error)}."]
 
 
 def policy_faults(file: Path) -> list[str]:
-    """Of the policies that a sound catalogue has kept."""
+    """Return a sentence for each learned policy whose file is lost or damaged. The database must be sound."""
     from faceorg.grouping.policies.files import read_policy
 
     with reading(file) as db:

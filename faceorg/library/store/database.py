@@ -1,57 +1,50 @@
-"""The SQLite file of a library: opening, migrating and transactions.
-
-A `Catalogue` is one connection, for one thread at a time. Other threads and processes open their own.
-"""
+"""One connection to a library's database: opening it, transactions, and telling listeners what was committed."""
 
 import json
 import sqlite3
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from faceorg.errors import FaceorgError
+from faceorg.errors import FaceorgError, cause
+from faceorg.library.records import Change
 from faceorg.library.store import backups, schema
-from faceorg.library.store.check import APPLICATION_ID, PATIENCE, refuse_newer
+from faceorg.library.store.connection import AMONG, connect, error_code, listed, use_log
 from faceorg.library.store.lock import LibraryLock
 from faceorg.library.store.paths import writable
 
 FILE_NAME = "library.db"
 _RESTORE = "`faceorg check` looks for damage, and `faceorg check --restore` goes back to a backup."
-
-AMONG = "IN (SELECT value FROM json_each(?))"
-"""SQL that tests against the list of ids made by `listed`, however long it is."""
-
-HAS_FACES = "EXISTS (SELECT 1 FROM faces WHERE person = people.id)"
-"""SQL that tests whether a row of `people` exists as a person."""
-
-
-def listed(ids: Iterable[int]) -> str:
-    return json.dumps([int(one) for one in ids])
+_ADVICE = {
+    sqlite3.SQLITE_CORRUPT: _RESTORE,
+    sqlite3.SQLITE_NOTADB: _RESTORE,
+    sqlite3.SQLITE_FULL: "Finished work is kept. Free some space, and try again.",
+    sqlite3.SQLITE_IOERR: "Finished work is kept. Is the disk full, or unplugged?",
+    sqlite3.SQLITE_BUSY: "Another program is writing to it. Try again when that has finished.",
+}
 
 
-class Catalogue:
+class Database:
+    """It serves one thread at a time. Other threads and processes open their own."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.file = folder / FILE_NAME
-        with self.explained():
+        self.listeners: list[Callable[[Change], None]] = []
+        self._unannounced: list[Change] = []
+        with self.explained(), ExitStack() as opened:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._presence = LibraryLock(folder)
-            try:
-                self._db = self._connect()
-            except BaseException:
-                self._presence.close()
-                raise
-        try:
-            self._migrate()
-        except BaseException:
-            self.close()
-            raise
+            opened.enter_context(closing(LibraryLock(folder)))
+            self._create()
+            self._db = opened.enter_context(closing(connect(self.file)))
+            if (found := schema.format_of(self._db, self.file)) < len(schema.MIGRATIONS):
+                self._upgrade(found, opened)
+            self._db.execute("PRAGMA foreign_keys = ON")
+            self._opened = opened.pop_all()
 
     def close(self) -> None:
-        self._db.close()
-        self._presence.close()
+        self._opened.close()
 
     @property
     def writable(self) -> bool:
@@ -73,11 +66,11 @@ class Catalogue:
         return [row[0] for row in self.rows(sql, *values)]
 
     def value(self, sql: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         return next(iter(self.column(sql, *values)), None)
 
     def run(self, sql: str, *values: object) -> int:
-        """Write, inside `transaction`. Gives the id of the row inserted, if any."""
+        """Write, inside a transaction. Return the id of the row inserted, if any."""
         return self._db.execute(sql, values).lastrowid or 0
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
@@ -91,14 +84,27 @@ class Catalogue:
         with self.transaction():
             self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
 
+    def delete_setting(self, key: str) -> None:
+        with self.transaction():
+            self.run("DELETE FROM settings WHERE key = ?", key)
+
+    def announce(self, change: Change) -> None:
+        """Tell the listeners of a change. Inside a transaction they hear of it after the commit, or not at all."""
+        if self.in_transaction:
+            self._unannounced.append(change)
+            return
+        for listener in self.listeners:
+            listener(change)
+
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
-        """All or nothing; with `write=False`, one consistent view. An inner transaction joins the outer."""
-        if self._db.in_transaction:
+        """Write all or nothing or, with `write=False`, read one consistent view. An inner one joins the outer."""
+        if self.in_transaction:
             yield
             return
         if write:
             self.require_writable()
+        changes = self._unannounced = []
         with self.explained():
             self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             try:
@@ -107,81 +113,61 @@ class Catalogue:
             except BaseException:
                 self._db.rollback()
                 raise
+        if change := Change.joined(changes):
+            self.announce(change)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
         """Turn the failures of the disk and of SQLite into a message that names the library."""
+        failure = f"Cannot use the library {self.folder}"
         try:
             yield
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # our own mistakes, not the user's
-        except sqlite3.DatabaseError as error:
-            raise FaceorgError(f"Cannot use the library {self.folder}: {error}. {_advice(error)}".strip()) from error
         except FileExistsError as error:
-            raise FaceorgError(f"Cannot use the library {self.folder}: it is a file, not a folder.") from error
-        except OSError as error:
-            raise FaceorgError(f"Cannot use the library {self.folder}: {error.strerror or error}.") from error
+            raise FaceorgError(f"{failure}: it is a file, not a folder.") from error
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise FaceorgError(f"{failure}: {cause(error)}. {_ADVICE.get(error_code(error), '')}".strip()) from error
 
-    def _connect(self) -> sqlite3.Connection:
-        # Starting afresh here would hide the loss, and in time rotate out every backup of the old catalogue.
+    def _create(self) -> None:
+        # Starting afresh here would hide the loss, and in time rotate out every backup of the old database.
         if not (self.file.exists() and self.file.stat().st_size) and backups.listing(self.folder):
-            raise FaceorgError(f"The catalogue {self.file} is missing or empty. {_RESTORE}")
+            raise FaceorgError(f"The database {self.file} is missing or empty. {_RESTORE}")
         if not self.file.exists():
             self.require_writable()
             self.file.touch(mode=0o600)
-        # With no write-ahead log to read, a reader need not create files beside the catalogue.
-        reading = "mode=ro" if Path(f"{self.file}-wal").exists() else "immutable=1"
-        mode = "mode=rw" if self.writable else reading
-        address = f"{self.file.absolute().as_uri()}?{mode}"
-        return sqlite3.connect(address, timeout=PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
 
-    def _format(self) -> int:
-        with self.transaction(write=False):
-            found: int = self.value("PRAGMA user_version")
-            if self.value("PRAGMA application_id") != APPLICATION_ID and self.value("SELECT 1 FROM sqlite_master"):
-                raise FaceorgError(f"{self.file} is another program's database, not a faceorg library.")
-        refuse_newer(self.folder, found)
-        return found
-
-    def _migrate(self) -> None:
-        found = self._format()
-        self.rows("PRAGMA foreign_keys = ON")
-        if found == len(schema.MIGRATIONS):
-            return
-        self.require_writable()
-        self._use_log()
-        if found:
-            backups.make(self.file, format_left=found)
-        with self.transaction():
-            for script in schema.MIGRATIONS[self._format() :]:  # another process may have got here first
-                for statement in script.split(";\n"):
-                    self.run(statement)
-            self.run(f"PRAGMA application_id = {APPLICATION_ID}")
-            self.run(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
-
-    def _use_log(self) -> None:
-        """SQLite does not wait for this lock, and two processes may be creating the library at once."""
-        deadline = time.monotonic() + PATIENCE
-        with self.explained():
-            while True:
-                try:
-                    self._db.execute("PRAGMA journal_mode = WAL").fetchall()
-                    return
-                except sqlite3.OperationalError as error:
-                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                        raise
-                time.sleep(0.01)
+    def _upgrade(self, found: int, opened: ExitStack) -> None:
+        if found and not self.writable:  # on a disc, say: a private copy is upgraded in memory, and only read
+            copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            self._db.backup(opened.enter_context(closing(copy)))
+            self._db = copy
+        else:
+            self.require_writable()
+            use_log(self._db)
+            if found:
+                backups.make(self.file, format_left=found)
+        schema.migrate(self._db, self.file)
 
 
-def _code(error: sqlite3.Error) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+class Table:
+    """The base of the classes that each hold the SQL for one group of tables. Call writers inside a transaction."""
 
+    name: ClassVar[str]
+    """The main table of the group."""
 
-def _advice(error: sqlite3.Error) -> str:
-    return {
-        sqlite3.SQLITE_CORRUPT: _RESTORE,
-        sqlite3.SQLITE_NOTADB: _RESTORE,
-        sqlite3.SQLITE_FULL: "Finished work is kept. Free some space, and try again.",
-        sqlite3.SQLITE_IOERR: "Finished work is kept. Is the disk full, or unplugged?",
-        sqlite3.SQLITE_BUSY: "Another program is writing to it. Try again when that has finished.",
-    }.get(_code(error), "")
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def insert(self, **values: object) -> int:
+        """Add a row to the main table, and return its id."""
+        if not values:
+            return self._db.run(f"INSERT INTO {self.name} DEFAULT VALUES")
+        marks = ", ".join("?" * len(values))
+        return self._db.run(f"INSERT INTO {self.name} ({', '.join(values)}) VALUES ({marks})", *values.values())
+
+    def update(self, ids: Iterable[int], **values: object) -> None:
+        """Set columns in these rows of the main table. A row that has the values already is not written."""
+        columns, marks = ", ".join(values), ", ".join("?" * len(values))
+        sql = f"UPDATE {self.name} SET ({columns}) = ({marks}) WHERE id {AMONG} AND ({columns}) IS NOT ({marks})"
+        self._db.run(sql, *values.values(), listed(ids), *values.values())

@@ -1,4 +1,4 @@
-"""Who has a library open. Each connection shares a lock on the folder, and a restore takes it alone.
+"""A lock on the library's folder. Every connection shares it, and a restore takes it alone.
 
 The system frees the lock of a process that dies. Windows needs none, since it refuses to move an open file.
 """
@@ -14,7 +14,7 @@ from faceorg.errors import FaceorgError
 
 class LibraryLock:
     def __init__(self, folder: Path, *, alone: bool = False) -> None:
-        """A connection waits for a restore to end. A restore does not wait."""
+        """Take the lock. A connection waits for a restore to end, but a restore fails if a connection is open."""
         self._release = None
         if sys.platform != "win32":
             import fcntl

@@ -1,4 +1,4 @@
-"""What the catalogue needs to know of a path."""
+"""Paths as the store keeps them, and what it needs to know of the files behind them."""
 
 import os
 from pathlib import Path
@@ -7,17 +7,17 @@ from faceorg.photos.walk import is_placeholder, prefixes
 
 
 def stored_path(stored: bytes) -> Path:
-    """Paths are stored as the file system's bytes."""
+    """Convert a stored path. They are kept as the file system's bytes, because a name need not be valid text."""
     return Path(os.fsdecode(stored))
 
 
 def writable(*paths: Path) -> bool:
-    """Permission bits count even for root: whoever cleared them wants the file left alone."""
+    """Return whether all may be written. Permission bits count even for root: someone cleared them on purpose."""
     return all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths)
 
 
 def as_scanned(stored: bytes, size: int, modified: int) -> bool:
-    """Whether the file is there with this size and time, and not only in the cloud."""
+    """Return whether the file is there with this size and time, and not only in the cloud."""
     try:
         now = stored_path(stored).stat()
     except OSError:
@@ -26,6 +26,6 @@ def as_scanned(stored: bytes, size: int, modified: int) -> bool:
 
 
 def path_range(folder: str | bytes) -> tuple[bytes, bytes]:
-    """The paths inside a folder sort from the first of these to just before the second."""
+    """Return two bounds. The paths inside the folder sort from the first to just before the second."""
     [start] = prefixes([os.fsencode(folder)])
     return start, start[:-1] + bytes([start[-1] + 1])

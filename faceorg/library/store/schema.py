@@ -1,8 +1,18 @@
-"""The catalogue's tables, as numbered migrations.
+"""The library's tables, as numbered migrations. docs/architecture.md has a picture of them as they are now.
 
-Migration n takes a library from format n - 1 to n, and a new library runs them all.
-Never edit one that has been released: add the next.
+- Migration n takes a library from format n - 1 to n, and a new library runs them all.
+- A migration is an SQL script, or a Python function of the connection. It must not commit.
+- Never edit one that has been released, not even its comments: add the next.
 """
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from faceorg.errors import FaceorgError
+
+APPLICATION_ID = 0x46616365  # "Face"
+Migration = str | Callable[[sqlite3.Connection], None]
 
 _FORMAT_1 = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -162,4 +172,71 @@ CREATE TABLE learnings (
 );
 """
 
-MIGRATIONS = (_FORMAT_1,)
+_FORMAT_2 = """
+ALTER TABLE faces RENAME COLUMN hold TO certainty;  -- records.Certainty
+ALTER TABLE faces RENAME COLUMN fresh TO needs_grouping;
+ALTER TABLE faces RENAME COLUMN absent TO file_missing;
+ALTER TABLE people RENAME COLUMN pinned TO user_edited;
+ALTER TABLE examples RENAME COLUMN guest TO smaller;
+ALTER TABLE examples RENAME COLUMN host TO larger;
+ALTER TABLE touches RENAME TO face_changes;
+ALTER TABLE blanks RENAME TO forgotten_boxes;
+DROP INDEX blanks_by_photo;
+CREATE INDEX forgotten_boxes_by_photo ON forgotten_boxes (photo);
+UPDATE changes SET field = 'certainty' WHERE field = 'hold';
+UPDATE changes SET field = 'needs_grouping' WHERE field = 'fresh';
+UPDATE changes SET field = 'merged_into' WHERE field = 'heir';
+
+-- The faces that lists show and totals count.
+CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
+"""
+
+MIGRATIONS: tuple[Migration, ...] = (_FORMAT_1, _FORMAT_2)
+
+
+def format_of(db: sqlite3.Connection, file: Path) -> int:
+    """Return the format of an open file, or 0 if it is empty. Refuse a newer library, and another program's file."""
+    sql = """SELECT user_version, application_id, EXISTS (SELECT 1 FROM sqlite_master)
+             FROM pragma_user_version, pragma_application_id"""
+    [(found, application, filled)] = db.execute(sql).fetchall()
+    if filled and application != APPLICATION_ID:
+        raise FaceorgError(f"{file} is another program's database, not a faceorg library.")
+    if found > len(MIGRATIONS):
+        raise FaceorgError(f"The library {file.parent} has format {found}, from a newer faceorg. Upgrade to open it.")
+    return int(found)
+
+
+def migrate(db: sqlite3.Connection, file: Path) -> None:
+    """Bring an open file to the latest format, in one transaction. This leaves foreign keys switched off.
+
+    With them on, a migration that rebuilds a table would silently delete every row that refers to it.
+    They are checked before the commit instead.
+    """
+    db.execute("PRAGMA foreign_keys = OFF")
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        for migration in MIGRATIONS[format_of(db, file) :]:  # another process may have got here first
+            if isinstance(migration, str):
+                for statement in _statements(migration):
+                    db.execute(statement)
+            else:
+                migration(db)
+        if orphans := db.execute('SELECT "table", parent FROM pragma_foreign_key_check LIMIT 1').fetchall():
+            table, parent = orphans[0]
+            raise FaceorgError(
+                f"The library {file.parent} was not upgraded, and is unchanged: "
+                f"rows of {table} would point to missing {parent}."
+            )
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """Split a script where SQLite would. Python's `executescript` cannot serve, because it commits first."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += f"{piece};"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement

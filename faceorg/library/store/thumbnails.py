@@ -1,17 +1,17 @@
-"""Small JPEGs of faces and photos, in a file of their own so that the catalogue stays small."""
+"""Small JPEGs of faces and photos, in a file of their own so that the main database stays small."""
 
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from faceorg.errors import FaceorgError
-from faceorg.library.store.paths import writable
+from faceorg.errors import FaceorgError, cause
+from faceorg.library.store.connection import AMONG, connect, erase_deleted_rows, error_code, listed
+from faceorg.library.store.database import Database
 
 FILE_NAME = "thumbnails.db"
-_PATIENCE = 60.0  # seconds to wait for another writer
 _TABLES = """
 PRAGMA page_size = 8192;
 PRAGMA journal_mode = WAL;
@@ -27,7 +27,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Thumbnails:
-    """Safe to call from any thread. Reading creates nothing, and gives None for whatever cannot be read."""
+    """Any thread may call it. Reading creates nothing, and returns None for whatever cannot be read."""
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE_NAME
@@ -37,11 +37,11 @@ class Thumbnails:
         self._reading, self._writing = threading.Lock(), threading.Lock()
 
     def face(self, face_id: int) -> bytes | None:
-        """A square of 160 pixels, with a margin round the face."""
+        """Return a square of 160 pixels, with a margin round the face."""
         return self._read("faces", face_id)
 
     def photo(self, photo_id: int) -> bytes | None:
-        """The upright photo, at most 320 pixels on its long side."""
+        """Return the upright photo, at most 320 pixels on its long side."""
         return self._read("photos", photo_id)
 
     def store(self, photo_id: int, jpeg: bytes, faces: Iterable[tuple[int, bytes]]) -> None:
@@ -58,7 +58,7 @@ class Thumbnails:
             writer.executemany("DELETE FROM faces WHERE id = ?", ((face,) for face in faces))
 
     def discard_damaged(self) -> None:
-        """Those that are no whole JPEG; or all, if their file is damaged."""
+        """Delete the thumbnails that are not whole JPEGs, or all of them if their file is damaged."""
         if not self._file.exists():
             self.close()
             return
@@ -69,25 +69,34 @@ class Thumbnails:
                 if writer.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]:
                     return
         except FaceorgError as error:
-            if getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
+            if error_code(error.__cause__) not in _DAMAGE:
                 raise
         self.close()
         for ending in ("-wal", "-shm", ""):
             Path(f"{self._file}{ending}").unlink(missing_ok=True)
 
-    def ids(self, table: str) -> set[int]:
-        """Of the "faces" or "photos" that have a thumbnail."""
-        return {row[0] for row in self._rows(f"SELECT id FROM {table}")}
+    def erase(self, faces: Iterable[int], photos: Iterable[int]) -> None:
+        """Delete thumbnails, and leave no trace of them in the file."""
+        self.discard_damaged()
+        if self._file.exists():
+            with self._written() as writer:
+                for table, ids in (("faces", faces), ("photos", photos)):
+                    writer.execute(f"DELETE FROM {table} WHERE id {AMONG}", [listed(ids)])
+            erase_deleted_rows(self._file)
 
-    def tally(self, table: str) -> tuple[int, float]:
-        """The number and the sum of those ids."""
-        return next(iter(self._rows(f"SELECT count(*), total(id) FROM {table}")), (0, 0.0))
+    def lacking(self, db: Database, table: Literal["faces", "photos"]) -> set[int]:
+        """Return the ids of the library's faces or photos that have pixels and no thumbnail."""
+        pictured = f"FROM {table} WHERE width NOT NULL"
+        tally = self._rows(f"SELECT count(*), total(id) FROM {table}") or [(0, 0.0)]
+        if db.rows(f"SELECT count(*), total(id) {pictured}") == tally:
+            return set()
+        return set(db.column(f"SELECT id {pictured}")) - {id for (id,) in self._rows(f"SELECT id FROM {table}")}
 
     def stamp(self) -> list[int] | None:
-        """It changes whenever the file does. This is for writers: it folds the write-ahead log into the file."""
+        """Return a value that changes whenever the file does. Only writers may ask: it folds the log into the file."""
         self.close()  # the file may have been replaced
         try:
-            with closing(self._connect("mode=rw")) as connection:
+            with closing(connect(self._file)) as connection:
                 connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
             found = self._file.stat()
         except (sqlite3.DatabaseError, OSError):
@@ -108,15 +117,16 @@ class Thumbnails:
                 if self._writer is None:
                     if not self._file.exists():
                         self._file.touch(mode=0o600)
-                    self._writer = self._connect("mode=rw")
+                    self._writer = connect(self._file)
                     self._writer.executescript(_TABLES)
                 with self._writer:
+                    self._writer.execute("BEGIN IMMEDIATE")
                     yield self._writer
             except (sqlite3.DatabaseError, OSError) as error:
                 if self._writer is not None:
                     self._writer.close()
                 self._writer = None
-                raise FaceorgError(f"Cannot write thumbnails to {self._file}: {error}.") from error
+                raise FaceorgError(f"Cannot write thumbnails to {self._file}: {cause(error)}.") from error
 
     def _read(self, table: str, key: int) -> bytes | None:
         rows = self._rows(f"SELECT CAST(jpeg AS BLOB) FROM {table} WHERE id = ?", int(key))
@@ -125,21 +135,10 @@ class Thumbnails:
     def _rows(self, sql: str, *values: int) -> list[Any]:
         with self._reading:
             with suppress(sqlite3.DatabaseError, OSError):
-                self._reader = self._reader or self._connect(self._reading_mode())
+                self._reader = self._reader or connect(self._file)
                 if rows := self._reader.execute(sql, values).fetchall():
                     return rows
             if self._reader is not None:  # a scan may replace the file, so open it afresh next time
                 self._reader.close()
             self._reader = None
             return []
-
-    def _reading_mode(self) -> str:
-        if writable(self._file, self._file.parent):
-            return "mode=rw"  # so that the last connection to close can remove the write-ahead log
-        if self._file.exists() and not Path(f"{self._file}-wal").exists():
-            return "immutable=1"  # any other mode would create files beside it
-        return "mode=ro"
-
-    def _connect(self, mode: str) -> sqlite3.Connection:
-        address = f"{self._file.absolute().as_uri()}?{mode}"
-        return sqlite3.connect(address, timeout=_PATIENCE, uri=True, check_same_thread=False)

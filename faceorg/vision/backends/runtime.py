@@ -10,8 +10,6 @@ import onnxruntime
 from faceorg.errors import FaceorgError
 from faceorg.vision.detection import Floats
 
-__all__ = ["Floats", "Network", "session"]  # TRANSITION
-
 _log = logging.getLogger(__name__)
 _CPU = "CPUExecutionProvider"
 # Not DirectML, whose sessions cannot be shared by threads, nor Core ML, which wants inputs of one size.

@@ -5,17 +5,15 @@ again in a piece cut round it, which drops most false ones and gives the landmar
 """
 
 from pathlib import Path
-from typing import Any, TypeAlias
 
 import numpy as np
 from PIL import Image
 
 from faceorg.geometry import Box
 from faceorg.photos.picture import Picture
-from faceorg.vision import detection
 from faceorg.vision.backends.runtime import Network
 from faceorg.vision.backends.sface import Embedder, aligned
-from faceorg.vision.detection import CLOSE_UP_SIDE, CROWD_SIDE, USUAL_SIDE, Floats, FoundFace, distinct
+from faceorg.vision.detection import CLOSE_UP_SIDE, CROWD_SIDE, USUAL_SIDE, Detection, Floats, FoundFace, distinct
 
 _STRIDES = (8, 16, 32)
 _PROPOSE = 0.4
@@ -27,22 +25,11 @@ _CLOSE_SIDE = 160  # of the piece in which a proposal is checked
 _CLOSE_MARGIN = 2.0  # that piece's side, in faces
 
 
-Detection: TypeAlias = Any  # TRANSITION
-
-
-class _Old(detection.Detection):  # TRANSITION
-    def __init__(self, x: float, y: float, width: float, height: float, score: float, landmarks: Floats) -> None:
-        super().__init__(Box(x, y, width, height), score, landmarks)
-
-
-globals()["Detection"] = _Old  # TRANSITION
-
-
 class Detector:
     def __init__(self, path: Path) -> None:
         self._network = Network(path)
 
-    def __call__(self, image: Image.Image, threshold: float) -> list[detection.Detection]:
+    def __call__(self, image: Image.Image, threshold: float) -> list[Detection]:
         """Return the faces of an RGB image, in its own pixels, from the highest score down."""
         height, width = (-(-side // _STRIDES[-1]) * _STRIDES[-1] for side in (image.height, image.width))
         planes = np.zeros((3, height, width), np.float32)
@@ -52,7 +39,7 @@ class Detector:
         return distinct(one for stride in _STRIDES for one in _decoded(outputs, stride, width // stride, threshold))
 
 
-def _decoded(outputs: dict[str, Floats], stride: int, columns: int, threshold: float) -> list[detection.Detection]:
+def _decoded(outputs: dict[str, Floats], stride: int, columns: int, threshold: float) -> list[Detection]:
     scores = np.sqrt(outputs[f"cls_{stride}"] * outputs[f"obj_{stride}"]).ravel()
     hits = np.flatnonzero(scores >= threshold)
     cells = np.stack([hits % columns, hits // columns], axis=1).astype(np.float32)
@@ -61,7 +48,7 @@ def _decoded(outputs: dict[str, Floats], stride: int, columns: int, threshold: f
     boxes = np.hstack([(cells + offsets[:, :2]) * stride - sizes / 2, sizes, scores[hits, None]])
     landmarks = (outputs[f"kps_{stride}"][hits].reshape(-1, 5, 2) + cells[:, None]) * stride
     return [
-        detection.Detection(Box(x, y, width, height), score, points)
+        Detection(Box(x, y, width, height), score, points)
         for (x, y, width, height, score), points in zip(boxes.tolist(), landmarks, strict=True)
     ]
 
@@ -89,14 +76,14 @@ class YuNetFinder:
         found = sorted(distinct(found), key=lambda face: face.box.x)
         return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in found]
 
-    def _proposals(self, picture: Picture, copy: Image.Image) -> list[detection.Detection]:
+    def _proposals(self, picture: Picture, copy: Image.Image) -> list[Detection]:
         scale = max(picture.width, picture.height) / max(copy.size)
         return [one.placed(scale) for one in self._detect(copy, _PROPOSE)]
 
-    def _confirmed(self, picture: Picture, proposals: list[detection.Detection]) -> list[detection.Detection]:
+    def _confirmed(self, picture: Picture, proposals: list[Detection]) -> list[Detection]:
         return [face for proposal in distinct(proposals) if (face := self._from_close(picture, proposal))]
 
-    def _from_close(self, picture: Picture, proposal: detection.Detection) -> detection.Detection | None:
+    def _from_close(self, picture: Picture, proposal: Detection) -> Detection | None:
         """Detect a proposed face again in a piece cut round it. Return None if it is not found there."""
         span = _CLOSE_MARGIN * max(proposal.box.width, proposal.box.height, 16)
         side = min(_CLOSE_SIDE, round(span))

@@ -30,10 +30,6 @@ from faceorg.vision.packs.manifest import DEFAULT, backend_of, hash_of, publishe
 if TYPE_CHECKING:
     from faceorg.vision.finder import Backend, FaceEmbedder, FaceFinder
 
-    __all__ = ["FaceFinder"]  # TRANSITION
-else:
-    FaceFinder = object  # TRANSITION
-
 _PREPARATION = 4  # raise it when prepare.py changes its output, so that older copies are not used
 
 Choice = str | os.PathLike[str]
@@ -73,8 +69,6 @@ class Networks:
     def face_embedder(self) -> "FaceEmbedder":
         """Load the embedder alone, for faces that are already aligned."""
         return self._backend().embedder(self.embedder)
-
-    describer = face_embedder  # TRANSITION
 
     def _backend(self) -> "Backend":
         from faceorg.vision.finder import BACKENDS  # brings in onnxruntime and Pillow

@@ -11,7 +11,8 @@ from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.gui.screens.effort.wording import duration, moment
 from faceorg.gui.widgets.controls import column, label, row
 from faceorg.gui.widgets.theme import colours
-from faceorg.library.learning.effort import FEWEST_TIMED, IDLE, Effort, Stretch
+from faceorg.library.learning.effort import FEWEST_TIMED, IDLE
+from faceorg.library.records import Effort, Stretch
 
 _HEADS = ("", "Count", "Cost", "Time", "Time for one")
 _RULE = (

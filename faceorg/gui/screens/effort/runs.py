@@ -11,9 +11,8 @@ from faceorg.gui.screens.effort.rows import Row, Rows
 from faceorg.gui.screens.effort.wording import moment
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.words import counted, shown
-from faceorg.library.learning.effort import Effort
-from faceorg.library.learning.runs import Run
 from faceorg.library.library import Library
+from faceorg.library.records import Effort, Run
 
 _EVERYTHING = 0
 

@@ -11,10 +11,8 @@ from faceorg.gui.screens.effort.wording import duration
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import PAGE, Line, column, label
 from faceorg.gui.widgets.words import counted
-from faceorg.library.learning.effort import Effort
-from faceorg.library.learning.runs import Run
 from faceorg.library.library import Library
-from faceorg.library.records import Learning
+from faceorg.library.records import Effort, Learning, Run
 
 _Figures = tuple[Effort, list[Learning], int, list[Run]]
 

@@ -11,9 +11,8 @@ from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.words import counted, shown
 from faceorg.library.browsing import finding, searches
-from faceorg.library.browsing.finding import Search
-from faceorg.library.exporting.copying import CopyReport
 from faceorg.library.exporting.safe_names import safe
+from faceorg.library.records import CopyReport, Search
 from faceorg.progress import Progress
 
 _JOB = "copy photos"

@@ -10,7 +10,7 @@ from faceorg.gui.screens.find.people_field import PeopleField
 from faceorg.gui.widgets.controls import column, label, row, tooltip
 from faceorg.gui.widgets.words import shown
 from faceorg.library.browsing import finding
-from faceorg.library.browsing.finding import Search
+from faceorg.library.records import Search
 
 _ONLY = "Leaves out photos that show anyone else.\nHidden strangers do not count."
 

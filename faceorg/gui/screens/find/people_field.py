@@ -107,7 +107,7 @@ class PeopleField(QWidget):
     def _merged_into(self, person: int) -> int:
         if person in self._backend.people:
             return person
-        return self._backend.look_up(lambda library: searches.heir(library.open.store, person))
+        return self._backend.look_up(lambda library: searches.followed(library.open.store, person))
 
     def _chip(self, people: list[int]) -> QToolButton:
         everyone = self._backend.people

@@ -18,8 +18,7 @@ from faceorg.gui.widgets.controls import Line, action, button, column, label, ro
 from faceorg.gui.widgets.photo_grid import PhotoGrid
 from faceorg.gui.widgets.words import counted, name_of
 from faceorg.library.browsing import finding, periods, searches
-from faceorg.library.browsing.finding import Search
-from faceorg.library.records import PhotoId
+from faceorg.library.records import PhotoId, Search
 
 _NOTHING = "No photo matches. Take out a person, or widen the dates."
 

@@ -13,8 +13,7 @@ from faceorg.gui.widgets.face_painting import SMOOTH, paint_face
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.words import counted, name_of
 from faceorg.library.library import Library
-from faceorg.library.records import SHOWN, Change
-from faceorg.library.review.suggestions import Match, Split, Suggestions
+from faceorg.library.records import SHOWN, Change, Match, Split, Suggestions
 
 _WIDTH = 228
 _FACE = 80

@@ -12,7 +12,7 @@ MOST_CAUTION = 2.0
 
 
 def caution(library: OpenLibrary) -> float:
-    """Added to the log odds that a merge needs. At 0, the policy decides as it was trained to."""
+    """Return what is added to the log odds that a merge needs. At 0, the policy decides as it was trained to."""
     return float(library.store.setting("caution", 0))
 
 
@@ -23,12 +23,12 @@ def set_caution(library: OpenLibrary, value: float) -> None:
 
 
 def exclusions(library: OpenLibrary) -> list[str]:
-    """Absolute paths, and patterns for names."""
+    """Return the absolute paths, and the patterns for names, that scans leave out."""
     return list(library.store.setting("exclusions", []))
 
 
 def set_exclusions(library: OpenLibrary, rules: Iterable[str]) -> None:
-    """They take effect at the next scan."""
+    """Replace the exclusions. They take effect at the next scan."""
     kept = list(dict.fromkeys(filter(str.strip, rules)))
     for rule in set(kept).difference(exclusions(library)):
         if "\0" in rule:
@@ -39,5 +39,5 @@ def set_exclusions(library: OpenLibrary, rules: Iterable[str]) -> None:
 
 
 def own_models(library: OpenLibrary) -> Path | None:
-    """The folder of a pack that the user named when opening the library."""
+    """Return the folder of a pack that the user named when opening the library."""
     return chosen_folder(library.models)

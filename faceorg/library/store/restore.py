@@ -1,8 +1,8 @@
-"""Putting a backup in the catalogue's place.
+"""Put a backup in the place of the library's database.
 
-- The catalogue that it replaces is set aside, never deleted.
-- No id is used twice: thumbnails and policies outlive a restore, and are known by id.
-- A restore that is killed leaves the old catalogue, the new one, or none. With none, it can be run again.
+- The database that it replaces is set aside, never deleted.
+- No id is used twice, because thumbnails and policies outlive a restore, and are known by id.
+- A restore that is killed leaves the old database, the new one, or none. With none, it can be run again.
 """
 
 import sqlite3
@@ -13,10 +13,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from faceorg.errors import FaceorgError, InputError
+from faceorg.errors import FaceorgError, InputError, explained
 from faceorg.files import put_in_place
 from faceorg.library.store import backups, check, thumbnails
 from faceorg.library.store.backups import Backup
+from faceorg.library.store.connection import connect, reading, use_log
 from faceorg.library.store.database import FILE_NAME
 from faceorg.library.store.lock import LibraryLock
 
@@ -24,12 +25,12 @@ from faceorg.library.store.lock import LibraryLock
 class Restored(NamedTuple):
     backup: Backup
     set_aside: Path | None
-    """The folder that holds the catalogue which was replaced, if there was one."""
+    """The folder that holds the database which was replaced, if there was one."""
 
 
 def restore(folder: Path, number: int | None = None) -> Restored:
-    """Without a number, the newest backup that is sound."""
-    try:
+    """Restore the backup with this number or, without one, the newest that is sound."""
+    with explained(f"Cannot restore the library {folder}", also=(sqlite3.DatabaseError,)):
         if not folder.stat().st_mode & 0o222:
             raise FaceorgError(f"The library {folder} is read-only. Make it writable first.")
         with closing(LibraryLock(folder, alone=True)):
@@ -38,9 +39,6 @@ def restore(folder: Path, number: int | None = None) -> Restored:
                 _prepare(copy, _last_ids(folder))
                 aside = _set_aside(folder)
                 put_in_place(copy, folder / FILE_NAME)
-    except (sqlite3.DatabaseError, OSError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise FaceorgError(f"Cannot restore the library {folder}: {cause}.") from error
     return Restored(backup, aside)
 
 
@@ -56,36 +54,37 @@ def _chosen(folder: Path, number: int | None) -> Backup:
 
 
 def _last_ids(folder: Path) -> Counter[str]:
-    """By table, the highest id that can still be found anywhere in the library."""
+    """Return, for each table, the highest id that can still be found anywhere in the library."""
     numbers = [int(path.stem) for path in folder.glob("policies/*.npz") if path.stem.isdecimal()]
     last = Counter({"learnings": max(numbers, default=0)})
-    catalogues = [folder / FILE_NAME, *folder.glob(f"set-aside/*/{FILE_NAME}"), *folder.glob("backups/*.db")]
-    asks = [(file, "SELECT name, seq FROM sqlite_sequence") for file in catalogues]
+    databases = [folder / FILE_NAME, *folder.glob(f"set-aside/*/{FILE_NAME}"), *folder.glob("backups/*.db")]
+    asks = [(file, "SELECT name, seq FROM sqlite_sequence") for file in databases]
     asks += [(folder / thumbnails.FILE_NAME, f"SELECT '{kind}', max(id) FROM {kind}") for kind in ("faces", "photos")]
     for file, sql in asks:
         with suppress(sqlite3.DatabaseError, OSError, UnicodeDecodeError):
             if file.stat().st_size:  # SQLite would delete the log of an empty file
-                with check.reading(file) as db:
+                with reading(file) as db:
                     last |= Counter({table: top for table, top in db.execute(sql) if _plausible(top)})
     return last
 
 
 def _plausible(top: object) -> bool:
-    """Damage can leave anything, and arrays are as long as the highest id."""
+    """Reject an id that damage has made absurd, since some arrays are as long as the highest id."""
     return isinstance(top, int) and top < 10**8
 
 
 def _prepare(copy: Path, last: Counter[str]) -> None:
-    with closing(sqlite3.connect(copy)) as db:
+    with closing(connect(copy)) as db:
         with db:
+            db.execute("BEGIN")
             last |= Counter(dict(db.execute("SELECT name, seq FROM sqlite_sequence")))
             db.execute("DELETE FROM sqlite_sequence")
             db.executemany("INSERT INTO sqlite_sequence VALUES (?, ?)", last.items())
-        db.execute("PRAGMA journal_mode = WAL")
+        use_log(db)
 
 
 def _set_aside(folder: Path) -> Path | None:
-    """The catalogue goes first: left without its log, it would open and lack the latest work."""
+    """Move the database away, and then its log. Left behind without the log, it would open and lack recent work."""
     files = [file for end in ("", "-wal", "-shm", "-journal") if (file := folder / (FILE_NAME + end)).exists()]
     if not files:
         return None

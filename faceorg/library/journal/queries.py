@@ -1,0 +1,81 @@
+"""What the journal can tell about the past of faces and people."""
+
+from collections.abc import Iterator, Set
+from typing import Any, NamedTuple
+
+from faceorg.library.journal.fields import FIELDS, Kind
+from faceorg.library.records import FaceId
+from faceorg.library.store.store import Store
+
+
+class Move(NamedTuple):
+    """A correction took a face from one person to another. None stands for no person."""
+
+    correction: int
+    face: int
+    old: int | None
+    new: int | None
+
+
+class Subject(NamedTuple):
+    """The first person whom a correction concerned, and the last name that it gave."""
+
+    person: int | None
+    name: str | None
+
+
+def merged_into(store: Store, person: int) -> int:
+    """Return who has a person's faces now: the person themselves, or whoever they were merged into."""
+    seen = set()
+    while person not in seen and not store.people.exists(person):
+        seen.add(person)
+        if merges := store.corrections.writes_to_row("merged_into", person, in_force=True):
+            person = merges[-1].new
+    return person
+
+
+def was_renamed_from(store: Store, person: int, name: str) -> bool:
+    return any(write.old == name for write in store.corrections.writes_to_row("name", person, in_force=True))
+
+
+def was_ever_renamed(store: Store, person: int) -> bool:
+    """Return whether any correction, even one that is undone, changed a person's name."""
+    return bool(store.corrections.writes_to_row("name", person, in_force=False))
+
+
+def corrected_faces(store: Store) -> set[FaceId]:
+    """Return the faces that the user has acted on, in the corrections in force."""
+    return {face for correction in store.corrections.in_force() for face in correction.faces}
+
+
+def past_people(store: Store, faces: Set[int]) -> set[int]:
+    """Return everyone whom a correction has put one of these faces into, or taken one from."""
+    return _values(store, "person", faces)
+
+
+def past_names(store: Store, people: Set[int]) -> set[str]:
+    """Return every name that a correction has given to these people, or taken from them."""
+    return _values(store, "name", people)
+
+
+def moves(store: Store, corrections: Set[int]) -> Iterator[Move]:
+    """Yield each change of a face's person that these corrections made, in order."""
+    for correction, writes in store.corrections.writes_to(["person"]).items():
+        for write in writes if correction in corrections else ():
+            if write.old != write.new:
+                yield from (Move(correction, face, write.old, write.new) for face in write.keys)
+
+
+def subjects(store: Store) -> dict[int, Subject]:
+    """Return the subject of each correction that has one, undone or not."""
+    found = {}
+    for correction, writes in store.corrections.writes_to(["person", "name", "hidden", "cover"]).items():
+        people = (w.keys[0] if FIELDS[w.field].keys is Kind.PERSON else w.new or w.old for w in writes)
+        names = (write.new for write in reversed(writes) if write.field == "name")
+        found[correction] = Subject(next(filter(None, people), None), next(filter(None, names), None))
+    return found
+
+
+def _values(store: Store, field: str, keys: Set[int]) -> set[Any]:
+    writes = [write for writes in store.corrections.writes_to([field]).values() for write in writes]
+    return {value for write in writes if not keys.isdisjoint(write.keys) for value in (write.old, write.new)} - {None}

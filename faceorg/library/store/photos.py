@@ -1,0 +1,112 @@
+"""Photos, which are known by their content, and the query that finds them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from faceorg.library.records import FoundPhoto, PersonId, PhotoId, Search
+from faceorg.library.store.connection import AMONG, listed
+from faceorg.library.store.database import Table
+from faceorg.library.store.paths import path_range, stored_path
+
+Span = tuple[int | None, int | None]
+"""The first second of a period, and the first one after it. None is no limit."""
+
+_HAS_FILE = "EXISTS (SELECT 1 FROM files WHERE photo = photos.id)"
+_OLDEST_FIRST = "ORDER BY taken IS NULL, taken, id"
+_SHOWING = f"SELECT photo FROM counted_faces WHERE person {AMONG}"
+_SOMEONE_ELSE = f"""SELECT 1 FROM counted_faces LEFT JOIN people ON people.id = person
+                    WHERE photo = photos.id AND NOT coalesce(hidden, 0) AND NOT coalesce(person {AMONG}, 0)"""
+
+
+class PhotoRow(NamedTuple):
+    id: PhotoId
+    content: str
+    size: tuple[int, int]
+    """The width and height of the upright photo. The photos of an album file have no pixels, and (0, 0)."""
+    taken: float | None
+
+
+class DatedFile(NamedTuple):
+    photo: PhotoId
+    month: int
+    """201907 for July 2019, and 0 for no date."""
+    path: bytes
+
+
+class Photos(Table):
+    name = "photos"
+
+    def get(self, photo: int) -> PhotoRow | None:
+        sql = f"SELECT id, content, coalesce(width, 0), coalesce(height, 0), taken FROM photos WHERE id {AMONG}"
+        for id, content, width, height, taken in self._db.rows(sql, listed([photo])):
+            return PhotoRow(id, content, (width, height), taken)
+        return None
+
+    def __getitem__(self, photo: int) -> PhotoRow:
+        if (row := self.get(photo)) is None:
+            raise KeyError(photo)
+        return row
+
+    def with_content(self, content: str) -> PhotoId | None:
+        photo: PhotoId | None = self._db.value("SELECT id FROM photos WHERE content = ?", content)
+        return photo
+
+    def with_content_prefix(self, prefix: str) -> list[PhotoId]:
+        sql = "SELECT id FROM photos WHERE content >= ? AND content < ?"
+        return self._db.column(sql, prefix, prefix[:-1] + chr(ord(prefix[-1]) + 1))
+
+    def contents(self, leaving_out: Iterable[int]) -> set[str]:
+        return set(self._db.column(f"SELECT content FROM photos WHERE NOT id {AMONG}", listed(leaving_out)))
+
+    def missing(self) -> set[PhotoId]:
+        """Return the photos that have lost their last file."""
+        return set(self._db.column(f"SELECT id FROM photos WHERE width NOT NULL AND NOT {_HAS_FILE}"))
+
+    def dated_files(self) -> list[DatedFile]:
+        """Return a row for each file that holds a photo, the newest photo first."""
+        sql = """SELECT id, coalesce(CAST(strftime('%Y%m', taken, 'unixepoch') AS INTEGER), 0), path
+                 FROM files JOIN photos ON id = photo ORDER BY taken DESC, id DESC"""
+        return list(map(DatedFile._make, self._db.rows(sql)))
+
+    def showing(self, people: Iterable[int]) -> list[tuple[PersonId, PhotoId]]:
+        return self._db.rows(f"SELECT DISTINCT person, photo FROM counted_faces WHERE person {AMONG}", listed(people))
+
+    def matching_ids(self, search: Search, span: Span) -> list[PhotoId]:
+        """Return the photos that a search finds, the oldest first and those without a date last."""
+        where, values = _conditions(search, span)
+        return self._db.column(f"SELECT id FROM photos WHERE {where} {_OLDEST_FIRST}", *values)
+
+    def matching(self, search: Search, span: Span) -> list[FoundPhoto]:
+        """Return the same photos, each with the first of its files that is in the search's folder."""
+        where, values = _conditions(search, span)
+        inside, ends = ("AND path >= ? AND path < ?", path_range(search.folder)) if search.folder else ("", ())
+        first_file = f"SELECT min(path) FROM files INDEXED BY files_by_photo WHERE photo = photos.id {inside}"
+        sql = f"SELECT id, ({first_file}), taken FROM photos WHERE {where} {_OLDEST_FIRST}"
+        rows = self._db.rows(sql, *ends, *values)
+        return [FoundPhoto(photo, path and stored_path(path), taken) for photo, path, taken in rows]
+
+    def delete(self, photos: Iterable[int]) -> None:
+        """Delete photos that have neither files nor faces."""
+        self._db.run(f"DELETE FROM photos WHERE id {AMONG}", listed(photos))
+
+
+def _conditions(search: Search, span: Span) -> tuple[str, list[object]]:
+    start, stop = span
+    parts: list[tuple[str, *tuple[object, ...]]] = [(f"(width IS NULL OR {_HAS_FILE})",)]
+    if everyone := set(search.all_of):
+        parts.append(
+            (f"id IN ({_SHOWING} GROUP BY 1 HAVING count(DISTINCT person) = ?)", listed(everyone), len(everyone))
+        )
+    if search.any_of:
+        parts.append((f"id IN ({_SHOWING})", listed(search.any_of)))
+    if search.without:
+        parts.append((f"id NOT IN ({_SHOWING})", listed(search.without)))
+    if search.only:
+        parts.append((f"NOT EXISTS ({_SOMEONE_ELSE})", listed(search.wanted)))
+    if start is not None:
+        parts.append(("taken >= ?", start))
+    if stop is not None:
+        parts.append(("taken < ?", stop))
+    if search.folder:
+        parts.append(("id IN (SELECT photo FROM files WHERE path >= ? AND path < ?)", *path_range(search.folder)))
+    return " AND ".join(sql for sql, *_ in parts), [value for _, *values in parts for value in values]

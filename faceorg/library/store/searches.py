@@ -1,0 +1,38 @@
+"""Saved searches. Each is stored as a JSON object, under keys that never change."""
+
+import json
+
+from faceorg.library.records import Search
+from faceorg.library.store.database import Table
+
+_KEYS = {
+    "all_of": "all_of",
+    "any_of": "any_of",
+    "without": "without",
+    "only": "only",
+    "since": "since",
+    "until": "until",
+    "folder": "folder",
+}
+"""The stored key of each field of `Search`."""
+
+
+class Searches(Table):
+    name = "searches"
+
+    def all(self) -> dict[str, Search]:
+        return {name: _parsed(text) for name, text in self._db.rows("SELECT name, search FROM searches")}
+
+    def put(self, name: str, search: Search) -> None:
+        text = json.dumps({_KEYS[field]: value for field, value in vars(search).items()})
+        self._db.run("INSERT OR REPLACE INTO searches VALUES (?, ?)", name, text)
+
+    def delete(self, name: str) -> None:
+        self._db.run("DELETE FROM searches WHERE name = ?", name)
+
+
+def _parsed(text: str) -> Search:
+    stored = json.loads(text)
+    values = {field: stored[key] for field, key in _KEYS.items() if key in stored}
+    values |= {field: tuple(values[field]) for field in ("all_of", "any_of", "without")}
+    return Search(**values)

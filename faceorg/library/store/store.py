@@ -1,0 +1,32 @@
+"""A library's database, with its groups of tables as attributes: `store.faces`, `store.people` and so on."""
+
+from pathlib import Path
+
+from faceorg.library.store.corrections import Corrections, Runs
+from faceorg.library.store.database import Database
+from faceorg.library.store.embeddings import Embeddings, NextEmbeddings
+from faceorg.library.store.faces import Faces
+from faceorg.library.store.file_names import FileNames
+from faceorg.library.store.files import Files, Folders
+from faceorg.library.store.learning import Examples, Learnings
+from faceorg.library.store.people import People
+from faceorg.library.store.photos import Photos
+from faceorg.library.store.searches import Searches
+
+
+class Store(Database):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.folders = Folders(self)
+        self.files = Files(self)
+        self.photos = Photos(self)
+        self.faces = Faces(self)
+        self.embeddings = Embeddings(self)
+        self.next_embeddings = NextEmbeddings(self)
+        self.people = People(self)
+        self.file_names = FileNames(self)
+        self.searches = Searches(self)
+        self.corrections = Corrections(self)
+        self.runs = Runs(self)
+        self.examples = Examples(self)
+        self.learnings = Learnings(self)
