@@ -147,8 +147,8 @@ def measure(library, photos, started):
 
 
 def regroup_everything(library):
-    with library._open.store.transaction():
-        library._open.store.run("UPDATE faces SET needs_grouping = 1")
+    with library.open.store.transaction():
+        library.open.store.run("UPDATE faces SET needs_grouping = 1")
     library.group()
 
 

@@ -100,7 +100,6 @@ def test_a_paused_job_waits_until_it_is_resumed(runner):
     assert waited and not queue.busy
 
 
-@pytest.mark.skip("TRANSITION")
 def test_a_burst_of_changed_paths_is_one_refresh_of_those_paths(tmp_path, photos, models):
     outside = tmp_path / "outside"
     outside.mkdir()

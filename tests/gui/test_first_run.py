@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 from faceorg import Library
 from faceorg.gui.backend import pacing
 from faceorg.gui.backend.jobs import Jobs
-from faceorg.library.records import PackChange, ScanReport
+from faceorg.library.records import PackChange, Stage, ScanReport
 
 
 @pytest.fixture
@@ -105,7 +105,7 @@ def test_grouping_stays_a_small_share_of_a_long_scan():
     report = pacing.grouping_meanwhile(lambda *_: None, group, lambda: clock[0])
     for done in range(10_000):
         clock[0] += 0.2
-        report("Finding faces", done, 10_000)
+        report(Stage.FINDING_FACES, done, 10_000)
     assert starts[0] < 4
     assert all(first < second for first, second in pairwise(b - a for a, b in pairwise(starts)))
     assert clock[0] < 2000 * 1.1

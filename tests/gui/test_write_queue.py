@@ -1,6 +1,8 @@
 """The write queue as users have it, on its own thread. Another program holds the lock to keep writes waiting."""
 
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 from PySide6.QtCore import Qt
@@ -129,10 +131,10 @@ def test_the_window_stays_open_if_its_last_correction_fails(family, window, lock
 
 def test_a_forced_close_makes_every_queued_write_and_logs_a_failure(family, window, caplog):
     def remove_once_closing(library):
-        assert closing.wait(30)
+        assert closed.wait(30)
         library.remove([1])
 
-    window.backend.closing.connect((closing := threading.Event()).set)
+    window.backend.closing.connect((closed := threading.Event()).set)
     window.backend.correct(remove_once_closing)
     for face in (2, 3):
         window.backend.correct(lambda library, face=face: library.remove([face]))
@@ -161,3 +163,16 @@ def test_a_picker_offers_a_name_that_was_still_queued_and_keeps_its_highlight(fa
     family.settle()
     assert (picker.people.ids, picker.people.current()) == ([3, 1, 2], 2)
     picker.reject()
+
+
+def test_the_examples_of_queued_corrections_get_their_features_before_the_window_closes(family, window):
+    def examples():
+        with closing(sqlite3.connect(family.path / "library.db")) as database:
+            return database.execute("SELECT count(*), count(features) FROM examples").fetchone()
+
+    before = examples()
+    window.backend.correct(lambda library: library.remove([1]))
+    window.backend.correct(lambda library: library.merge([2, 3]))
+    family.close()
+    made, with_features = (now - then for now, then in zip(examples(), before, strict=True))
+    assert made == with_features > 0

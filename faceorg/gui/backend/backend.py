@@ -12,6 +12,7 @@ Views refresh from two signals, `changed` and `reloaded`.
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -73,8 +74,8 @@ class Backend(QObject):
         self._readers = ThreadPoolExecutor(_READERS, "faceorg reads", lower_priority)
         self._reader_connections = ThreadConnections(self._connect)
         self._tasks = ThreadPoolExecutor(_MOST_TASKS, "faceorg tasks", lower_priority)
-        self._follow_ups = ThreadPoolExecutor(1, "faceorg follow-ups", lower_priority)
-        self._follow_ups_left = 0
+        self._chores = ThreadPoolExecutor(1, "faceorg chores", lower_priority)
+        self._unfinished_chores: deque[object] = deque()
         self._reload_timer = QTimer(self, interval=_RELOAD_DELAY, singleShot=True)
         self._reload_timer.timeout.connect(self.reload)
         self._writes_finished = self._writes_failed = 0
@@ -95,7 +96,7 @@ class Backend(QObject):
     @property
     def idle(self) -> bool:
         """Whether every write, read and task has called back."""
-        return self._jobs.idle and not self.writing and not self._follow_ups_left
+        return self._jobs.idle and not self.writing and not self._unfinished_chores
 
     def correct(
         self,
@@ -131,7 +132,7 @@ class Backend(QObject):
 
         if not self._closed:
             self.write_queued.emit()
-            self._writes.add(work, finish)
+            self._writes.add(partial(self._write, work), finish)
 
     def undo(self, done: Callable[[Correction | None], object], *, failed: Callable[[], object] | None = None) -> None:
         """Queue an undo of whichever correction is the latest when its turn comes.
@@ -218,8 +219,7 @@ class Backend(QObject):
         self._main.close()
         self._jobs.close()
         self._writes.close()
-        self._queue_follow_ups()
-        for threads in (self._tasks, self._readers, self._follow_ups):
+        for threads in (self._tasks, self._readers, self._chores):
             threads.shutdown()
         self._reader_connections.close()
         self.face_pictures.close()
@@ -272,27 +272,25 @@ class Backend(QObject):
         self.people = {person.id: person for person in sorted(people, key=gallery_order)}
         self.alone = browser.count(alone=True)
         self._drop_thumbnails(change)
-        self._queue_follow_ups()
         self.changed.emit(change)
 
-    def _queue_follow_ups(self) -> None:
-        """Do the slow work that a correction leaves, where the next correction need not wait for it."""
-        while self._agent.chores:
-            self._follow_up(partial(lambda chore, library: chore(library.open.store), self._agent.chores.popleft()))
+    def _write(self, work: Callable[[WindowLibrary], T], library: WindowLibrary) -> T:
+        """Make a write on the queue's thread. The slow work that it leaves goes to another, after the commit."""
+        try:
+            return work(library)
+        finally:
+            while self._agent.chores:
+                chore = self._agent.chores.popleft()
+                self._unfinished_chores.append(chore)
+                self._chores.submit(self._do_chore, chore)
 
-    def _follow_up(self, work: Callable[[WindowLibrary], object]) -> None:
-        def connected() -> None:
+    def _do_chore(self, chore: Callable[..., object]) -> None:
+        try:
             with self._connect() as library:
-                work(library)
-
-        def finish(error: BaseException | None) -> None:
-            self._follow_ups_left -= 1
-            if isinstance(error, Exception):
-                self._report_error(error)
-
-        self._follow_ups_left += 1
-        future = self._follow_ups.submit(connected)
-        future.add_done_callback(lambda _: self._main.post(partial(finish, future.exception())))
+                chore(library.open.store)
+        except Exception as error:
+            self._main.post(partial(self._report_error, error))
+        self._main.post(self._unfinished_chores.popleft)
 
     def _task_changed(self, change: Change) -> None:
         self._drop_thumbnails(change)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from faceorg.gui.backend.pacing import grouping_meanwhile
 from faceorg.gui.backend.window_library import WindowLibrary
-from faceorg.library.records import Change, PackChange, PersonId, ScanReport
+from faceorg.library.records import PackChange, ScanReport
 from faceorg.library.scanning import scan as scanning
 from faceorg.progress import Progress
 
@@ -167,15 +167,8 @@ def _scan(
 
 
 def _refresh(paths: set[Path], library: WindowLibrary, progress: Progress) -> ScanReport:
-    refresh: Any = getattr(scanning, "refresh")  # noqa: B009  # TRANSITION
-    report: ScanReport = refresh(library.open, sorted(paths), _grouping_meanwhile(library, progress))
-    return report
+    return scanning.refresh(library.open, sorted(paths), _grouping_meanwhile(library, progress))
 
 
 def _grouping_meanwhile(library: WindowLibrary, progress: Progress) -> Progress:
-    def group(report: Progress) -> None:
-        library.group(progress=report)
-        for listener in library.open.listeners:  # TRANSITION: until a regroup announces itself
-            listener(Change(people=frozenset([PersonId(0)])))
-
-    return grouping_meanwhile(progress, group)
+    return grouping_meanwhile(progress, lambda report: library.group(progress=report))

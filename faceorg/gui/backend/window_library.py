@@ -11,7 +11,7 @@ from faceorg.library.open_library import OpenLibrary
 class WindowLibrary(Library):
     """One connection to the library, which shares its `Agent` with the window's other connections.
 
-    It makes no backups and remakes no thumbnails, because the window does both on threads of their own.
+    It makes no backups, because the window does that on a thread of its own.
     """
 
     def __init__(self, path: Path, models: Path | None, agent: Agent) -> None:
