@@ -100,21 +100,22 @@ def test_a_paused_job_waits_until_it_is_resumed(runner):
     assert waited and not queue.busy
 
 
-def test_a_burst_of_changed_paths_is_one_refresh_of_those_paths(tmp_path, photos, models):
-    outside = tmp_path / "outside"
-    outside.mkdir()
-    for file in sorted(photos.iterdir())[3:]:
-        file.rename(outside / file.name)
-    gone, (first, second, unlisted, *_) = sorted(photos.iterdir())[0], sorted(outside.iterdir())
+def test_a_burst_of_changed_paths_is_one_refresh_of_their_folders(tmp_path, photos, models):
+    def put(number, folder):
+        (root / folder).mkdir(parents=True, exist_ok=True)
+        return (photos / f"photo-{number}.jpg").rename(root / folder / f"{number}.jpg")
+
+    root = tmp_path / "root"
+    gone, _ = put(0, "a"), put(1, "a")
     with WindowLibrary(tmp_path / "library", models, Agent()) as library:
         queue = ScanQueue(runner := Runner(library), observer := Mock())
-        queue.scan([photos])
-        queue.refresh([photos / first.name, gone])
-        queue.refresh([photos / second.name])
+        queue.scan([root])
+        queue.refresh([root / "a" / "2.jpg", gone])
+        queue.refresh([root / "b"])
         runner.run()
         gone.unlink()
-        for file in (first, second, unlisted):
-            file.rename(photos / file.name)
+        for number, folder in ((2, "a"), (3, "b"), (4, "not asked for")):
+            put(number, folder)
         runner.run()
     (report,) = observer.job_finished.call_args.args
     assert (report.photos, report.missing, queue.busy) == (2, 1, False)

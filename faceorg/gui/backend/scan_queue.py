@@ -90,7 +90,7 @@ class ScanQueue:
         self._add(_Job(partial(_scan, folders, full, first_pack)))
 
     def refresh(self, paths: Iterable[Path]) -> None:
-        """Bring these files and folders up to date: they are new, changed or deleted, inside known folders.
+        """Rescan only the folders of these paths, which are new, changed or deleted, and inside known folders.
 
         The paths join a refresh that is last in the queue, so a burst of changes makes one job.
         """
