@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 from faceorg import Library
 from faceorg.gui.backend import pacing
 from faceorg.gui.backend.jobs import Jobs
-from faceorg.library.records import PackChange, Stage, ScanReport
+from faceorg.library.records import PackChange, ScanReport, Stage
 
 
 @pytest.fixture

@@ -36,6 +36,10 @@ def migrate(folder):
     Library(folder).close()
 
 
+def upgrade(folder):
+    Library(folder).close()
+
+
 def export(folder):
     with Library(folder) as library:
         library.people()  # the files beside the catalogue now exist
@@ -67,9 +71,7 @@ def kill_at(moment):
 def attempt(job, mishap, amount, folder, arguments):
     try:
         {"kill": kill_at, "full": limit_files}[mishap](amount)
-        {"scan": scan, "correct": correct, "migrate": migrate, "export": export, "restore": restore}[job](
-            folder, *arguments
-        )
+        {one.__name__: one for one in (scan, correct, migrate, upgrade, export, restore)}[job](folder, *arguments)
     except FaceorgError as error:
         print(error, flush=True)
         return REFUSED
