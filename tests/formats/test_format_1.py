@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from faceorg import FaceGrouper, Library
+from faceorg import FaceGrouper, FaceorgError, Library
 from faceorg.cli import main
 from faceorg.exchange.demonstrations import read_demonstration
 from faceorg.grouping.policies.files import read_policy
@@ -63,6 +63,37 @@ def test_undo_and_redo_reach_both_ends(library):
 def test_the_library_is_sound(folder, capsys):
     assert main(["check", "--library", str(folder), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["faults"] == []
+
+
+@pytest.mark.parametrize(
+    ("damage", "fault"),
+    [
+        ("UPDATE faces SET hold = 2 WHERE person IS NULL", "Faces that are confirmed as nobody"),
+        ("UPDATE examples SET host = '['", "Examples that cannot be read"),
+        (
+            "UPDATE embeddings SET vector = x'00' WHERE face IN (SELECT min(face) FROM embeddings)",
+            "Embeddings of the wrong size",
+        ),
+    ],
+)
+def test_damage_is_found_before_the_upgrade_and_does_not_prevent_it(folder, capsys, damage, fault):
+    with closing(sqlite3.connect(folder / "library.db")) as db, db:
+        db.execute(damage)
+    assert main(["check", "--library", str(folder), "--json"]) == 1
+    [found] = json.loads(capsys.readouterr().out)["faults"]
+    assert found.startswith(fault)
+    with Library(folder) as library:
+        assert library.people()[0].name == "Ann"
+
+
+def test_a_library_opened_read_only_accepts_no_correction_that_it_would_lose(folder):
+    (folder / "library.db").chmod(0o400)
+    with Library(folder) as library:
+        assert contents.state(library) == EXPECTED["saved"]
+        (folder / "library.db").chmod(0o600)
+        with pytest.raises(FaceorgError, match="open it again"):
+            library.rename(library.people()[0].id, "Anne")
+        assert library.people()[0].name == "Ann"
 
 
 def test_new_faces_join_its_people_and_no_correction_is_lost(library, tmp_path):

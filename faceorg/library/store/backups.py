@@ -2,7 +2,8 @@
 
 - A copy gets its name only once it is whole and has passed every check, and only then is an older one deleted.
 - Numbers only grow, so the order does not depend on the clock.
-- The copy made before a migration is never rotated out.
+- The copy made before a migration is never rotated out. It need only pass SQLite's checks, so that a library which
+  the last release could open still opens.
 """
 
 import logging
@@ -51,7 +52,7 @@ def make(file: Path, *, format_left: int | None = None) -> Backup:
     with explained(f"The library {file.parent} was not backed up", also=(sqlite3.DatabaseError,)):
         folder.mkdir(mode=0o700, exist_ok=True)
         with copied(file, folder) as copy:
-            if faults := check.faults(copy):
+            if faults := check.faults(copy, storage_only=format_left is not None):
                 fault = faults[0].replace(copy.name, file.name)
                 raise FaceorgError(f"The library {file.parent} was not backed up. {fault} Run `faceorg check`.")
             number = 1 + max((backup.number for backup in listing(file.parent)), default=0)

@@ -15,19 +15,21 @@ _BATCH = 4096  # embeddings in memory at once
 _RULES = {
     "Faces in a person that refuses them": "faces JOIN refusals ON face = id AND refusals.person = faces.person",
     "Faces that are both dismissed and in a person": "faces WHERE dismissed AND person IS NOT NULL",
-    "Faces that are confirmed as nobody": "faces WHERE certainty > 0 AND person IS NULL",
+    "Faces that are confirmed as nobody": "faces WHERE {certainty} > 0 AND person IS NULL",
     "Corrections that are in force after an undone one": """corrections
         WHERE NOT undone AND id > (SELECT min(id) FROM corrections WHERE undone)""",
     "Corrections that cannot be read": "corrections WHERE NOT json_valid(faces)",
     "Changes that cannot be undone": "changes WHERE NOT json_valid(keys)",
-    "Examples that cannot be read": "examples WHERE NOT json_valid(smaller) OR NOT json_valid(larger)",
+    "Examples that cannot be read": "examples WHERE NOT json_valid({smaller}) OR NOT json_valid({larger})",
     "Settings that cannot be read": "settings WHERE NOT json_valid(value)",
 }
-"""Rows that must not exist."""
+"""Rows that must not exist. A name in braces is a column that format 1 calls something else."""
+
+_FORMAT_1_COLUMNS = {"certainty": "hold", "smaller": "guest", "larger": "host"}
 
 
-def faults(file: Path) -> list[str]:
-    """Return a sentence for each thing that is wrong. A file of an older format gets only SQLite's checks."""
+def faults(file: Path, *, storage_only: bool = False) -> list[str]:
+    """Return a sentence for each thing that is wrong. With `storage_only`, run only SQLite's own checks."""
     try:
         if not file.stat().st_size:
             return [f"{file.name} is empty."]
@@ -35,9 +37,9 @@ def faults(file: Path) -> list[str]:
             if _value(db, "PRAGMA application_id") != schema.APPLICATION_ID:
                 return [f"{file.name} is not a faceorg library."]
             found = schema.format_of(db, file)
-            if (damage := list(_storage(db))) or found < len(schema.MIGRATIONS):
+            if (damage := list(_storage(db))) or storage_only:
                 return damage
-            return [*_rules(db), *_embeddings(db)]
+            return [*_rules(db, found), *_embeddings(db)]
     except (sqlite3.DatabaseError, UnicodeDecodeError, OSError) as error:
         return [f"{file.name} cannot be read: {cause(error)}."]
 
@@ -66,9 +68,10 @@ def _storage(db: sqlite3.Connection) -> Iterator[str]:
         yield f"Rows of {table} that point to missing {parent}: {count:,}."
 
 
-def _rules(db: sqlite3.Connection) -> Iterator[str]:
+def _rules(db: sqlite3.Connection, file_format: int) -> Iterator[str]:
+    columns = _FORMAT_1_COLUMNS if file_format == 1 else {name: name for name in _FORMAT_1_COLUMNS}
     for what, rows in _RULES.items():
-        if count := _value(db, f"SELECT count(*) FROM {rows}"):
+        if count := _value(db, f"SELECT count(*) FROM {rows.format_map(columns)}"):
             yield f"{what}: {count:,}."
 
 

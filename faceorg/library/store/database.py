@@ -21,12 +21,13 @@ _ADVICE = {
     sqlite3.SQLITE_NOTADB: _RESTORE,
     sqlite3.SQLITE_FULL: "Finished work is kept. Free some space, and try again.",
     sqlite3.SQLITE_IOERR: "Finished work is kept. Is the disk full, or unplugged?",
+    sqlite3.SQLITE_READONLY: "If it has been made writable since it was opened, open it again.",
     sqlite3.SQLITE_BUSY: "Another program is writing to it. Try again when that has finished.",
 }
 
 
 class Database:
-    """It serves one thread at a time. Other threads and processes open their own."""
+    """A connection that serves one thread at a time. Other threads and processes open their own."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -138,7 +139,8 @@ class Database:
             self.file.touch(mode=0o600)
 
     def _upgrade(self, found: int, opened: ExitStack) -> None:
-        if found and not self.writable:  # on a disc, say: a private copy is upgraded in memory, and only read
+        in_memory = found and not self.writable  # on a disc, say: a private copy is upgraded, and only read
+        if in_memory:
             copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
             self._db.backup(opened.enter_context(closing(copy)))
             self._db = copy
@@ -148,6 +150,8 @@ class Database:
             if found:
                 backups.make(self.file, format_left=found)
         schema.migrate(self._db, self.file)
+        if in_memory:  # if the folder became writable, a correction would otherwise succeed here, and be lost
+            self._db.execute("PRAGMA query_only = ON")
 
 
 class Table:
