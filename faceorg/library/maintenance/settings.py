@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from numbers import Real
 from pathlib import Path
 
 from faceorg.errors import InputError
@@ -17,7 +18,7 @@ def caution(library: OpenLibrary) -> float:
 
 
 def set_caution(library: OpenLibrary, value: float) -> None:
-    if not abs(value) <= MOST_CAUTION:
+    if not isinstance(value, Real) or not abs(value) <= MOST_CAUTION:
         raise InputError(f"Caution must be between {-MOST_CAUTION:g} and {MOST_CAUTION:g}, not {value!r}.")
     library.store.set_setting("caution", float(value))
 
@@ -29,7 +30,9 @@ def exclusions(library: OpenLibrary) -> list[str]:
 
 def set_exclusions(library: OpenLibrary, rules: Iterable[str]) -> None:
     """Replace the exclusions. They take effect at the next scan."""
-    kept = list(dict.fromkeys(filter(str.strip, rules)))
+    if isinstance(rules, str):  # each letter would be a rule, and "*" would exclude every photo
+        raise InputError(f"Give the exclusions as a list, such as [{rules!r}].")
+    kept = list(dict.fromkeys(filter(str.strip, map(os.fspath, rules))))
     for rule in set(kept).difference(exclusions(library)):
         if "\0" in rule:
             raise InputError(f"Cannot exclude {rule!r}: no name has that character.")
