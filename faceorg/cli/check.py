@@ -16,14 +16,14 @@ _NEWEST = 0
 def register(commands: Commands) -> None:
     either = add_command(commands, "check", check).add_mutually_exclusive_group()
     either.add_argument("--back-up", action="store_true", help="also make a backup now, if the library is sound")
-    restore = "put backup N, or the newest sound one, in the catalogue's place"
+    restore = "put backup N, or the newest sound one, in the database's place"
     either.add_argument("--restore", metavar="N", nargs="?", const=_NEWEST, type=positive, help=restore)
 
 
 def check(options: argparse.Namespace) -> int:
     """Verify the library and list its backups, or restore one.
 
-    Exits with 1 if the library is damaged. A restore sets the present catalogue aside, and deletes nothing.
+    Exits with 1 if the library is damaged. A restore sets the present database aside, and deletes nothing.
     """
     from faceorg.library.store import backups
     from faceorg.library.store.check import faults, policy_faults
@@ -73,7 +73,7 @@ def _restore(options: argparse.Namespace, folder: Path) -> None:
     backup, aside = restore(folder, options.restore or None)
     lines = [f"Restored backup {backup.number}, from {_when(backup.made)}."]
     if aside:
-        lines.append(f"The catalogue that it replaces is in {aside}.")
+        lines.append(f"The database that it replaces is in {aside}.")
     lines.append("`faceorg scan` finds the photos that have come since.")
     report(options, {"restored": backup.number, "set_aside": aside}, "\n".join(lines))
 

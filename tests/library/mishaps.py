@@ -42,7 +42,7 @@ def upgrade(folder):
 
 def export(folder):
     with Library(folder) as library:
-        library.people()  # the files beside the catalogue now exist
+        library.people()  # the files beside the database now exist
         limit_files(256)
         library.export_faces(folder / "faces.csv")
 

@@ -10,7 +10,7 @@ from faceorg.library.store.store import Store
 
 
 class NameResolver:
-    """It serves one transaction."""
+    """Give faces the names that files have for them. Make a new resolver for each transaction."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -10,7 +10,7 @@ from faceorg.photos.formats import RAW_SUFFIXES
 
 
 class Sidecars:
-    """It lists each folder only once for a run of photos."""
+    """Find sidecars, listing each folder only once for a run of photos."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

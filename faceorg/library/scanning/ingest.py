@@ -26,7 +26,7 @@ _BATCH_FILES = 200
 
 
 class Ingest:
-    """It adds to the `problems` and the `unchanged` count of the disk changes that it is given."""
+    """Read and store the changed files of `found`, and add to its `problems` and its `unchanged` count."""
 
     def __init__(
         self, library: OpenLibrary, index: FileIndex, found: DiskChanges, networks: Networks, *, full: bool

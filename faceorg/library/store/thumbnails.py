@@ -27,7 +27,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Thumbnails:
-    """Any thread may call it. Reading creates nothing, and returns None for whatever cannot be read."""
+    """The thumbnail file, which any thread may use. Reading creates nothing, and returns None where it fails."""
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE_NAME
