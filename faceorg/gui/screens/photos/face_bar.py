@@ -13,7 +13,7 @@ from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.picker import PersonPicker
 from faceorg.gui.widgets.words import counted, name_of
 from faceorg.library.browsing.timeline import faces_in
-from faceorg.library.corrections.tagging import name_group
+from faceorg.library.corrections.people import name_group
 from faceorg.library.library import Library
 from faceorg.library.records import Face, PersonSummary
 
@@ -110,7 +110,8 @@ class FaceBar(QWidget):
             PersonPicker(self._canvas, self._backend, "Who is this?", give, create=give).open()
 
     def _name_group(self, face: int, who: int | str) -> None:
-        self._backend.correct(lambda library: name_group(library.open, face=face, who=who), say="Named the group.")
+        kind = "rename" if isinstance(who, str) else "merge"
+        self._backend.correct(lambda library: library.open.correct(kind, name_group, face, who), say="Named the group.")
 
     def _name_face(self, face: int, who: int | str) -> None:
         def correct(library: Library) -> None:

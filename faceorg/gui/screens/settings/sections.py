@@ -12,8 +12,8 @@ from faceorg.gui.widgets.controls import Line, action, button, column, label, ro
 from faceorg.gui.widgets.forgetting import confirm_forget_folder, confirm_forget_missing
 from faceorg.gui.widgets.packs import PackChoice
 from faceorg.gui.widgets.words import shown
-from faceorg.library import settings
 from faceorg.library.library import Library
+from faceorg.library.maintenance import settings
 
 _FOLDERS = "Add your folders here. A full rescan searches every photo again, and keeps your names."
 _EXCLUSIONS = "Scans leave these out. Remove one, and its faces return."
