@@ -4,7 +4,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import showinfm
+import showinfm.filemanager
 from PySide6.QtCore import QPointF, Qt
 
 from faceorg import Library
@@ -153,9 +153,25 @@ def test_a_missing_damaged_or_changed_file_says_so(browser, photos):
     assert browser.screen.month.text() == "July 2021"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="names a Linux file manager")
-def test_the_file_manager_selects_the_file_or_else_opens_its_folder(browser, photos, monkeypatch):
-    commands, folders, installed = [], [], "nautilus"
+def test_the_file_manager_is_given_the_file_or_else_its_folder_is_opened(browser, photos, monkeypatch):
+    files, folders, installed = [], [], "any"
+    monkeypatch.setattr(file_manager, "valid_file_manager", lambda: installed)
+    monkeypatch.setattr(file_manager, "show_in_file_manager", files.append)
+    monkeypatch.setattr(file_manager, "QDesktopServices", SimpleNamespace(openUrl=lambda url: not folders.append(url)))
+    browser.press("End", "Ctrl+R")
+    path = photos / "<b>old, odd" / "photo-0.jpg"
+    assert (files, folders) == ([str(path)], [])
+    installed = ""
+    browser.press("Return", "Ctrl+R")
+    assert (len(files), [Path(url.toLocalFile()) for url in folders]) == (1, [path.parent])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows selects a file without starting a command")
+@pytest.mark.parametrize(
+    ("manager", "option"), [("nautilus", "--select"), ("open", "--reveal")], ids=["Linux", "macOS"]
+)
+def test_the_command_of_the_file_manager_selects_the_file(browser, photos, monkeypatch, manager, option):
+    commands = []
 
     def start(command, **options):
         commands.append(command)
@@ -165,15 +181,12 @@ def test_the_file_manager_selects_the_file_or_else_opens_its_folder(browser, pho
         """The real library chooses the command, and only starting it is replaced."""
         with monkeypatch.context() as patch:
             patch.setattr(subprocess, "Popen", start)
-            showinfm.show_in_file_manager(path, file_manager=installed)
+            if manager == "open":
+                patch.setattr("showinfm.filemanager.current_platform", showinfm.constants.Platform.macos)
+            showinfm.filemanager.FileManager().show_in_file_manager(path, file_manager=manager)
 
-    monkeypatch.setattr(file_manager, "valid_file_manager", lambda: installed)
+    monkeypatch.setattr(file_manager, "valid_file_manager", lambda: manager)
     monkeypatch.setattr(file_manager, "show_in_file_manager", show)
-    monkeypatch.setattr(file_manager, "QDesktopServices", SimpleNamespace(openUrl=lambda url: not folders.append(url)))
     browser.press("End", "Ctrl+R")
-    path = photos / "<b>old, odd" / "photo-0.jpg"
-    assert (commands, folders) == ([["nautilus", "--select", path.as_uri()]], [])
+    assert commands == [[manager, option, (photos / "<b>old, odd" / "photo-0.jpg").as_uri()]]
     assert "," not in "".join(commands[0])
-    installed = ""
-    browser.press("Return", "Ctrl+R")
-    assert (len(commands), [Path(url.toLocalFile()) for url in folders]) == (1, [path.parent])

@@ -195,8 +195,10 @@ def test_a_name_that_exists_offers_a_merge(user, tmp_path):
         faces = library.import_album(synthetic.save(tmp_path / "faces.npz", synthetic.arrays([8, 6], 0)))
         library.split(faces[-1:], "Ann")
     review(user)
-    while asked(user).anchor == faces[-1:]:
-        press(user, "S")
+    for _ in faces:
+        if asked(user).anchor == faces[-1:]:
+            press(user, "S")
+    assert asked(user).anchor != faces[-1:]
     anchor = asked(user).anchor
     press(user, "N")
     user.type("an")
