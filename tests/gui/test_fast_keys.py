@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from faceorg import Library
 from faceorg.errors import InputError
 from faceorg.gui.screens.review import screen as review_screen
+from faceorg.gui.widgets.picker import SameNameDialog, name_person
 from tests import lookalikes, synthetic
 from tests.gui import ann_and_bo
 
@@ -184,6 +185,45 @@ def test_a_name_that_is_still_queued_offers_a_merge(namer):
         keys.enter("al")
         keys.press("Return")
     assert (namer.people()[1], namer.screen.queue.person) == (("Al", list(range(1, 12))), 3)
+
+
+def test_a_name_that_is_still_queued_offers_a_merge_in_the_gallery(quick):
+    with queue_held(quick) as keys:
+        keys.press("Home", "N")
+        keys.enter("Al")
+        keys.press("End", "N")
+        keys.enter("al")
+        assert isinstance(QApplication.activeModalWidget(), SameNameDialog)
+        keys.press("Return")
+    assert quick.people() == {1: ("Al", [1, 2, 3, 4, 8, 9]), 2: ("Zoë", [5, 6, 7])}
+
+
+def test_a_name_that_a_queued_write_replaces_is_free(quick):
+    with queue_held(quick) as keys:
+        keys.press("Home", "N")
+        keys.enter("Al")
+        keys.press("End", "N")
+        keys.enter("Ann")
+    assert names(quick) == ["Al", "Zoë", "Ann"]
+
+
+def test_a_new_person_who_is_still_queued_is_not_made_twice(quick):
+    quick.press("Return", "Home")
+    with queue_held(quick) as keys:
+        for name in ("Al", "al"):
+            keys.press("V")
+            keys.enter(name)
+    assert (names(quick), quick.people()[4][1]) == (["Ann", "Zoë", None, "Al"], [1, 2])
+
+
+def test_the_name_of_a_new_person_who_is_still_queued_offers_a_merge(quick):
+    quick.press("Return", "Home")
+    with queue_held(quick) as keys:
+        keys.press("V")
+        keys.enter("Al")
+        name_person(quick.window, quick.window.backend, 3, "al")
+    quick.press("Return")
+    assert (names(quick), quick.people()[4][1]) == (["Ann", "Zoë", "Al"], [1, 8, 9])
 
 
 def test_a_failed_name_does_not_take_over_the_field_and_is_offered_again(namer, monkeypatch):

@@ -79,6 +79,7 @@ class Backend(QObject):
         self._reload_timer = QTimer(self, interval=_RELOAD_DELAY, singleShot=True)
         self._reload_timer.timeout.connect(self.reload)
         self._writes_finished = self._writes_failed = 0
+        self._queued_names: list[tuple[int, str, int | None]] = []  # each with the number of its write
         self._closed = False
         self.path = self._library.path
         self.face_pictures = Pictures(self._library.open.thumbnails.face, self)
@@ -141,6 +142,15 @@ class Backend(QObject):
         """
         known = self._writes_failed
         self.correct(lambda library: library.undo() if self._writes.failures == known else None, done, failed=failed)
+
+    def note_name(self, name: str, person: int | None) -> None:
+        """Note that the write just queued gives this name to `person`, or to someone whose id is not known yet."""
+        self._queued_names = [queued for queued in self._queued_names if queued[0] > self._writes_finished]
+        self._queued_names.append((self._writes_finished + len(self._writes), name, person))
+
+    def queued_names(self) -> list[tuple[str, int | None]]:
+        """Return the noted names that are still being saved, each with its person, oldest first."""
+        return [(name, person) for write, name, person in self._queued_names if write > self._writes_finished]
 
     def read(self, key: Hashable, query: Callable[[WindowLibrary], T], done: Callable[[T], object]) -> None:
         """Run a query on one consistent view of the library. A newer read or task with the same key outdates it.

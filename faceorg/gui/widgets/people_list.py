@@ -35,10 +35,17 @@ def matching(text: str, people: Iterable[PersonSummary]) -> list[int]:
     return sorted(names, key=lambda id: (names[id] != whole, not names[id].startswith(whole)))
 
 
-def called(name: str, people: Iterable[PersonSummary]) -> list[int]:
-    """Return the people who have this name, ignoring case and accents."""
+def called(backend: Backend, name: str) -> list[int]:
+    """Return the people who will have this name once the queued writes are made, ignoring case and accents."""
+    wanted, queued = _folded(name), {person: given for given, person in backend.queued_names()}
+    names = ((id, queued.get(id, person.name)) for id, person in backend.people.items())
+    return [id for id, given in names if given and wanted and _folded(given) == wanted]
+
+
+def is_queued(backend: Backend, name: str) -> bool:
+    """Return whether a queued write gives someone this name, ignoring case and accents."""
     wanted = _folded(name)
-    return [person.id for person in people if person.name and _folded(person.name) == wanted]
+    return bool(wanted) and any(_folded(given) == wanted for given, _ in backend.queued_names())
 
 
 class PeopleList(IdList):

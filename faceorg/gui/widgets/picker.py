@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
-from faceorg.gui.widgets.people_list import FilterField, PeopleList, called
-from faceorg.gui.widgets.words import name_of
+from faceorg.gui.widgets.people_list import FilterField, PeopleList, called, is_queued
 
 
 class PersonPicker(QDialog):
@@ -29,6 +28,9 @@ class PersonPicker(QDialog):
     ) -> None:
         super().__init__(parent)
         self._pick, self._create, self._without = pick, create, set(without)
+        self._backend = backend
+        self._awaited: str | None = None
+        """The name that the user chose while it was still being saved for someone."""
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Choose a person")
         self.resize(400, 500)
@@ -48,6 +50,7 @@ class PersonPicker(QDialog):
         self.people.doubleClicked.connect(self._take)
         backend.changed.connect(self._refresh)
         backend.reloaded.connect(self._refresh)
+        backend.write_finished.connect(self._take_awaited)
         self._filter()
 
     def _new_name(self) -> str:
@@ -70,11 +73,20 @@ class PersonPicker(QDialog):
 
     def _take(self) -> None:
         person, name = self.people.current(), self._new_name()
+        if person in (None, *self.people.ids[:1]) and is_queued(self._backend, name):
+            self._awaited = name  # its person is about to be listed, and must not be made a second time
+            return
         self.accept()
         if person is not None:
             self._pick(person)
         elif self._create and name:
             self._create(name)
+            self._backend.note_name(name, None)
+
+    def _take_awaited(self) -> None:
+        if self.isVisible() and self._awaited == self._new_name():
+            self._filter()
+            self._take()
 
 
 def name_person(
@@ -94,13 +106,19 @@ def name_person(
     def rename() -> None:
         say = f"Named {name.strip()}." if name.strip() else "Took the name away."
         backend.correct(lambda library: library.rename(person, name), lambda _: done(person), say=say, failed=stopped)
+        backend.note_name(name, person)
 
     def merge(other: int) -> None:
         say = f"Merged with {name.strip()}."
         backend.correct(lambda library: library.merge([other, person]), done, say=say, failed=stopped)
 
-    same_name = called(name, backend.people.values())
-    if same_name and person not in same_name and person in backend.people:
+    def try_again(_: None) -> None:
+        name_person(parent, backend, person, name, done, stopped=stopped)
+
+    same_name = called(backend, name)
+    if not same_name and is_queued(backend, name):  # a new person is getting it, so wait until they can be shown
+        backend.correct(lambda _: None, try_again)
+    elif same_name and person not in same_name and person in backend.people:
         dialog = SameNameDialog(parent, backend, person, same_name, merge, rename)
         dialog.rejected.connect(stopped)
         dialog.open()
@@ -130,7 +148,8 @@ class SameNameDialog(QDialog):
         newcomer.setAccessibleName("The person being named")
         newcomer.setEnabled(False)
         heading = Line("heading")
-        heading.setText(f"Is this the same {name_of(backend.people[same_name[0]])}?")
+        queued = {id: name.strip() for name, id in backend.queued_names()}
+        heading.setText(f"Is this the same {queued.get(same_name[0], backend.people[same_name[0]].name)}?")
 
         def same() -> None:
             other = self.people.current() or same_name[0]

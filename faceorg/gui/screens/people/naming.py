@@ -17,7 +17,6 @@ from faceorg.gui.widgets.people_list import PeopleList, called, matching
 from faceorg.gui.widgets.picker import SameNameDialog
 from faceorg.gui.widgets.words import counted
 from faceorg.library.records import Change
-from faceorg.text import folded
 
 _SHOWN = 6
 _LARGEST = 280  # pixels; a thumbnail looks blurred at more
@@ -76,7 +75,7 @@ class NamingQueue(QFrame):
         """The people who were named, merged or hidden while shown. If an undo returns one, it is shown again."""
         self._departures = Departures(backend, lambda: self.refresh(Change()))
         self._typed: dict[int, str] = {}
-        """The name typed for each person, kept in case it is still being saved or could not be saved."""
+        """The name typed for each person, kept in case it could not be saved."""
         self._unsaved: set[int] = set()
         """The people whose answer could not be saved. Each is shown with the name that was typed."""
         self.faces, self.field, self.known = _Portraits(backend), _Field(), PeopleList(backend)
@@ -211,17 +210,11 @@ class NamingQueue(QFrame):
         self._unsaved.discard(person)
         if chosen := self.known.selected():
             self._merge(person, chosen[0])
-        elif bearers := self._bearers(name):
+        elif bearers := called(self._backend, name):
             same, other = partial(self._merge, person), partial(self._rename, person, name)
             SameNameDialog(self.window(), self._backend, person, bearers, same, other).open()
         else:
             self._rename(person, name)
-
-    def _bearers(self, name: str) -> list[int]:
-        """Return the people who have this name, including those for whom it is still being saved."""
-        everyone = self._backend.people
-        saving = [id for id, typed in self._typed.items() if id in self._departures and folded(typed) == folded(name)]
-        return list(dict.fromkeys([*called(name, everyone.values()), *(id for id in saving if id in everyone)]))
 
     def _rename(self, person: int, name: str) -> None:
         failed = partial(self._keep_typed, person)
@@ -229,6 +222,7 @@ class NamingQueue(QFrame):
         self._departures.correct(
             [person], lambda library: library.rename(person, name), say=f"Named {name}.", failed=failed
         )
+        self._backend.note_name(name, person)
 
     def _merge(self, person: int, into: int) -> None:
         self._answered.add(person)

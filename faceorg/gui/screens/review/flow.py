@@ -167,6 +167,7 @@ class Flow(QObject):
             return person
 
         self._write_person(draft, give_name, f"Named {name}." if name else "Took the name away.")
+        self._backend.note_name(name, question.person)
 
     def as_person(self, draft: Draft, then: Callable[[int], object]) -> None:
         """Call `then` with the question's person. If it is about a face on its own, first make a person of that."""

@@ -14,7 +14,7 @@ from faceorg.gui.screens.review.flow import Draft, Flow, Rejection
 from faceorg.gui.screens.review.photo import PhotoView
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
-from faceorg.gui.widgets.people_list import ALONE, called
+from faceorg.gui.widgets.people_list import ALONE, called, is_queued
 from faceorg.gui.widgets.picker import PersonPicker, name_person
 from faceorg.gui.widgets.words import counted, name_of
 
@@ -246,7 +246,8 @@ class ReviewScreen(Screen):
         self._stage.setCurrentWidget(self.cards if self._stage.currentWidget() is self.photo else self.photo)
 
     def _name(self, draft: Draft, name: str) -> None:
-        if called(name, self.backend.people.values()):  # a face on its own must be a person before it can merge
+        if called(self.backend, name) or is_queued(self.backend, name):
+            # A face on its own must be a person before it can merge.
             self.flow.as_person(draft, lambda person: name_person(self, self.backend, person, name))
         else:
             self.flow.name(draft, name)
