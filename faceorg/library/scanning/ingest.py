@@ -13,7 +13,8 @@ from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Change, PhotoId, Stage
 from faceorg.library.scanning.disk_changes import DiskChanges, is_gone
 from faceorg.library.scanning.file_index import FileIndex
-from faceorg.library.scanning.reading import Read, Reading, Searched, Wanted, read_all
+from faceorg.library.scanning.reading import Read, Reading, Wanted, read_all
+from faceorg.library.scanning.searching import Searched
 from faceorg.library.scanning.storing import INCOMPLETE, Stored, store_photo
 from faceorg.photos.picture import Problem
 from faceorg.photos.walk import PhotoFile, Unreachable

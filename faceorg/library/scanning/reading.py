@@ -9,28 +9,17 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from faceorg.library.thumbnails import face_thumbnail, photo_thumbnail
-from faceorg.photos.dates import date_for
+from faceorg.library.scanning.searching import Searched, search
 from faceorg.photos.identity import content_key
 from faceorg.photos.picture import Picture, Problem, attempt
 from faceorg.photos.walk import PhotoFile
-from faceorg.vision.detection import FoundFace
-from faceorg.vision.finder import FaceFinder, overview_of
+from faceorg.vision.finder import FaceFinder
 from faceorg.vision.packs.packs import Networks
 
 Wanted = Callable[[PhotoFile, str], bool]
 """Whether to search a file that has this content key."""
 
 _AHEAD = 4  # files queued for each thread, so that one slow photo leaves no core idle
-
-
-@dataclass(frozen=True)
-class Searched:
-    width: int
-    height: int
-    taken: float
-    thumbnail: bytes
-    faces: tuple[tuple[FoundFace, bytes], ...]  # each with its thumbnail
 
 
 @dataclass(frozen=True)
@@ -69,13 +58,6 @@ def _cores() -> int:
 def _read(file: PhotoFile, wanted: Wanted, finder: FaceFinder) -> Read:
     picture = Picture.open(file.path)
     content = content_key(picture.data, picture.orientation)
-    searched = _search(file, picture, finder) if wanted(file, content) else None
+    searched = search(file, picture, finder) if wanted(file, content) else None
     xmp = b"\0".join(picture.xmp)
     return Read(content, picture.orientation, xmp if b"Region" in xmp else None, searched)
-
-
-def _search(file: PhotoFile, picture: Picture, finder: FaceFinder) -> Searched:
-    overview = overview_of(picture)
-    faces = tuple((face, face_thumbnail(picture, face.detection.box)) for face in finder.faces(picture, overview))
-    taken = date_for(picture, file.path, file.modified / 1e9)
-    return Searched(picture.width, picture.height, taken, photo_thumbnail(picture, overview), faces)

@@ -10,7 +10,7 @@ from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import FaceId, PhotoId
 from faceorg.library.scanning import matching
 from faceorg.library.scanning.matching import KnownFace
-from faceorg.library.scanning.reading import Searched
+from faceorg.library.scanning.searching import Searched
 from faceorg.library.scanning.versions import turn_between, turn_faces
 from faceorg.library.store.store import Store
 from faceorg.vision.detection import FoundFace

@@ -14,7 +14,7 @@ from faceorg.library.journal.rewriting import convert_boxes
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import FaceId
 from faceorg.library.scanning.matching import known_faces
-from faceorg.library.scanning.reading import Searched
+from faceorg.library.scanning.searching import Searched
 from faceorg.library.store.store import Store
 
 _SIDE = 32  # of the grey copies that are compared

@@ -163,7 +163,7 @@ class Faces(Table):
     def records(self, faces: Iterable[int] | None = None) -> list[Face]:
         """Return all the faces that count, or those of `faces`, in order of id."""
         which, values = ("", []) if faces is None else (f"WHERE face.id {AMONG}", [listed(faces)])
-        sql = f"""SELECT face.id, photo, (SELECT min(path) FROM files WHERE files.photo = face.photo),
+        sql = f"""SELECT face.id, photo, (SELECT min(path) FROM files WHERE files.photo = face.photo AND NOT companion),
                          taken, person, certainty, x, y, face.width, face.height
                   FROM counted_faces AS face JOIN photos ON photos.id = photo {which} ORDER BY face.id"""
         return [

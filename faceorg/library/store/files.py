@@ -8,7 +8,7 @@ from faceorg.library.store.connection import AMONG, listed
 from faceorg.library.store.database import Table
 from faceorg.library.store.paths import path_range
 
-_ROW = "SELECT path, size, modified, sidecars, photo, problem, orientation FROM files"
+_ROW = "SELECT path, size, modified, sidecars, photo, problem, orientation, companion, outdated FROM files"
 
 
 class FileRow(NamedTuple):
@@ -23,6 +23,10 @@ class FileRow(NamedTuple):
     """Why the file holds no photo."""
     orientation: int
     """EXIF's, from the stored image to the upright one."""
+    companion: bool
+    """It is the RAW half of a pair, which gives its photo names and dates, but no pixels."""
+    outdated: bool
+    """The next scan reads its tags again, although it has not changed."""
 
 
 class Folders(Table):
@@ -51,8 +55,9 @@ class Files(Table):
     def any_in(self, folder: str | bytes) -> bool:
         return bool(self._db.value("SELECT 1 FROM files WHERE path >= ? AND path < ? LIMIT 1", *path_range(folder)))
 
-    def of_photos(self, photos: Iterable[int]) -> list[FileRow]:
-        return self._rows(f"photo {AMONG} ORDER BY path", listed(photos))
+    def of_photos(self, photos: Iterable[int], *, companions: bool = False) -> list[FileRow]:
+        """Return the files that hold these photos' pixels, and the RAW halves of pairs too if asked."""
+        return self._rows(f"photo {AMONG} AND companion <= ? ORDER BY path", listed(photos), companions)
 
     def with_stem(self, stem: bytes) -> list[FileRow]:
         """Return the files whose path is `stem` and one suffix."""
@@ -83,7 +88,7 @@ class Files(Table):
         return self._db.column("SELECT path FROM files WHERE unread ORDER BY path")
 
     def note_sidecars(self, path: bytes, sidecars: str | None) -> None:
-        self._db.run("UPDATE files SET sidecars = ?, unread = 1 WHERE path = ?", sidecars, path)
+        self._db.run("UPDATE files SET sidecars = ?, unread = 1, needs_dating = 1 WHERE path = ?", sidecars, path)
 
     def mark_read(self, file: FileRow) -> None:
         """Mark a file as read, unless another scan has found it changed since this row was fetched."""

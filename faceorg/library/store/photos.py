@@ -24,6 +24,8 @@ class PhotoRow(NamedTuple):
     size: tuple[int, int]
     """The width and height of the upright photo. The photos of an album file have no pixels, and (0, 0)."""
     taken: float | None
+    turn: int
+    """The orientation to apply after that of the photo's file. Sizes and boxes are of the photo after both."""
 
 
 class DatedFile(NamedTuple):
@@ -37,9 +39,9 @@ class Photos(Table):
     name = "photos"
 
     def get(self, photo: int) -> PhotoRow | None:
-        sql = f"SELECT id, content, coalesce(width, 0), coalesce(height, 0), taken FROM photos WHERE id {AMONG}"
-        for id, content, width, height, taken in self._db.rows(sql, listed([photo])):
-            return PhotoRow(id, content, (width, height), taken)
+        sql = f"SELECT id, content, coalesce(width, 0), coalesce(height, 0), taken, turn FROM photos WHERE id {AMONG}"
+        for id, content, width, height, taken, turn in self._db.rows(sql, listed([photo])):
+            return PhotoRow(id, content, (width, height), taken, turn)
         return None
 
     def __getitem__(self, photo: int) -> PhotoRow:
@@ -80,7 +82,9 @@ class Photos(Table):
         """Return the same photos, each with the first of its files that is in the search's folder."""
         where, values = _conditions(search, span)
         inside, ends = ("AND path >= ? AND path < ?", path_range(search.folder)) if search.folder else ("", ())
-        first_file = f"SELECT min(path) FROM files INDEXED BY files_by_photo WHERE photo = photos.id {inside}"
+        first_file = (
+            f"SELECT min(path) FROM files INDEXED BY files_by_photo WHERE photo = photos.id {inside} AND NOT companion"
+        )
         sql = f"SELECT id, ({first_file}), taken FROM photos WHERE {where} {_OLDEST_FIRST}"
         rows = self._db.rows(sql, *ends, *values)
         return [FoundPhoto(photo, path and stored_path(path), taken) for photo, path, taken in rows]

@@ -187,6 +187,20 @@ UPDATE changes SET field = 'certainty' WHERE field = 'hold';
 UPDATE changes SET field = 'needs_grouping' WHERE field = 'fresh';
 UPDATE changes SET field = 'merged_into' WHERE field = 'heir';
 
+-- An EXIF orientation to apply after that of the photo's file, for a photo that is stored sideways and does not say so.
+ALTER TABLE photos ADD COLUMN turn INTEGER NOT NULL DEFAULT 1;
+-- The RAW half of a RAW and JPEG pair. It gives the photo names and dates, but no pixels.
+ALTER TABLE files ADD COLUMN companion INTEGER NOT NULL DEFAULT 0;
+-- The next scan reads the file's tags again, although it has not changed.
+ALTER TABLE files ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
+UPDATE files SET outdated = 1;
+-- The dates in the file's own tags, as JSON, and whether its photo's date has to be worked out again.
+ALTER TABLE files ADD COLUMN tagged_dates TEXT;
+ALTER TABLE files ADD COLUMN needs_dating INTEGER NOT NULL DEFAULT 1;
+CREATE INDEX files_needing_dating ON files (photo) WHERE needs_dating;
+ALTER TABLE photos ADD COLUMN date_source TEXT;     -- NULL until the date has been worked out
+ALTER TABLE photos ADD COLUMN date_precision TEXT;
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """
