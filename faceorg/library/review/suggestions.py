@@ -3,13 +3,14 @@
 import numpy as np
 
 from faceorg.arrays import Ints
+from faceorg.errors import InputError
 from faceorg.grouping.review.suggestions import LIKELY, LOOKS_LIKE_TWO, best_cut, matches
 from faceorg.library.agent.agent import View
 from faceorg.library.agent.snapshot import Snapshot
 from faceorg.library.browsing.browse import Browser
 from faceorg.library.corrections import people
 from faceorg.library.journal.edit import Edit
-from faceorg.library.lookup import ids
+from faceorg.library.lookup import ids, require_all, tidy_name
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Certainty, Match, PersonId, Question, Split, Suggestions
 from faceorg.library.review.questions import answer
@@ -37,6 +38,16 @@ def keep_whole(edit: Edit, split: Split) -> None:
     """Say that both parts are one person. That confirms the clearest face of each, which is what the user saw."""
     people.confirm(edit, [split.leaving[0], split.staying[0]])
     edit.teach(split.leaving, split.staying, merge=True)
+
+
+def refuse_name(edit: Edit, person: int, name: str) -> None:
+    """Say that none of a person's faces is called this."""
+    [person] = ids([person], "person")
+    require_all([person], edit.store.people.existing([person]), "person")
+    if not (tidy := tidy_name(name)):
+        raise InputError("Give the name to refuse.")
+    edit.faces += edit.store.faces.of_people([person])
+    edit.insert("name_refusal", edit.faces, name=tidy)
 
 
 def _matches(store: Store, view: View, now: Snapshot, rows: Ints) -> list[Match]:

@@ -1,0 +1,80 @@
+"""Read from XMP the names of the people in a photo, where they come with no box.
+
+A flat keyword is never read: nothing tells "Paris" the city from "Paris" the niece.
+"""
+
+from collections.abc import Iterator
+
+from faceorg.errors import InputError
+from faceorg.exchange.tags.markup import Element
+from faceorg.exchange.tags.xmp import MAX_REGIONS, MWG, RDF, child, items, parse_xmp, text, words
+from faceorg.text import folded
+
+_IPTC = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}"
+_MICROSOFT = [f"{{{scheme}://ns.microsoft.com/photo/1.2/t/" for scheme in ("http", "https")]
+_KEYWORD_PATHS = {
+    "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
+    "{http://www.digikam.org/ns/1.0/}TagsList": "/",
+    "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP": "/",
+    "{http://ns.microsoft.com/photo/1.0}LastKeywordXMP": "/",
+    "{http://ns.iview-multimedia.com/mediapro/1.0/}CatalogSets": "|",
+}
+# digiKam names its branch of people in the user's language, and Lightroom's users name their own.
+_PEOPLE = frozenset(
+    folded(
+        "people persons person faces who personen personnes personas persone pessoas persones personer mensen gente "
+        "henkilöt ihmiset osoby ludzie lidé ľudia emberek személyek persoane kişiler люди άτομα 人物 人々 사람"
+    ).split()
+)
+_NOBODY = frozenset({"unknown", "unconfirmed", "ignored", "unnamed"})
+
+
+def names_in(data: bytes) -> list[str]:
+    """Return the people whom an XMP packet lists, each once, except those for whom it has a region with a box."""
+    root = parse_xmp(data)
+    regions = list(_regions(root))
+    left_out = {name for name, bare in regions if not bare}
+    listed = [*(name for name, bare in regions if bare), *_shown(root), *_keywords(root)]
+    names = [name for name in dict.fromkeys(listed) if name and name not in left_out and folded(name) not in _NOBODY]
+    if len(names) > MAX_REGIONS:
+        raise InputError(f"it names more than {MAX_REGIONS:,} people")
+    return names
+
+
+def _regions(root: Element) -> Iterator[tuple[str, bool]]:
+    """Yield the name of each region, and whether it is a person with no box. A pet's region is not."""
+    for regions in root.iter(MWG + "Regions"):
+        for item in items(child(regions, MWG + "RegionList")):
+            is_face = (text(item, MWG + "Type") or "face").lower() == "face"
+            yield text(item, MWG + "Name"), is_face and child(item, MWG + "Area") is None
+    for space in _MICROSOFT:
+        for item in (item for regions in root.iter(space + "RegionInfo#}Regions") for item in items(regions)):
+            name, rectangle = (text(item, f"{space}Region#}}{tag}") for tag in ("PersonDisplayName", "Rectangle"))
+            yield name, not rectangle.strip("0., ")
+
+
+def _shown(root: Element) -> Iterator[str]:
+    """Yield the names in IPTC's two fields for the people shown."""
+    yield from _values(root, _IPTC + "PersonInImage")
+    for people in root.iter(_IPTC + "PersonInImageWDetails"):
+        yield from (text(item, _IPTC + "PersonName") for item in items(people))
+
+
+def _keywords(root: Element) -> Iterator[str]:
+    """Yield the last part of each keyword under a branch of people, unless another keyword lies under it."""
+    paths = [
+        tuple(part.strip() for part in keyword.split(separator))
+        for tag, separator in _KEYWORD_PATHS.items()
+        for keyword in _values(root, tag)
+    ]
+    parents = {path[:-1] for path in paths}
+    for path in paths:
+        if path not in parents and any(folded(part).strip("[]_ ") in _PEOPLE for part in path[:-1]):
+            yield path[-1]
+
+
+def _values(root: Element, tag: str) -> Iterator[str]:
+    """Yield the items of a list. Some programs write a list of one as plain text, or as an attribute."""
+    for field in root.iter(tag):
+        yield from map(words, items(field) or [field])
+    yield from (value.strip() for holder in root.iter(RDF + "Description") if (value := holder.get(tag)))
