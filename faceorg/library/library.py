@@ -251,6 +251,10 @@ class Library:
         """Accept a suggested match, or refuse it for good. This is one correction, like `answer`."""
         suggestions.decide(self._open, person, match, same=same)
 
+    def refuse_name(self, person: int, name: str) -> None:
+        """Refuse a suggested name for good."""
+        self._open.correct("refuse name", suggestions.refuse_name, person, name)
+
     def keep_whole(self, split: records.Split) -> None:
         """Refuse a suggested split: both parts are one person."""
         self._open.correct("confirm", suggestions.keep_whole, split)

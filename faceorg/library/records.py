@@ -155,6 +155,8 @@ class Question:
     """The cost that the answer is expected to save."""
     left: float
     """The cost that all the remaining questions are expected to save, this one included."""
+    name: str | None = None
+    """The name that a file suggests for the candidates, if that is why they are asked about."""
 
 
 @dataclass(frozen=True)
@@ -180,6 +182,8 @@ class Split:
 class Suggestions:
     matches: list[Match]
     split: Split | None
+    names: list[str] = field(default_factory=list)
+    """The names that files suggest for a person who has none, the likeliest first."""
 
 
 # Learning and effort
@@ -272,6 +276,21 @@ class ScanReport:
     skipped: tuple[Skipped, ...]
     videos: int = 0  # never opened
     placeholders: int = 0  # photos that are held only in the cloud; never opened
+
+
+@dataclass(frozen=True)
+class CatalogueReport:
+    """What an import of another program's catalogue brought, and what it did not."""
+
+    program: str  # "digiKam" or "Apple Photos"
+    photos: int  # of the catalogue's photos, those that the library now has
+    new_photos: int  # searched for faces by this import
+    names: int  # named faces that the library has from the catalogue, from this import or an earlier one
+    questions: int  # names that are only suggested: the other program's guesses, and those whose face is in doubt
+    dates: int  # corrected dates
+    trashed: int  # left out
+    videos: int  # left out
+    skipped: tuple[Skipped, ...]  # photos and names that did not come, each with its cause
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,7 @@ FIELDS: dict[str, Field] = {
     "person": Column(Kind.FACE, Kind.PERSON, table="faces"),
     **dict.fromkeys(("certainty", "needs_grouping", "dismissed", "drawn", *BOX), Column(Kind.FACE, table="faces")),
     "refusal": Rows(Kind.FACE, Kind.PERSON, table="refusals", key="face", identity=("person",)),
+    "name_refusal": Rows(Kind.FACE, table="name_refusals", key="face", identity=("name",)),
     **dict.fromkeys(("name", "hidden", "cover"), Column(Kind.PERSON, table="people")),
     "merged_into": Field(Kind.PERSON, Kind.PERSON),
 }

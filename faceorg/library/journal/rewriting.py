@@ -49,7 +49,7 @@ def prune(store: Store, faces: Set[int], people: Set[int], names: Set[str]) -> N
 
 
 def _involves(write: Write, people: Set[int], names: Set[str]) -> bool:
-    named = write.field == "name" and not names.isdisjoint((write.old, write.new))
+    named = write.field in ("name", "name_refusal") and not names.isdisjoint((write.old, write.new))
     return named or not people.isdisjoint(people_in(write))
 
 

@@ -201,6 +201,29 @@ CREATE INDEX files_needing_dating ON files (photo) WHERE needs_dating;
 ALTER TABLE photos ADD COLUMN date_source TEXT;     -- NULL until the date has been worked out
 ALTER TABLE photos ADD COLUMN date_precision TEXT;
 
+-- Names that a photo was given without a box, or with one that cannot be trusted (`doubtful`, perhaps for `face`).
+CREATE TABLE name_hints (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    doubtful INTEGER NOT NULL,
+    face INTEGER REFERENCES faces ON DELETE CASCADE,
+    file BLOB REFERENCES files ON DELETE CASCADE ON UPDATE CASCADE  -- NULL if no file's change takes it back
+);
+CREATE INDEX name_hints_by_photo ON name_hints (photo, name);
+CREATE INDEX name_hints_by_face ON name_hints (face) WHERE face NOT NULL;
+CREATE INDEX name_hints_by_file ON name_hints (file) WHERE file NOT NULL;
+CREATE TRIGGER file_unread AFTER UPDATE OF unread ON files WHEN new.unread
+    BEGIN DELETE FROM name_hints WHERE file = new.path; END;
+-- Each name that hints have given to a group. They give it only once.
+CREATE TABLE hinted_people (name TEXT PRIMARY KEY, person INTEGER REFERENCES people ON DELETE CASCADE) WITHOUT ROWID;
+-- The user said that this face is not called that.
+CREATE TABLE name_refusals (
+    face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    PRIMARY KEY (face, name)
+) WITHOUT ROWID;
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """

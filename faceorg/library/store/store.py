@@ -9,6 +9,7 @@ from faceorg.library.store.faces import Faces
 from faceorg.library.store.file_names import FileNames
 from faceorg.library.store.files import Files, Folders
 from faceorg.library.store.learning import Examples, Learnings
+from faceorg.library.store.name_hints import NameHints
 from faceorg.library.store.people import People
 from faceorg.library.store.photos import Photos
 from faceorg.library.store.searches import Searches
@@ -25,6 +26,7 @@ class Store(Database):
         self.next_embeddings = NextEmbeddings(self)
         self.people = People(self)
         self.file_names = FileNames(self)
+        self.name_hints = NameHints(self)
         self.searches = Searches(self)
         self.corrections = Corrections(self)
         self.runs = Runs(self)
