@@ -29,7 +29,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 def parse(data: bytes) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, strip_cdata=False)
+    # Without huge_tree, libxml2 refuses a value of over 10 MB, such as an editor's mask or a depth map.
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, strip_cdata=False, huge_tree=True)
     try:
         root = etree.fromstring(_PADDING.sub(b">", data.lstrip()), parser)
     except etree.XMLSyntaxError as error:

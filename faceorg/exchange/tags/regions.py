@@ -1,7 +1,7 @@
 """Named face regions, and how they are matched to faces. Files place them on the stored image, before any turn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from faceorg.geometry import Box, overlap
 
@@ -13,6 +13,12 @@ _OF_SMALLER = 0.7
 class Region:
     name: str
     box: Box  # in fractions of the image
+    contact: str = field(default="", compare=False)
+    """Who the name stands for in the program that gave it, as "picasa:b8e4"."""
+    size: tuple[float, float] | None = field(default=None, compare=False)
+    """The width and height of the image that the region was placed on, if they are stated."""
+    origin: str = field(default="", compare=False)
+    """What faceorg's own export recorded about that image."""
 
 
 def face_overlap(one: Box, other: Box) -> float:

@@ -3,6 +3,8 @@
 RDF lets a field be an attribute or an element, directly or inside an rdf:Description. All of these are read.
 """
 
+import math
+
 from faceorg.errors import InputError
 from faceorg.exchange.tags.markup import Element, parse
 from faceorg.exchange.tags.regions import Region
@@ -16,6 +18,7 @@ FACEORG = "{urn:faceorg:xmp:1/}"
 # Microsoft's own documentation spells its namespaces both ways.
 _MICROSOFT = [f"{{{scheme}://ns.microsoft.com/photo/1.2/t/" for scheme in ("http", "https")]
 MAX_REGIONS = 1000
+_LEAST_SIDE = 16  # programs that do not know the size write 0 or 1
 
 
 def read_regions(data: bytes) -> list[list[Region]]:
@@ -41,10 +44,12 @@ def mwg_regions(root: Element) -> list[tuple[Element, Region]]:
     found = []
     for regions in root.iter(MWG + "Regions"):
         size = child(regions, MWG + "AppliedToDimensions")
+        stated = _stated_size(size)
         for item in items(child(regions, MWG + "RegionList")):
             name, kind = text(item, MWG + "Name"), text(item, MWG + "Type") or "face"
             if name and kind.lower() == "face" and (box := _mwg_box(child(item, MWG + "Area"), size)):
-                found.append((item, Region(name, box)))
+                origin = text(child(item, MWG + "Extensions"), FACEORG + "Origin")
+                found.append((item, Region(name, box, size=stated, origin=origin)))
     return found
 
 
@@ -78,6 +83,15 @@ def text(structure: "Element | None", tag: str) -> str:
 
 def words(element: Element) -> str:
     return str(element.xpath("string()")).strip()
+
+
+def _stated_size(size: "Element | None") -> tuple[float, float] | None:
+    """Return the stated width and height, or None if they are absent or cannot be those of a photo."""
+    try:
+        width, height = (_number(text(size, SIZE + side)) for side in "wh")
+    except ValueError:
+        return None
+    return (width, height) if all(_LEAST_SIDE <= side < math.inf for side in (width, height)) else None
 
 
 def _mwg_box(area: "Element | None", size: "Element | None") -> Box | None:
