@@ -224,6 +224,9 @@ CREATE TABLE name_refusals (
     PRIMARY KEY (face, name)
 ) WITHOUT ROWID;
 
+-- Who the name stood for in the program that gave it, as "picasa:b8e4". Two contacts with one name are two people.
+ALTER TABLE file_names ADD COLUMN contact TEXT NOT NULL DEFAULT '';
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """
