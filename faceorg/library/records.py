@@ -276,6 +276,7 @@ class ScanReport:
     skipped: tuple[Skipped, ...]
     videos: int = 0  # never opened
     placeholders: int = 0  # photos that are held only in the cloud; never opened
+    unsupported: dict[str, int] = field(default_factory=dict, hash=False)  # unread picture formats, as {"psd": 2}
 
 
 @dataclass(frozen=True)

@@ -227,6 +227,11 @@ CREATE TABLE name_refusals (
 -- Who the name stood for in the program that gave it, as "picasa:b8e4". Two contacts with one name are two people.
 ALTER TABLE file_names ADD COLUMN contact TEXT NOT NULL DEFAULT '';
 
+-- A RAW file and a JPEG can be one shot only if this is equal: see photos/shots.py. NULL for other kinds of file.
+ALTER TABLE files ADD COLUMN shot_name BLOB;
+CREATE INDEX files_by_shot_name ON files (shot_name) WHERE shot_name NOT NULL;
+CREATE INDEX companion_files ON files (photo) WHERE companion;
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """
