@@ -15,5 +15,5 @@ def folders_with_sql():
             yield file.parent.relative_to(PACKAGE).as_posix()
 
 
-def test_sql_stays_in_the_store():
-    assert set(folders_with_sql()) == {"library/store"}
+def test_sql_stays_in_the_store_and_the_catalogue_readers():
+    assert set(folders_with_sql()) == {"library/store", "exchange/catalogues"}

@@ -1,0 +1,152 @@
+"""Read the Photos.sqlite of an Apple Photos library, from Photos 5 (macOS 10.15) on.
+
+- An asset's file is in originals/, unless it is "referenced": left where it was, and known by its whole path.
+- A face is a circle on the upright photo, with all edits applied. Its centre is in fractions from the bottom left,
+  and its diameter is a fraction of the longer side.
+- Dates are seconds since 2001 in UTC, and the offset of the local clock is kept apart.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from faceorg.exchange.catalogues.database import Database, number, size, text
+from faceorg.exchange.catalogues.locating import best_folder, file_in, moved_into, path_parts
+from faceorg.exchange.catalogues.records import Catalogue, CatalogueFace, CataloguePerson, CataloguePhoto
+from faceorg.geometry import Box
+
+_ASSETS = "ZASSET|ZGENERICASSET"
+_YEAR_2001 = 978_307_200
+_VIDEO = 1  # ZKIND
+_SHARED = 4  # ZSAVEDASSETTYPE
+# Apple does not document ZNAMESOURCE. These are the values on the faces that users named in the libraries we have.
+_NAMED_BY_USER = (1, 3)
+_HUMAN = (None, 0, 1)  # ZDETECTIONTYPE; the others are pets
+_IN_CLOUD = "its original is not in the Photos library, and may be only in iCloud"
+_IN_SHARED_ALBUM = "it belongs to a shared album, for which Photos keeps no original"
+_REFERENCED = "Photos only refers to this file, and it is not there. Say where the photos are now"
+
+
+class _Asset(NamedTuple):
+    id: int
+    directory: Any
+    name: Any
+    trashed: Any
+    kind: Any
+    saved_as: Any
+    width: Any
+    height: Any
+    edited: Any
+    created: Any
+
+    @property
+    def referenced(self) -> bool:
+        return text(self.directory).startswith("/")
+
+    @property
+    def relative(self) -> str:
+        return f"{text(self.directory)}/{text(self.name)}"
+
+
+def recognises(database: Database) -> bool:
+    return any(map(database.has, [*_ASSETS.split("|"), "ZADDITIONALASSETATTRIBUTES"]))
+
+
+def read(database: Database, photos: Path | None) -> Catalogue:
+    optional = "ZKIND ZSAVEDASSETTYPE ZWIDTH ZHEIGHT ZADJUSTMENTSSTATE|ZHASADJUSTMENTS ZDATECREATED"
+    assets = list(map(_Asset._make, database.rows(_ASSETS, "Z_PK ZDIRECTORY ZFILENAME ZTRASHEDSTATE", optional)))
+    live = [asset for asset in assets if not asset.trashed]
+    stills = [asset for asset in live if asset.kind != _VIDEO]
+    originals = _find_originals(database.file.parent.parent, assets, photos)
+    optional = "ZTIMEZONEOFFSET ZINFERREDTIMEZONEOFFSET ZALTERNATEIMPORTIMAGEDATE ZORIGINALFILESIZE"
+    attributes = {id: rest for id, *rest in database.rows("ZADDITIONALASSETATTRIBUTES", "ZASSET", optional)}
+    sizes = {asset.id: size(asset.width, asset.height) for asset in stills}
+    faces, found = _faces(database, sizes), []
+    for asset in stills:
+        offset, inferred, file_time, length = attributes.get(asset.id, [None] * 4)
+        cause = _REFERENCED if asset.referenced else _IN_SHARED_ALBUM if asset.saved_as == _SHARED else _IN_CLOUD
+        photo = CataloguePhoto(
+            _find_referenced(asset, length, photos) if asset.referenced else file_in(originals, asset.relative),
+            tuple(faces[asset.id]),
+            sizes[asset.id],
+            edited=bool(asset.edited),
+            taken=_taken(number(asset.created), number(inferred if offset is None else offset), number(file_time)),
+            if_missing=cause,
+        )
+        found.append(photo)
+    trash = _files_of(originals, [asset for asset in assets if asset.trashed and not asset.referenced])
+    folders = (originals,) if originals.is_dir() else ()
+    trashed, videos = len(assets) - len(live), len(live) - len(stills)
+    return Catalogue("Apple Photos", database.file, folders, tuple(found), trashed, trash, videos)
+
+
+def _find_originals(package: Path, assets: list[_Asset], photos: Path | None) -> Path:
+    own = package / "originals"
+    folders = [*moved_into(photos, f"{package.name}/originals"), own] if photos else [own]
+    found = best_folder(folders, dict.fromkeys(asset.relative for asset in assets if not asset.referenced))
+    return found[1] if found else own
+
+
+def _find_referenced(asset: _Asset, length: object, photos: Path | None) -> Path:
+    folders = [*(moved_into(photos, asset.directory) if photos else ()), Path(asset.directory)]
+    found = best_folder(folders, {text(asset.name): length})
+    return file_in(found[1] if found else folders[-1], text(asset.name))
+
+
+def _files_of(originals: Path, assets: Iterable[_Asset]) -> tuple[Path, ...]:
+    """Return the assets' files. Beside NAME.jpeg, NAME_4.cr2 is its RAW half and NAME_3.mov its Live Photo."""
+    stems: defaultdict[Path, set[str]] = defaultdict(set)
+    for asset in assets:
+        stems[originals.joinpath(*path_parts(text(asset.directory)))].add(Path(text(asset.name)).stem)
+    files = [file for folder in filter(os.path.isdir, stems) for file in sorted(folder.iterdir())]
+    return tuple(file for file in files if stems[file.parent] & {file.stem, file.stem.rpartition("_")[0]} - {""})
+
+
+def _taken(created: float | None, offset: float | None, file_time: float | None) -> float | None:
+    """Return the local time, unless Photos took it from the file's time for want of a better one."""
+    if created is None:
+        return None
+    # A duplicate has no file time on record, but only a file's time is finer than milliseconds.
+    of_file = abs(created - round(created, 3)) > 1e-6 if file_time is None else abs(created - file_time) < 1
+    return None if of_file else (created + _YEAR_2001 + (offset or 0)) // 1
+
+
+def _people(database: Database) -> dict[int, CataloguePerson]:
+    """Return the named people. One who was merged into another stands for that other."""
+    rows = database.rows("ZPERSON", "Z_PK ZFULLNAME", "ZDISPLAYNAME ZPERSONUUID ZMERGETARGETPERSON")
+    named = {
+        id: CataloguePerson(name, f"apple:{text(uuid) or id}")
+        for id, full, short, uuid, _ in rows
+        if (name := text(full).strip() or text(short).strip())
+    }
+    targets, people = {id: target for id, *_, target in rows}, {}
+    for id in targets:
+        chain = [id]
+        while (target := targets[chain[-1]]) in targets and target not in chain:
+            chain.append(target)
+        if person := next(filter(None, map(named.get, reversed(chain))), None):
+            people[id] = person
+    return people
+
+
+def _faces(database: Database, sizes: Mapping[int, tuple[int, int] | None]) -> defaultdict[int, list[CatalogueFace]]:
+    people = _people(database)
+    required = "ZASSETFORFACE|ZASSET ZPERSONFORFACE|ZPERSON ZCENTERX ZCENTERY ZSIZE"
+    rows = database.rows("ZDETECTEDFACE", required, "ZNAMESOURCE ZMANUAL ZHIDDEN ZISINTRASH ZDETECTIONTYPE")
+    faces: defaultdict[int, list[CatalogueFace]] = defaultdict(list)
+    for asset, person, x, y, diameter, source, manual, hidden, trashed, kind in rows:
+        if asset in sizes and person in people and not hidden and not trashed:
+            box = _box(number(x), number(y), number(diameter), sizes[asset])
+            by_user = source is None or source in _NAMED_BY_USER or bool(manual)
+            faces[asset].append(CatalogueFace(people[person], box, by_user and kind in _HUMAN))
+    return faces
+
+
+def _box(x: float | None, y: float | None, diameter: float | None, shown: tuple[int, int] | None) -> Box | None:
+    """Return the square round a face. Photos gives no diameter to a person whom it knew only by their body."""
+    if x is None or y is None or not diameter or diameter < 0 or not shown:
+        return None
+    width, height = (diameter * max(shown) / side for side in shown)
+    return Box(x - width / 2, 1 - y - height / 2, width, height)

@@ -1,0 +1,53 @@
+"""What every reader returns. A fact about one photo is a field of `CataloguePhoto`, with a default for no value."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from faceorg.geometry import Box
+
+
+@dataclass(frozen=True)
+class CataloguePerson:
+    name: str
+    key: str
+    """This tells two people of one name apart, and stays the same from one import to the next."""
+
+
+@dataclass(frozen=True)
+class CatalogueFace:
+    person: CataloguePerson
+    box: Box | None
+    """In fractions of the photo as the program shows it. None if the person is only said to be in the photo."""
+    confirmed: bool = True
+    """False for a guess of the program's that its user has not accepted."""
+
+
+@dataclass(frozen=True)
+class CataloguePhoto:
+    path: Path
+    """Where the file is now or, if it was not found, where it should be."""
+    faces: tuple[CatalogueFace, ...] = ()
+    size: tuple[int, int] | None = None
+    """The width and height of the photo as the program shows it."""
+    orientation: int | None = None
+    """How the program turns the stored image to show it. None if it does as the file says."""
+    edited: bool = False
+    """The program shows an edited version, so `size` and the boxes may be those of a crop, a turn or a mirror image."""
+    taken: float | None = None
+    """Seconds since 1970, with the local clock read as UTC. None if the program knows only the file's time."""
+    if_missing: str = "the file is not there"
+    """The likely cause, should the file not exist."""
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    program: str
+    file: Path
+    folders: tuple[Path, ...]
+    """The folders in which the program keeps photos, as far as they were found. Some photos may lie outside."""
+    photos: tuple[CataloguePhoto, ...]
+    """The photos that are not in the trash."""
+    trashed: int
+    trash_files: tuple[Path, ...]
+    """The files of trashed photos that still lie among the others."""
+    videos: int
