@@ -5,13 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from PIL import Image
+from PIL.ExifTags import Base
 
 from faceorg.photos.containers import format_of, parts_of
 from faceorg.photos.containers.heif import box_orientation
 from faceorg.photos.containers.part import Role
+from faceorg.photos.dates import tagged_time
 from faceorg.photos.decoders import decoder_errors, opened
 from faceorg.photos.limits import check_bytes
-from faceorg.photos.metadata import date_of, orientation_of, xmp_in
+from faceorg.photos.metadata import dates_in, orientation_of, xmp_in
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,15 @@ class Header:
     size: tuple[int, int]  # as the decoder gives it
     turn: int  # the orientation that must still be applied to the decoder's output
     orientation: int
-    taken: float | None
+    dates: dict[str, str]  # the text of its date tags
     xmp: tuple[bytes, ...]
     profile: object
+    states_orientation: bool  # it has an orientation tag, even if that says upright
+
+    @property
+    def taken(self) -> float | None:
+        """Return the best date in the tags, as seconds since 1970 with the camera's clock read as UTC."""
+        return tagged_time(self.dates)
 
 
 def header_of(data: bytes) -> Header:
@@ -37,10 +45,13 @@ def header_of(data: bytes) -> Header:
     if kind == "PNG":  # its tags may follow its pixels
         image.info.update(("exif", data[start:end]) for role, start, end in parts if role is Role.EXIF)
         image.info.update(("xmp", packet) for packet in xmp[:1])
+    if kind == "JXL":  # its packets may be compressed
+        xmp = image.info["xmp packets"]
     exif = _exif(image)
     orientation = box_orientation(data) if kind == "HEIF" else orientation_of(exif)
     turn = 1 if kind in ("TIFF", "HEIF") else orientation
-    return Header(kind, data, image.size, turn, orientation, date_of(exif, xmp), xmp, image.info.get("icc_profile"))
+    profile, is_stated = image.info.get("icc_profile"), kind == "HEIF" or Base.Orientation in exif
+    return Header(kind, data, image.size, turn, orientation, dates_in(exif, xmp), xmp, profile, is_stated)
 
 
 def _exif(image: Image.Image) -> Image.Exif:
@@ -53,8 +64,8 @@ def _of_raw(data: bytes, xmp: tuple[bytes, ...]) -> Header:
     from faceorg.photos.raw import preview_of, raw_exif  # large, and many libraries never need it
 
     preview = preview_of(data)
-    inner, taken = header_of(preview.data), date_of(raw_exif(data), xmp)
+    inner, dates = header_of(preview.data), dates_in(raw_exif(data), xmp)
     turn = preview.orientation
     return replace(
-        inner, turn=turn, orientation=turn, xmp=xmp + inner.xmp, taken=inner.taken if taken is None else taken
+        inner, turn=turn, orientation=turn, xmp=xmp + inner.xmp, dates=inner.dates | dates, states_orientation=True
     )

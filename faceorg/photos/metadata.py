@@ -1,11 +1,10 @@
-"""Read a photo's orientation, date and XMP packets. Damaged tags count as absent: the pixels may still be good."""
+"""Read a photo's orientation, dates and XMP packets. Damaged tags count as absent: the pixels may still be good."""
 
 import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from PIL import Image
 from PIL.ExifTags import IFD, Base
@@ -15,11 +14,15 @@ from faceorg.photos.limits import MAX_METADATA, TOO_MUCH_METADATA, BadPhoto
 
 _PNG_KEY, _IMAGEMAGICK_KEY = b"XML:com.adobe.xmp", b"Raw profile type xmp"
 _GIF_LABEL, _GIF_END = b"\x21\xff\x0bXMP DataXMP", b"\x01\xff\xfe"
-_DATE = re.compile(r"\s*(\d{4})(?:\D(\d\d)(?:\D(\d\d)(?:\D(\d\d)\D(\d\d)(?::(\d\d))?)?)?)?(?!\d)")
-_XMP_DATES = [
-    re.compile(name + rb"""(?:\s*=\s*["']|(?:\s[^<>]{0,200})?>)\s{0,200}(\d[^<"']{3,40})""")
-    for name in (b"exif:DateTimeOriginal", b"photoshop:DateCreated", b":CreateDate")
-]
+_YEAR = re.compile(r"\s*(18|19|20)\d\d")
+_XMP_DATES = {
+    key: re.compile(name + rb"""(?:\s*=\s*["']|(?:\s[^<>]{0,200})?>)\s{0,200}(\d[^<"']{3,40})""")
+    for key, name in (
+        ("xmp original", b"exif:DateTimeOriginal"),
+        ("xmp created", b"photoshop:DateCreated"),
+        ("xmp digitized", b":CreateDate"),
+    )
+}
 
 
 def orientation_of(exif: Image.Exif) -> int:
@@ -31,35 +34,20 @@ def orientation_of(exif: Image.Exif) -> int:
     return 1
 
 
-def date_of(exif: Image.Exif, xmp: Iterable[bytes]) -> float | None:
-    """Return the date in the tags as seconds since 1970, with the camera's clock read as UTC."""
-    for text in _written_dates(exif, tuple(xmp)):
-        if isinstance(text, str) and (match := _DATE.match(text)):
-            parts = (int(part or absent) for part, absent in zip(match.groups(), (0, 1, 1, 0, 0, 0), strict=True))
-            if (taken := seconds(*parts)) is not None:
-                return taken
-    return None
-
-
-def seconds(year: int, month: int, day: int, hour: int, minute: int, second: int) -> float | None:
-    """Return seconds since 1970, or None for an impossible date, such as the zeros of a clock that was never set."""
-    with suppress(ValueError):
-        if 1800 <= year < 2100:
-            return datetime(year, month, day, hour, minute, second, tzinfo=UTC).timestamp()
-    return None
-
-
-def _written_dates(exif: Image.Exif, xmp: tuple[bytes, ...]) -> Iterator[object]:
-    """Yield the date tags, the best first. EXIF's plain DateTime is last, because editors set it on every save."""
+def dates_in(exif: Image.Exif, xmp: Iterable[bytes]) -> dict[str, str]:
+    """Return the text of each date tag that the photo has, under the keys that `dates.Evidence` describes."""
+    tags: list[tuple[str, object]] = []
     with suppress(Exception):
         details = exif.get_ifd(IFD.Exif)
-        yield from (details.get(Base.DateTimeOriginal), details.get(Base.DateTimeDigitized))
-    with suppress(Exception):
-        yield exif.get(Base.DateTimeOriginal)  # where some RAW files have it
-    for pattern in _XMP_DATES:
-        yield from (match[1].decode("latin-1") for packet in xmp if (match := pattern.search(packet)))
-    with suppress(Exception):
-        yield exif.get(Base.DateTime)
+        tags += [("original", details.get(Base.DateTimeOriginal)), ("digitized", details.get(Base.DateTimeDigitized))]
+    for key, tag in (("original", Base.DateTimeOriginal), ("saved", Base.DateTime)):  # RAW files have the first here
+        with suppress(Exception):
+            tags.append((key, exif.get(tag)))
+    for packet in xmp:
+        before, pantry, rest = packet.partition(b"<xmpMM:Pantry")  # it describes the files that this one was made from
+        own = before + rest.rpartition(b"</xmpMM:Pantry>")[2] if pantry else packet
+        tags += [(key, match[1].decode("latin-1")) for key, form in _XMP_DATES.items() if (match := form.search(own))]
+    return {key: text[:40] for key, text in reversed(tags) if isinstance(text, str) and _YEAR.match(text)}
 
 
 def xmp_in(data: bytes, parts: list[Part]) -> tuple[bytes, ...]:

@@ -30,6 +30,8 @@ class Photo:
     width: int
     height: int
     taken: datetime | None
+    turn: int = 1
+    """The orientation to apply after that of the file."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def photo(library: OpenLibrary, id: int) -> Photo | None:
     if not (row and files):
         return None
     date = None if row.taken is None else _EPOCH + timedelta(seconds=row.taken)
-    return Photo(row.id, [stored_path(file.path) for file in files], *row.size, date)
+    return Photo(row.id, [stored_path(file.path) for file in files], *row.size, date, row.turn)
 
 
 def faces_in(library: OpenLibrary, photo: int) -> list[Face]:

@@ -11,7 +11,8 @@ from faceorg.library.store.paths import path_range, stored_path
 Span = tuple[int | None, int | None]
 """The first second of a period, and the first one after it. None is no limit."""
 
-_HAS_FILE = "EXISTS (SELECT 1 FROM files WHERE photo = photos.id)"
+_HAS_FILE = "EXISTS (SELECT 1 FROM files WHERE photo = photos.id AND NOT companion)"
+_IN_FOLDER = "SELECT photo FROM files WHERE path >= ? AND path < ? AND NOT companion"
 _OLDEST_FIRST = "ORDER BY taken IS NULL, taken, id"
 _SHOWING = f"SELECT photo FROM counted_faces WHERE person {AMONG}"
 _SOMEONE_ELSE = f"""SELECT 1 FROM counted_faces LEFT JOIN people ON people.id = person
@@ -67,7 +68,7 @@ class Photos(Table):
     def dated_files(self) -> list[DatedFile]:
         """Return a row for each file that holds a photo, the newest photo first."""
         sql = """SELECT id, coalesce(CAST(strftime('%Y%m', taken, 'unixepoch') AS INTEGER), 0), path
-                 FROM files JOIN photos ON id = photo ORDER BY taken DESC, id DESC"""
+                 FROM files JOIN photos ON id = photo WHERE NOT companion ORDER BY taken DESC, id DESC"""
         return list(map(DatedFile._make, self._db.rows(sql)))
 
     def showing(self, people: Iterable[int]) -> list[tuple[PersonId, PhotoId]]:
@@ -112,5 +113,5 @@ def _conditions(search: Search, span: Span) -> tuple[str, list[object]]:
     if stop is not None:
         parts.append(("taken < ?", stop))
     if search.folder:
-        parts.append(("id IN (SELECT photo FROM files WHERE path >= ? AND path < ?)", *path_range(search.folder)))
+        parts.append((f"id IN ({_IN_FOLDER})", *path_range(search.folder)))
     return " AND ".join(sql for sql, *_ in parts), [value for _, *values in parts for value in values]
