@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from faceorg.errors import InputError
 from faceorg.exchange.tags.markup import Element
-from faceorg.exchange.tags.xmp import MAX_REGIONS, MWG, RDF, child, items, parse_xmp, text, words
+from faceorg.exchange.tags.xmp import FACEORG, MAX_REGIONS, MWG, RDF, child, items, parse_xmp, text, words
 from faceorg.text import folded
 
 _IPTC = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}"
@@ -26,6 +26,7 @@ _PEOPLE = frozenset(
         "henkilöt ihmiset osoby ludzie lidé ľudia emberek személyek persoane kişiler люди άτομα 人物 人々 사람"
     ).split()
 )
+_ANIMALS = frozenset({"pets", "animals", "dogs", "cats"})
 _NOBODY = frozenset({"unknown", "unconfirmed", "ignored", "unnamed"})
 
 
@@ -69,12 +70,18 @@ def _keywords(root: Element) -> Iterator[str]:
     ]
     parents = {path[:-1] for path in paths}
     for path in paths:
-        if path not in parents and any(folded(part).strip("[]_ ") in _PEOPLE for part in path[:-1]):
+        branches = {folded(part).strip("[]_ ") for part in path[:-1]}
+        if path not in parents and branches & _PEOPLE and not branches & _ANIMALS:
             yield path[-1]
 
 
 def _values(root: Element, tag: str) -> Iterator[str]:
-    """Yield the items of a list. Some programs write a list of one as plain text, or as an attribute."""
+    """Yield the items of a list, except those that faceorg's export has marked as its own.
+
+    Some programs write a list of one as plain text, or as an attribute.
+    """
+    marker = tag.partition("}")[2]
+    ours = {words(item) for field in root.iter(FACEORG + marker[0].upper() + marker[1:]) for item in items(field)}
     for field in root.iter(tag):
-        yield from map(words, items(field) or [field])
+        yield from (value for value in map(words, items(field) or [field]) if value not in ours)
     yield from (value.strip() for holder in root.iter(RDF + "Description") if (value := holder.get(tag)))

@@ -21,6 +21,7 @@ def describe_correction(correction: Correction) -> str:
         "remove": f"removal of {faces}",
         "split": "new person",
         "rename": "naming",
+        "refuse name": "refusal of a name",
         "answer": "answer",
         "dismiss": f"dismissal of {faces}",
         "steps": "applied steps",

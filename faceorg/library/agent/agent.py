@@ -18,6 +18,7 @@ from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.neighbours.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.review.candidates import Candidates, find_candidates
+from faceorg.library.agent.name_evidence import NameEvidence
 from faceorg.library.agent.policies import network_of, plain_policy, with_caution
 from faceorg.library.agent.snapshot import Snapshot, StateCache
 from faceorg.library.records import Certainty, FaceId
@@ -81,6 +82,7 @@ class Agent:
         self._view: View | None = None
         self._found: _Found | None = None
         self._states: StateCache | None = None
+        self._names: tuple[list[int], NameEvidence] | None = None
 
     def loaded(self, store: Store, last_face: int) -> View | None:
         """Return the view, if it is in memory and recent enough to have that face."""
@@ -111,6 +113,16 @@ class Agent:
         if not store.in_transaction:  # a write may yet be rolled back
             self._states = StateCache.read(store, int(view.ids[-1]), self._states)
         return Snapshot.read(store, view.ids, self._states)
+
+    def name_evidence(self, store: Store) -> NameEvidence | None:
+        """Return what the hints say now, or None if there are none."""
+        with store.transaction(write=False):
+            if (version := store.name_hints.version()) is None:
+                self._names = None
+                return None
+            if (kept := self._names) is None or kept[0] != version:
+                self._names = kept = version, NameEvidence(store)
+            return kept[1]
 
     def candidates(self, view: View, now: Snapshot, progress: Progress, *, thorough: bool = False) -> Candidates:
         """Return the review candidates, searching only round what has changed since the last call.

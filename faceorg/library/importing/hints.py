@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 
+from faceorg.library.agent.name_evidence import NameEvidence
 from faceorg.library.lookup import tidy_name
 from faceorg.library.open_library import OpenLibrary
-from faceorg.library.records import FaceId, PhotoId
+from faceorg.library.records import Change, FaceId, PersonId, PhotoId, Stage
 from faceorg.library.store.name_hints import Hint
 from faceorg.library.store.store import Store
 from faceorg.progress import Progress
+
+_SETTLED = "hints settled"
 
 
 def note_names(store: Store, photo: int, names: Iterable[str], file: bytes | None = None) -> None:
@@ -26,7 +29,21 @@ def note_doubtful(store: Store, photo: int, name: str, face: int | None = None) 
 
 
 def settle(library: OpenLibrary, progress: Progress) -> None:
-    """Name the groups whose names the hints leave in no doubt."""
+    """Name the groups whose names the hints leave in no doubt. This is not a correction, and confirms no face."""
+    store = library.store
+    if (version := store.name_hints.version()) is None or version == store.setting(_SETTLED):
+        return
+    progress(Stage.READING_NAMES, 0, 1)
+    with store.transaction(write=False):
+        version, names = store.name_hints.version(), NameEvidence(store).sure_names(store)
+    with store.transaction():
+        if store.name_hints.version() != version:  # the user has corrected something, so the next scan tries again
+            return
+        for person, name in names.items():
+            store.people.update([person], name=name, user_edited=True)
+            store.name_hints.note_given(name, person)
+        store.set_setting(_SETTLED, store.name_hints.version())
+        store.announce(Change(people=frozenset(map(PersonId, names))))
 
 
 def _admitted(store: Store, photo: int, names: Iterable[str]) -> list[str]:

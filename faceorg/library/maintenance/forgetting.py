@@ -33,6 +33,8 @@ def forget_person(library: OpenLibrary, person: int) -> Forgotten:
         names = _names(store, faces, people)
         people |= {one for one, name in store.people.all_names().items() if name in names}
         store.faces.keep_boxes(faces)
+        store.name_hints.forget(names)
+        store.name_hints.forget_photos(store.faces.photos_of(faces))
         _delete(store, faces, people, names)
         store.file_names.forget(names)
         wiping.note(store, faces, [])
@@ -89,6 +91,7 @@ def _exclude(store: Store, path: bytes, roots: list[bytes]) -> None:
 def _delete_photos(store: Store, photos: Set[PhotoId]) -> Forgotten:
     faces = set(store.faces.in_photos(photos))
     _delete(store, faces, _left_without_faces(store, faces), set())
+    store.files.delete(file.path for file in store.files.of_photos(photos, companions=True))
     store.photos.delete(photos)
     store.announce(Change(photos=frozenset(photos)))
     wiping.note(store, faces, photos)
@@ -103,7 +106,7 @@ def _left_without_faces(store: Store, faces: Set[int]) -> set[int]:
 
 def _names(store: Store, faces: Set[int], people: Set[int]) -> set[str]:
     """Return all that these faces and people were ever called, except what someone else is called now."""
-    names = store.file_names.of_faces(faces) | past_names(store, people)
+    names = store.file_names.of_faces(faces) | past_names(store, people) | store.name_hints.names_given_to(people)
     names |= {name for person, name in store.people.all_names().items() if person in people}
     return names - {name for person, name in store.people.names().items() if person not in people}
 

@@ -18,12 +18,21 @@ from faceorg.library.journal.edit import Edit
 from faceorg.library.lookup import ids
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import SHOWN, Certainty, FaceId, PersonId, Question
+from faceorg.library.review import name_questions
 from faceorg.library.store.store import Store
 from faceorg.progress import Progress
 
 
 def next_question(library: OpenLibrary, progress: Progress) -> Question | None:
-    store, agent = library.store, library.agent
+    store = library.store
+    return (
+        name_questions.about_doubtful_names(store)
+        or _about_grouping(store, library.agent, progress)
+        or name_questions.about_leftover_names(store, library.agent.name_evidence(store))
+    )
+
+
+def _about_grouping(store: Store, agent: Agent, progress: Progress) -> Question | None:
     if (view := agent.view(store)) is None:
         return None
     now = agent.snapshot(store, view)
@@ -73,7 +82,13 @@ def _apply(
 ) -> None:
     junk = _indices(question, not_faces)
     others = _indices(question, rejected) | _indices(question, instead) | junk
+    if name_questions.asks_for_name(question):
+        name_questions.apply_answer(edit, question, instead.get(0), rejected=bool(others), not_a_face=bool(junk))
+        return
     owners = _owners(edit, question)
+    if question.name:  # a candidate from someone who has a name is that face alone, not the whole person
+        named = edit.store.people.names()
+        owners = [None if owner in named else owner for owner in owners]
     person = question.person or _person_for(edit, question.anchor)
     if len(question.anchor) == 1:
         edit.place(question.anchor, person)

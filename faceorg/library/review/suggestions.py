@@ -21,11 +21,19 @@ MOST_MATCHES = 8
 
 def suggestions(library: OpenLibrary, person: int) -> Suggestions:
     store, [person] = library.store, ids([person], "person")
+    names = suggested_names(library, person)
     if view := library.agent.view(store):
         now = library.agent.snapshot(store, view)
         if len(rows := np.flatnonzero((now.person == person) & now.counts)):
-            return Suggestions(_matches(store, view, now, rows), _split(store, view, now, rows))
-    return Suggestions([], None)
+            return Suggestions(_matches(store, view, now, rows), _split(store, view, now, rows), names)
+    return Suggestions([], None, names)
+
+
+def suggested_names(library: OpenLibrary, person: int) -> list[str]:
+    """Return the names that files suggest for a person who has none, the likeliest first."""
+    row = library.store.people.existing([person]).get(PersonId(person))
+    evidence = library.agent.name_evidence(library.store) if row and not row.name else None
+    return evidence.suggested(person) if evidence else []
 
 
 def decide(library: OpenLibrary, person: int, match: Match, *, same: bool) -> None:

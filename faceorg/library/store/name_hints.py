@@ -1,11 +1,13 @@
 """Names that files give to a photo but not surely to a face, and what became of them."""
 
+import json
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from faceorg.library.records import FaceId, PersonId, PhotoId
 from faceorg.library.store.connection import AMONG, listed
 from faceorg.library.store.database import Table
+from faceorg.text import caseless
 
 
 class Hint(NamedTuple):
@@ -33,16 +35,26 @@ class NameHints(Table):
                  SELECT 1 FROM name_hints WHERE photo = ? AND name = ? AND doubtful = ? AND face IS ? AND file IS ?)"""
         self._db.run(sql, *hint, file, *hint, file)
 
-    def all(self) -> list[Hint]:
-        """Return the hints of the photos that a file holds, oldest first."""
-        sql = "SELECT photo, name, doubtful, face FROM name_hints WHERE photo IN (SELECT photo FROM files) ORDER BY id"
-        return list(dict.fromkeys(map(Hint._make, self._db.rows(sql))))
+    def any_doubtful(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM name_hints WHERE doubtful LIMIT 1"))
 
-    def faces(self) -> list[HintedFace]:
+    def all(self, *, doubtful_only: bool = False) -> list[Hint]:
+        """Return the hints, oldest first.
+
+        A listed name that a face of the photo has had from a region, or been exported with, is left out.
+        """
+        sql = """SELECT photo, name, doubtful, face FROM name_hints AS hint
+                 WHERE doubtful >= ?
+                 AND (doubtful OR NOT EXISTS (SELECT 1 FROM faces CROSS JOIN file_names ON file_names.face = faces.id
+                                              WHERE faces.photo = hint.photo AND file_names.name = hint.name))
+                 ORDER BY id"""
+        return list(dict.fromkeys(map(Hint._make, self._db.rows(sql, doubtful_only))))
+
+    def faces(self, *, doubtful_only: bool = False) -> list[HintedFace]:
         """Return the faces that count in the photos that have hints."""
         sql = """SELECT id, photo, person, certainty FROM counted_faces
-                 WHERE photo IN (SELECT photo FROM name_hints) ORDER BY id"""
-        return list(map(HintedFace._make, self._db.rows(sql)))
+                 WHERE photo IN (SELECT photo FROM name_hints WHERE doubtful >= ?) ORDER BY id"""
+        return list(map(HintedFace._make, self._db.rows(sql, doubtful_only)))
 
     def version(self) -> list[int] | None:
         """Return numbers that change whenever the hints, the faces or the corrections do. None means no hints."""
@@ -59,16 +71,27 @@ class NameHints(Table):
     def note_given(self, name: str, person: int) -> None:
         self._db.run("INSERT OR REPLACE INTO hinted_people VALUES (?, ?)", name, person)
 
-    def refusals(self) -> list[tuple[FaceId, PersonId | None, str]]:
-        """Return each face that the user said is not called a name, with its person and that name."""
-        return self._db.rows("SELECT face, person, name FROM name_refusals JOIN faces ON id = face")
+    def refusals(self) -> list[tuple[str, int]]:
+        """Return each name that the user has ruled out for a group. A face on its own is minus its id.
+
+        The user refused the name itself, or kept the group apart from someone who has it.
+        """
+        sql = """SELECT name, coalesce(person, -id) FROM name_refusals JOIN faces ON id = face
+                 UNION SELECT name, coalesce(faces.person, -face) FROM refusals JOIN faces ON faces.id = face
+                       JOIN people ON people.id = refusals.person WHERE name NOT NULL
+                 UNION SELECT name, refusals.person FROM refusals JOIN faces ON faces.id = face
+                       JOIN people ON people.id = faces.person WHERE name NOT NULL"""
+        return self._db.rows(sql)
 
     def names_given_to(self, people: Iterable[int]) -> set[str]:
         return set(self._db.column(f"SELECT name FROM hinted_people WHERE person {AMONG}", listed(people)))
 
     def forget(self, names: Collection[str]) -> None:
+        """Erase these names, in any letter case."""
+        keys = set(map(caseless, names))
         for table in ("name_hints", "name_refusals", "hinted_people"):
-            self._db.run_many(f"DELETE FROM {table} WHERE name = ?", [(name,) for name in names])
+            found = [name for name in self._db.column(f"SELECT DISTINCT name FROM {table}") if caseless(name) in keys]
+            self._db.run(f"DELETE FROM {table} WHERE name {AMONG}", json.dumps(found))
 
     def forget_photos(self, photos: Iterable[int]) -> None:
         self._db.run(f"DELETE FROM name_hints WHERE photo {AMONG}", listed(photos))

@@ -17,6 +17,7 @@ from faceorg.gui.widgets.people_list import PeopleList, called, matching
 from faceorg.gui.widgets.picker import SameNameDialog
 from faceorg.gui.widgets.words import counted
 from faceorg.library.records import Change
+from faceorg.library.review.suggestions import suggested_names
 
 _SHOWN = 6
 _LARGEST = 280  # pixels; a thumbnail looks blurred at more
@@ -81,6 +82,12 @@ class NamingQueue(QFrame):
         self.faces, self.field, self.known = _Portraits(backend), _Field(), PeopleList(backend)
         self._size, self.progress, self._outcome = label(role="muted"), label(role="muted"), label(role="muted")
         self._hint = label(role="muted", wrap=True)
+        self.suggested: list[str] = []
+        """The names that files suggest for the group that is shown."""
+        self._suggestion = label(wrap=True)
+        self._take = action(self.field, "Use the suggested name", self._take_suggestion, "Ctrl+T")
+        self._take.setIconText("Use it  (Ctrl+T)")
+        self._offer = QFrame()
         self.confirm = action(self.field, "Name", self._confirm, "Return", "Enter")
         self.skip = action(self, "Skip  (→)", self._skip, "Right", "PgDown")
         self.stranger = action(self, "Hide  (Del)", self._hide, "Del", icon="stranger")
@@ -129,12 +136,14 @@ class NamingQueue(QFrame):
         top = row(button(back, "quiet"), None, self.progress, margins=(0, 0, 6, 0))
         heading = row(label("Who is this?", "title"), self._size, None, button(self._look, "quiet"), gap=12)
         heading.setContentsMargins(6, 0, 0, 0)
+        self._offer.setLayout(column(self._suggestion, row(button(self._take), None), gap=6, margins=(16, 6, 16, 0)))
+        self._suggest([])
         entry = column(self.field, self._hint, gap=8, margins=(16, 0, 16, 0))
         others = row(button(self.skip), button(self.stranger), None, button(self.confirm, "primary"), gap=8)
         others.setContentsMargins(16, 0, 16, 0)
         side = QFrame()
         side.setFixedWidth(340)
-        side.setLayout(column(entry, others, self.known, gap=10, margins=(0, 6, 0, 0)))
+        side.setLayout(column(entry, others, self._offer, self.known, gap=10, margins=(0, 6, 0, 0)))
         self._asking, self._done = QFrame(), self._ending()
         self._asking.setLayout(row(column(heading, self.faces, gap=4), side, gap=8))
         self._asking.setFocusProxy(self.field)
@@ -178,9 +187,24 @@ class NamingQueue(QFrame):
             self.field.setText(self._typed.get(person or 0, "") if person in self._unsaved else "")
             self.faces.show_ids([], keep_place=False)
             self._backend.cancel(self)
+            self._backend.cancel(self._offer)
+            self._suggest([])
         if person and (moved or again):
             self._backend.read(self, lambda library: library.browser.sample(person, _SHOWN), self.faces.show_ids)
+        if person:
+            self._backend.read(self._offer, lambda library: suggested_names(library.open, person), self._suggest)
         self._complete(keep=not moved)
+
+    def _suggest(self, names: list[str]) -> None:
+        self.suggested = names
+        self._suggestion.setText(f"The photos' tags suggest {' or '.join(names)}.")
+        self._take.setEnabled(bool(names))
+        self._offer.setVisible(bool(names))
+
+    def _take_suggestion(self) -> None:
+        """Put the next suggested name into the field, where Enter gives it."""
+        names, typed = self.suggested, self.field.text()
+        self.field.setText(names[(names.index(typed) + 1) % len(names) if typed in names else 0])
 
     def _complete(self, _text: str = "", *, keep: bool = False) -> None:
         """List the known names that match the typed text.

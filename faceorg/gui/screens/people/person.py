@@ -187,7 +187,7 @@ class PersonPane(QFrame):
         title = row(self.name, button(self.merge), gap=16)
         header = column(title, row(self.summary, self.options, margins=(8, 0, 0, 0)), gap=6, margins=(16, 13, 16, 10))
         body = row(self.grid, self.suggestions.matches, margins=(18, 4, 0, 0))
-        self.setLayout(column(header, self.suggestions.strip, body, self.tools))
+        self.setLayout(column(header, self.suggestions.names, self.suggestions.strip, body, self.tools))
         self.setFocusProxy(self.grid)
         for one, other in pairwise([self.grid, self.suggestions.matches.list, *self.findChildren(QToolButton)]):
             self.setTabOrder(one, other)

@@ -1,4 +1,4 @@
-"""Suggestions shown beside a person: likely matches, a possible split, and the loader that keeps both up to date."""
+"""Suggestions shown beside a person: likely matches, a name, a possible split, and the loader that keeps them fresh."""
 
 from collections.abc import Callable
 
@@ -11,6 +11,7 @@ from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.face_painting import SMOOTH, paint_face
 from faceorg.gui.widgets.id_list import IdList
+from faceorg.gui.widgets.picker import name_person
 from faceorg.gui.widgets.words import counted, name_of
 from faceorg.library.library import Library
 from faceorg.library.records import SHOWN, Change, Match, Split, Suggestions
@@ -173,6 +174,42 @@ class SplitStrip(QFrame):
             self.kept.emit(self.split)
 
 
+class NameStrip(QFrame):
+    """The strip that offers the name that files suggest for a person."""
+
+    decided = Signal(str, bool)
+    """Carries the name, and whether the user accepts it."""
+
+    def __init__(self, keys: QWidget) -> None:
+        """The shortcuts work while the focus is anywhere inside `keys`."""
+        super().__init__()
+        self.names: list[str] = []
+        self._text = Line()
+        self.accept = action(keys, "Use the suggested name", lambda: self._decide(accepted=True), "Y")
+        self.refuse = action(keys, "Refuse the suggested name", lambda: self._decide(accepted=False), "W")
+        for each, text in ((self.accept, "Yes  (Y)"), (self.refuse, "Wrong name  (W)")):
+            each.setIconText(text)
+            each.setAutoRepeat(False)
+        self.setObjectName("strip")
+        self.setAccessibleName("Suggested name")
+        self.setLayout(row(self._text, button(self.accept), button(self.refuse), gap=8, margins=(24, 8, 16, 8)))
+        self.show_names([])
+
+    def show_names(self, names: list[str]) -> None:
+        self.names = names
+        self.accept.setEnabled(bool(names))
+        self.refuse.setEnabled(bool(names))
+        self.setHidden(not names)
+        if names:
+            also = f", and also {', '.join(names[1:])}" if names[1:] else ""
+            self._text.setText(f"Is this {names[0]}? The photos' tags suggest that name{also}.")
+
+    def _decide(self, *, accepted: bool) -> None:
+        if names := self.names:
+            self.show_names([])
+            self.decided.emit(names[0], accepted)
+
+
 class SuggestionLoader(QObject):
     """Loads the suggestions about a person in the background, and saves the user's answers to them."""
 
@@ -181,6 +218,8 @@ class SuggestionLoader(QObject):
         self._pane, self._backend = pane, backend
         self._person: int | None = None
         self.matches, self.strip = MatchPanel(pane, backend), SplitStrip(pane, backend)
+        self.names = NameStrip(pane)
+        self.names.decided.connect(self._decide_name)
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
         self._timer.timeout.connect(self._ask)
         self.matches.decided.connect(self._decide)
@@ -195,6 +234,7 @@ class SuggestionLoader(QObject):
             self._person = person
             self.matches.show_matches([], waiting="Looking…")
             self.strip.show_split(None)
+            self.names.show_names([])
         self.matches.setHidden(person is None)
         self.refresh()
 
@@ -211,6 +251,8 @@ class SuggestionLoader(QObject):
             self.matches.show_matches(left, waiting="Looking…")
         if (split := self.strip.split) and not change.faces.isdisjoint(split.leaving + split.staying):
             self.strip.show_split(None)
+        if self._person in change.people:
+            self.names.show_names([])
         self.refresh()
 
     def _ask(self) -> None:
@@ -224,6 +266,16 @@ class SuggestionLoader(QObject):
     def _show(self, found: Suggestions) -> None:
         self.matches.show_matches(found.matches)
         self.strip.show_split(found.split)
+        self.names.show_names(found.names)
+
+    def _decide_name(self, name: str, accepted: bool) -> None:
+        if (person := self._person) is None:
+            return
+        if accepted:
+            name_person(self._pane, self._backend, person, name)
+            self.refresh()
+        else:
+            self._answer(lambda library: library.refuse_name(person, name), "That name will not be offered again.")
 
     def _decide(self, match: Match, same: bool) -> None:
         if person := self._person:

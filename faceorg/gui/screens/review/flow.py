@@ -17,6 +17,7 @@ from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets.words import counted, describe_correction
 from faceorg.library.library import Library
 from faceorg.library.records import Correction, PersonId, Question
+from faceorg.library.review.name_questions import asks_for_name
 
 T = TypeVar("T")
 
@@ -44,7 +45,8 @@ class Draft:
     def asks(self, other: Question) -> bool:
         """Return whether another question is about the same faces, so that these ticks apply to it."""
         mine = self.question
-        return (mine.anchor, mine.candidates, mine.inside) == (other.anchor, other.candidates, other.inside)
+        same_faces = (mine.anchor, mine.candidates, mine.inside) == (other.anchor, other.candidates, other.inside)
+        return same_faces and mine.name == other.name
 
     def toggle(self) -> None:
         if self.unticked.pop(self.cursor, None) is None:
@@ -61,6 +63,8 @@ class Draft:
     def give(self, library: Library) -> None:
         instead = {index: why.instead for index, why in self.unticked.items() if why.instead is not None}
         not_faces = [index for index, why in self.unticked.items() if why.not_a_face]
+        if asks_for_name(self.question) and self.question.name and not self.unticked:
+            instead = {0: self.question.name}
         library.answer(self.question, self.unticked, instead=instead, not_faces=not_faces)
 
     def caption(self, index: int) -> str:
@@ -74,6 +78,8 @@ class Draft:
         return counted(size, "face") if size > 1 else ""
 
     def outcome(self) -> str:
+        if asks_for_name(self.question):
+            return "That name will not be offered again." if self.unticked else f"Named {self.question.name}."
         sizes = [len(faces) for faces in self.question.candidates]
         refused = sum(sizes[index] for index in self.unticked)
         if refused == sum(sizes):
@@ -199,7 +205,7 @@ class Flow(QObject):
 
         def done(person: PersonId) -> None:
             draft.question = replace(draft.question, person=person)
-            finish(own_changes=1)
+            finish(own_changes=0 if asks_for_name(draft.question) else 1)  # a typed name answers that question
             then(person)
 
         self._names_queued += 1

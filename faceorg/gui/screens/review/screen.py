@@ -208,11 +208,16 @@ class ReviewScreen(Screen):
             return
         self.anchor.show_draft(draft)
         self.cards.show_draft(draft)
-        who, ticked = self.anchor.known_as() or "the same person", len(draft) - len(draft.unticked)
+        who, ticked = (
+            draft.question.name or self.anchor.known_as() or "the same person",
+            len(draft) - len(draft.unticked),
+        )
         self.heading.setText(f"Is this {who}?" if len(draft) == 1 else f"Are these {who}?")
         left = draft.question.left
         worth = f"The questions left should save a cost of about {left:,.0f}."
         outlook = "Little is left: you can stop here." if left < _LITTLE else worth
+        if draft.question.name:
+            outlook = "A file gives this name, but may mean someone else."
         how = "Untick it if not" if len(draft) == 1 else "Untick the wrong ones"
         self.left.setText(f"{how}, then accept.  {outlook}")
         self._accept.setIconText(f"Accept {ticked} of {len(draft)}" if ticked else "Accept none")
