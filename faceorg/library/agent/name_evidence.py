@@ -59,7 +59,7 @@ class NameEvidence:
 
     def doubtful_faces(self) -> dict[FaceId, str]:
         """Return the faces that a file may have named, and whose name the user has not settled."""
-        found = {}
+        found: dict[FaceId, str] = {}
         for hint in self._hints:
             name, faces = self._keys[hint.name], self._faces[hint.photo]
             if hint.doubtful and not self._is_present(name, faces):
@@ -75,7 +75,7 @@ class NameEvidence:
 
         A group is left out unless someone has the name already, since naming groups is the naming queue's work.
         """
-        found = {}
+        found: dict[FaceId, str] = {}
         for photo, cast in self._casts.items():
             if len(cast.names) == len(cast.groups) == 1:
                 [name], [group] = cast
