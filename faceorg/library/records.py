@@ -20,6 +20,7 @@ class Stage(StrEnum):
     LOOKING = "Looking for photos"
     FINDING_FACES = "Finding faces"
     MAKING_THUMBNAILS = "Making thumbnails"
+    READING_DATES = "Reading dates"
     READING_NAMES = "Reading names"
 
 
@@ -102,6 +103,14 @@ class FoundPhoto:
     path: Path | None
     """None for a photo of an album file."""
     taken: float | None
+
+
+@dataclass(frozen=True)
+class Photo(FoundPhoto):
+    date_source: str | None
+    """It is "file time" for an undated photo. None for a photo of an album file, and until an upgrade's first scan."""
+    date_precision: str | None
+    """It is "second", "day", "month" or "year". `taken` is the first second of that period."""
 
 
 @dataclass(frozen=True)

@@ -200,6 +200,12 @@ ALTER TABLE files ADD COLUMN needs_dating INTEGER NOT NULL DEFAULT 1;
 CREATE INDEX files_needing_dating ON files (photo) WHERE needs_dating;
 ALTER TABLE photos ADD COLUMN date_source TEXT;     -- NULL until the date has been worked out
 ALTER TABLE photos ADD COLUMN date_precision TEXT;
+ALTER TABLE photos ADD COLUMN catalogue_taken REAL;  -- the date in another program's catalogue
+-- The file that a photo loses may be the one that gave it its date.
+CREATE TRIGGER file_deleted AFTER DELETE ON files
+    BEGIN UPDATE files SET needs_dating = 1 WHERE photo = old.photo; END;
+CREATE TRIGGER file_reassigned AFTER UPDATE OF photo ON files
+    BEGIN UPDATE files SET needs_dating = 1 WHERE photo IN (old.photo, new.photo); END;
 
 -- Names that a photo was given without a box, or with one that cannot be trusted (`doubtful`, perhaps for `face`).
 CREATE TABLE name_hints (

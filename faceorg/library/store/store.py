@@ -4,6 +4,7 @@ from pathlib import Path
 
 from faceorg.library.store.corrections import Corrections, Runs
 from faceorg.library.store.database import Database
+from faceorg.library.store.dates import Dates
 from faceorg.library.store.embeddings import Embeddings, NextEmbeddings
 from faceorg.library.store.faces import Faces
 from faceorg.library.store.file_names import FileNames
@@ -21,6 +22,7 @@ class Store(Database):
         self.folders = Folders(self)
         self.files = Files(self)
         self.photos = Photos(self)
+        self.dates = Dates(self)
         self.faces = Faces(self)
         self.embeddings = Embeddings(self)
         self.next_embeddings = NextEmbeddings(self)
