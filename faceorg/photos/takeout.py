@@ -21,9 +21,10 @@ _NUMBERED = re.compile(r"(.*?)(\(\d+\))?", re.DOTALL)
 _EDITED = caseless(
     "edited|effects|smile|mix|bearbeitet|modifié|editado|editada|ha editado|editat|modificato|bewerkt|edytowane"
     "|redigerad|redigeret|redigert|muokattu|upraveno|upravené|szerkesztett|düzenlendi|diedit|изменено|измененный"
-    "|змінено|編集済み|已编辑|已修改|已編輯|编辑|수정됨|편집됨"
+    "|змінено|editované|urejeno|uređeno|redaguota|rediģēts|muudetud|telah diedit|editată|bewerk|đã chỉnh sửa"
+    "|編集済み|已编辑|已修改|已編輯|编辑|수정됨|편집됨"
 ).split("|")
-_WORDS = re.compile(r"[^\d()_.-]+")
+_WORDS = re.compile(r"[^\d()_.]+")
 
 
 @dataclass(frozen=True)

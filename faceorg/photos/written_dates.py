@@ -34,7 +34,7 @@ _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name
 _MONTH = rf"(?<![a-z])(?P<month>{'|'.join(_MONTHS)})(?![a-z])"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _CLOCK = (  # between the day and the time, screenshots have a word such as "at", "um" or "a las"
-    r"(?:(?:[-_ t]|_at_|,? \D{1,7} ?)?(?P<hour>\d\d?)[-_.:h]?(?P<minute>\d\d)[-_.:m]?(?P<second>\d\d)(?:\d{2,3})?"
+    r"(?:(?:[-_ t]|_at_|,? \D{1,7} ?)?(?P<hour>\d\d?)[-_.:h]?(?P<minute>\d\d)[-_.:m]?(?P<second>\d\d)\d{0,6}"
     r"(?:\s?(?P<half>[ap])\.? ?m(?![a-z]))?)?(?!\d)"
 )
 _DAYS = [
@@ -53,7 +53,7 @@ _DAYS = [
 ]
 _SINCE_1970 = re.compile(
     r"(?:(?:mmexport|wx_camera|micromsg|fb_img|line|kakaotalk|viber(?:_image)?|signal|screenshot)[-_. ]?"
-    r"(?P<seconds>1\d{9})(?:\d{3})?|(?:(?:img|image|photo|picture)[-_]?)?(?P<with_milliseconds>1\d{9})\d{3})(?![\da-z])"
+    r"(?P<seconds>1\d{9})(?:\d{3,7})?|(?:(?:img|image|photo|picture)[-_]?)?(?P<with_milliseconds>1\d{9})\d{3})(?![\da-z])"
 )
 _FIRST_PHONE_TIME = 1_199_145_600  # 2008
 _IDENTIFIERS = re.compile(  # a UUID, a hash, and the serial numbers of Facebook, Instagram, Flickr and Snapchat
@@ -69,7 +69,7 @@ _FOLDER_MONTHS = [
         rf"(?<![\w.-])(?P<month>\d\d)[-.]{_YEAR}(?![^\W_])",
     )
 ]
-_FOLDER_YEAR = re.compile(r"(?<![\da-z#])(?:18[5-9]\d|19\d\d|20\d\d)(?![\da-z]|'s| ?(?:x ?\d|px|dpi|photos\d))")
+_FOLDER_YEAR = re.compile(r"(?<![\da-z#])(?:18[5-9]\d|19\d\d|20\d\d)(?![\da-z]|'s| ?(?:x ?\d|px|dpi))")
 _NOT_WHEN_TAKEN = re.compile(  # folders that are named after the day of a copy, a device or a serial number
     r"(?<![a-z])(?:back ?ups?|scan(?:s|ned)?|(?:im|ex)port(?:s|ed)?|downloads?|takeout|recovered|te?mp|pytest)(?![a-z])"
     r"|(?<![a-z])(?:canon|eos|nikon|coolpix|olympus|nokia|windows|office|img|dsc|roll|batch|box|room|no)[-_. ]*\d{4}\b"
@@ -130,7 +130,7 @@ def _days_in(text: str) -> Iterator[Written]:
     if (match := _SINCE_1970.match(text)) and (seconds := int(match[1] or match[2])) >= _FIRST_PHONE_TIME:
         yield Written(float(seconds), "second")
     for match in (match for form in _DAYS for match in form.finditer(text)):
-        day = int(match["year"].rjust(4, "#").replace("##", "20")), _month(match["month"]), int(match["day"])
+        day = int(f"20{match['year']}"[-4:]), _month(match["month"]), int(match["day"])
         date = _date(*day)
         if match["hour"]:
             hour = int(match["hour"])

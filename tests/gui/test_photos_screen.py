@@ -190,3 +190,20 @@ def test_the_command_of_the_file_manager_selects_the_file(browser, photos, monke
     browser.press("End", "Ctrl+R")
     assert commands == [[manager, option, (photos / "<b>old, odd" / "photo-0.jpg").as_uri()]]
     assert "," not in "".join(commands[0])
+
+
+def test_a_guess_and_an_undated_photo_are_shown_as_such(user, astronaut, tmp_path, models):
+    (folder := tmp_path / "prints" / "1998 Christmas").mkdir(parents=True)
+    astronaut.save(folder / "a.jpg")
+    astronaut.resize((300, 300)).save(folder.parent / "b.jpg")
+    with Library(user.path, models=models) as library:
+        library.scan(folder.parent)
+    user.open().show_screen("photos")
+    user.settle()
+    screen = user.screen
+    assert screen.month.text() == "1998"
+    user.press("Return")
+    assert user.screen.caption.text() == "a.jpg  ·  1998 (a guess from the folder name)"
+    user.press("Esc", "]")
+    assert screen.month.text() == "Undated"
+    assert screen.grid.describe(screen.grid.current()).endswith("b.jpg\nUndated")

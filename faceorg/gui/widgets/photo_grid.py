@@ -50,7 +50,7 @@ class PhotoGrid(IdList):
         photo = self._backend.look_up(lambda library: timeline.photo(library.open, id=id))
         if photo is None:
             return f"Photo {id}"
-        return words.shown(photo.paths[0]) + (f"\n{photo.taken:%d %B %Y}" if photo.taken else "")
+        return f"{words.shown(photo.paths[0])}\n{photo.date}"
 
     def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
         scheme = theme.colours()

@@ -7,8 +7,8 @@ from typing import Any
 
 from faceorg.errors import InputError
 from faceorg.library.browsing.periods import When, limits, written
-from faceorg.library.lookup import Who, identify
-from faceorg.library.records import FoundPhoto, PhotoId, Search
+from faceorg.library.lookup import Who, identify, ids
+from faceorg.library.records import FoundPhoto, Photo, PhotoId, Search
 from faceorg.library.store.store import Store
 
 
@@ -44,6 +44,11 @@ def find_by_terms(store: Store, all_of: Who, **terms: Any) -> list[FoundPhoto]:
     """Compose a search and run it, on one consistent view of the library."""
     with store.transaction(write=False):
         return find(store, compose(store, all_of, **terms))
+
+
+def photos(store: Store, among: Iterable[int] | None) -> list[Photo]:
+    """Return all the photos, or those of `among`, in order of id."""
+    return store.photos.records(None if among is None else ids(among, "photo"))
 
 
 def present(store: Store, people: Iterable[int]) -> list[int]:

@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,12 +10,12 @@ from faceorg.library.browsing.browse import Browser
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Face, PhotoId
 from faceorg.library.store.paths import stored_path
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # fromtimestamp refuses earlier dates on Windows
+from faceorg.photos.dates import FILE_TIME, GUESSES
+from faceorg.photos.written_dates import Written
 
 
 class Month(NamedTuple):
-    """Both are 0 for photos without a date."""
+    """The number is 0 if only the year is known, and both are 0 for undated photos."""
 
     year: int
     number: int
@@ -29,7 +28,8 @@ class Photo:
     """Every file that held it at the last scan."""
     width: int
     height: int
-    taken: datetime | None
+    date: str
+    """Its date in words."""
     turn: int = 1
     """The orientation to apply after that of the file."""
 
@@ -49,8 +49,19 @@ def photo(library: OpenLibrary, id: int) -> Photo | None:
     row, files = library.store.photos.get(id), library.store.files.of_photos([id])
     if not (row and files):
         return None
-    date = None if row.taken is None else _EPOCH + timedelta(seconds=row.taken)
-    return Photo(row.id, [stored_path(file.path) for file in files], *row.size, date, row.turn)
+    return Photo(row.id, [stored_path(file.path) for file in files], *row.size, date_in_words(library, id), row.turn)
+
+
+def date_in_words(library: OpenLibrary, photo: int) -> str:
+    """Return a photo's date, saying no more than is known of it, and marking a guess as one."""
+    record = next(iter(library.store.photos.records([photo])), None)
+    if record is None or record.taken is None or record.date_source == FILE_TIME:
+        return "Undated"
+    moment, source = Written(record.taken, "second").moment, record.date_source
+    day = f"{moment.day} {moment:%B %Y}"
+    forms = {"year": f"{moment:%Y}", "month": f"{moment:%B %Y}", "day": day}
+    date = forms.get(record.date_precision or "", f"{day}, {moment:%H:%M}")
+    return f"{date} (a guess from the {source})" if source in GUESSES else date
 
 
 def faces_in(library: OpenLibrary, photo: int) -> list[Face]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from faceorg.library.records import FoundPhoto, PersonId, PhotoId, Search
+from faceorg.library.records import FoundPhoto, PersonId, Photo, PhotoId, Search
 from faceorg.library.store.connection import AMONG, listed
 from faceorg.library.store.database import Table
 from faceorg.library.store.paths import path_range, stored_path
@@ -12,6 +12,8 @@ Span = tuple[int | None, int | None]
 """The first second of a period, and the first one after it. None is no limit."""
 
 _HAS_FILE = "EXISTS (SELECT 1 FROM files WHERE photo = photos.id AND NOT companion)"
+_IS_PRESENT = f"(width IS NULL OR {_HAS_FILE})"
+_FIRST_FILE = "SELECT min(path) FROM files INDEXED BY files_by_photo WHERE photo = photos.id AND NOT companion"
 _IN_FOLDER = "SELECT photo FROM files WHERE path >= ? AND path < ? AND NOT companion"
 _OLDEST_FIRST = "ORDER BY taken IS NULL, taken, id"
 _SHOWING = f"SELECT photo FROM counted_faces WHERE person {AMONG}"
@@ -32,7 +34,7 @@ class PhotoRow(NamedTuple):
 class DatedFile(NamedTuple):
     photo: PhotoId
     month: int
-    """201907 for July 2019, and 0 for no date."""
+    """201907 for July 2019, 201900 if only the year is known, and 0 for an undated photo."""
     path: bytes
 
 
@@ -66,10 +68,19 @@ class Photos(Table):
         return set(self._db.column(f"SELECT id FROM photos WHERE width NOT NULL AND NOT {_HAS_FILE}"))
 
     def dated_files(self) -> list[DatedFile]:
-        """Return a row for each file that holds a photo, the newest photo first."""
-        sql = """SELECT id, coalesce(CAST(strftime('%Y%m', taken, 'unixepoch') AS INTEGER), 0), path
-                 FROM files JOIN photos ON id = photo WHERE NOT companion ORDER BY taken DESC, id DESC"""
+        """Return a row for each file that holds a photo, the newest photo first and the undated last."""
+        sql = """SELECT id, CASE WHEN taken IS NULL OR date_source = 'file time' THEN 0
+                                 WHEN date_precision = 'year' THEN strftime('%Y', taken, 'unixepoch') * 100
+                                 ELSE CAST(strftime('%Y%m', taken, 'unixepoch') AS INTEGER) END AS month, path
+                 FROM files JOIN photos ON id = photo WHERE NOT companion ORDER BY month DESC, taken DESC, id DESC"""
         return list(map(DatedFile._make, self._db.rows(sql)))
+
+    def records(self, among: Iterable[int] | None) -> list[Photo]:
+        """Return all the photos that are not missing, or those of `among` even if they are, in order of id."""
+        where, values = (_IS_PRESENT, []) if among is None else (f"id {AMONG}", [listed(among)])
+        sql = f"""SELECT id, ({_FIRST_FILE}), taken, date_source, date_precision FROM photos
+                  WHERE {where} ORDER BY id"""
+        return [Photo(id, path and stored_path(path), *date) for id, path, *date in self._db.rows(sql, *values)]
 
     def showing(self, people: Iterable[int]) -> list[tuple[PersonId, PhotoId]]:
         return self._db.rows(f"SELECT DISTINCT person, photo FROM counted_faces WHERE person {AMONG}", listed(people))
@@ -83,10 +94,7 @@ class Photos(Table):
         """Return the same photos, each with the first of its files that is in the search's folder."""
         where, values = _conditions(search, span)
         inside, ends = ("AND path >= ? AND path < ?", path_range(search.folder)) if search.folder else ("", ())
-        first_file = (
-            f"SELECT min(path) FROM files INDEXED BY files_by_photo WHERE photo = photos.id {inside} AND NOT companion"
-        )
-        sql = f"SELECT id, ({first_file}), taken FROM photos WHERE {where} {_OLDEST_FIRST}"
+        sql = f"SELECT id, ({_FIRST_FILE} {inside}), taken FROM photos WHERE {where} {_OLDEST_FIRST}"
         rows = self._db.rows(sql, *ends, *values)
         return [FoundPhoto(photo, path and stored_path(path), taken) for photo, path, taken in rows]
 
@@ -97,7 +105,7 @@ class Photos(Table):
 
 def _conditions(search: Search, span: Span) -> tuple[str, list[object]]:
     start, stop = span
-    parts: list[tuple[str, *tuple[object, ...]]] = [(f"(width IS NULL OR {_HAS_FILE})",)]
+    parts: list[tuple[str, *tuple[object, ...]]] = [(_IS_PRESENT,)]
     if everyone := set(search.all_of):
         parts.append(
             (f"id IN ({_SHOWING} GROUP BY 1 HAVING count(DISTINCT person) = ?)", listed(everyone), len(everyone))

@@ -161,9 +161,10 @@ def _date_rows(counts: Counter[Month]) -> list[Row]:
     years: Counter[int] = Counter()
     for month, count in counts.items():
         years[month.year] += count
-    rows = [Row(year, None, str(year or "No date"), count) for year, count in years.items()]
-    return rows + [Row(m, m.year, calendar.month_name[m.number], count) for m, count in counts.items() if m.year]
+    rows = [Row(year, None, str(year or "Undated"), count) for year, count in years.items()]
+    names = ["Month unknown", *calendar.month_name[1:]]
+    return rows + [Row(m, m.year, names[m.number], count) for m, count in counts.items() if m.year]
 
 
 def _title(month: Month) -> str:
-    return f"{calendar.month_name[month.number]} {month.year}" if month.year else "No date"
+    return f"{calendar.month_name[month.number]} {month.year}".strip() if month.year else "Undated"

@@ -102,7 +102,7 @@ class Viewer(QFrame):
         self.photo, photo = self._photos[self._place], self._look_up(self._place)
         self._backend.photo_viewed.emit(self.photo)
         self.canvas.show_photo(photo, self._look_up(self._place + self._direction))
-        date = f"{photo.taken.day} {photo.taken:%B %Y, %H:%M}" if photo and photo.taken else ""
+        date = photo.date if photo else ""
         self.caption.setText("  ·  ".join(filter(None, (words.shown(photo.paths[0].name) if photo else "", date))))
         self.caption.setToolTip(tooltip("\n".join(map(words.shown, photo.paths))) if photo else "")
         self._count.setText(f"{self._place + 1:,} of {len(self._photos):,}")
