@@ -89,7 +89,9 @@ def _ranked(evidence: Evidence) -> Iterator[tuple[str, list[Written]]]:
     camera = _read(tags, "original", "digitized")
 
     def corrections(dates: list[Written], others: Sequence[Written] = ()) -> list[Written]:
-        return [date for date in dates if not _is_zero(date) and not _repeats(date, [*camera, *others])]
+        new = [date for date in dates if not _is_zero(date) and not _repeats(date, [*camera, *others])]
+        # A sidecar may still hold the time of a clock that was never set, after EXIF has been corrected.
+        return [date for date in new if not (camera and date.precision == "second" and _is_unset(date))]
 
     file_times = [Written(taken, "second") for taken in sorted(evidence.file_times)]
     if evidence.catalogue is not None:  # a catalogue gives an undated photo its file's time

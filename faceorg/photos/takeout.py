@@ -5,6 +5,7 @@ Takeout cuts long names, moves the "(1)" of a repeated name to the end, and give
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -123,5 +124,6 @@ def _time(field: object) -> float | None:
 def _names(people: object) -> tuple[str, ...]:
     """Return each name once, leaving out any that has a byte which could not be decoded."""
     names = [one.get("name") for one in people if isinstance(one, dict)] if isinstance(people, list) else []
-    whole = (name.strip() for name in names if isinstance(name, str) and not re.search("[\ufffd\ud800-\udfff]", name))
-    return tuple(dict.fromkeys(filter(None, whole)))
+    whole = (name for name in names if isinstance(name, str) and not re.search("[\ufffd\ud800-\udfff]", name))
+    tidy = (" ".join(unicodedata.normalize("NFC", name).replace("\0", "").split()) for name in whole)
+    return tuple(dict.fromkeys(filter(None, tidy)))

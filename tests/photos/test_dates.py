@@ -44,6 +44,7 @@ def test_the_order_of_sources(encode, small):
     [
         *((text, "EXIF") for text in ("2020", "2020-08", "2020-08-21", "2020-08-21T00:00:00", "2020-08-21T23:00")),
         *((text, "EXIF") for text in ("2020-08-21T23:00:07.25+02:00", "2020-08-22T04:30:07Z", "1970-01-01T00:00:00Z")),
+        ("2000-01-01T00:00:00", "EXIF"),
         *((text, "sidecar") for text in ("2019", "2020-07", "2020-08-21T22:00:07", "2020-08-20T23:00:07Z")),
     ],
 )
@@ -124,6 +125,12 @@ def test_a_broken_sidecar_is_refused(tmp_path, text):
     (tmp_path / "a.jpg.json").write_text(text)
     with pytest.raises(InputError, match="not valid JSON"):
         read_takeout(tmp_path / "a.jpg.json")
+
+
+def test_takeouts_people_are_tidied(tmp_path):
+    names = ["Zoe\u0308\xa0Lee\0", "Zoë Lee", None, " ", "Ren\ufffd", "Ann"]
+    (tmp_path / "a.jpg.json").write_text(json.dumps({"people": [{"name": name} for name in names]}))
+    assert read_takeout(tmp_path / "a.jpg.json").people == ("Zoë Lee", "Ann")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
