@@ -28,6 +28,7 @@ from faceorg.library.records import (
     Learning,
     Person,
     PersonId,
+    Photo,
     Question,
     Run,
 )
@@ -119,6 +120,10 @@ class Library:
     def faces(self, ids: Iterable[int] | None = None) -> list[Face]:
         """Return all the faces, or those with these ids, in order of id."""
         return Browser(self._open.store).faces(ids)
+
+    def photos(self, ids: Iterable[int] | None = None) -> list[Photo]:
+        """Return all the photos, or those with these ids, in order of id."""
+        return finding.photos(self._open.store, ids)
 
     def person_of(self, face: int) -> PersonId | None:
         """Return a face's person, or None for a face on its own."""

@@ -1,7 +1,5 @@
 """A grid of faces, for any screen."""
 
-from datetime import UTC, datetime, timedelta
-
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle
@@ -9,9 +7,9 @@ from PySide6.QtWidgets import QListView, QStyle
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.id_list import IdList
+from faceorg.library.browsing.timeline import date_in_words
 
 _MARGIN = 6
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # fromtimestamp refuses earlier dates on Windows
 
 
 class FaceGrid(IdList):
@@ -38,9 +36,8 @@ class FaceGrid(IdList):
         face = self._backend.face(id)
         if face is None or face.path is None:
             return f"Face {id}"
-        if face.taken is None:
-            return words.shown(face.path)
-        return f"{words.shown(face.path)}\n{_EPOCH + timedelta(seconds=face.taken):%d %B %Y}"
+        date = self._backend.look_up(lambda library: date_in_words(library.open, face.photo))
+        return f"{words.shown(face.path)}\n{date}"
 
     def paint_face(self, painter: QPainter, area: QRectF, id: int) -> None:
         self.paint_picture(painter, area, id, 10)
