@@ -37,4 +37,8 @@ def scan(options: argparse.Namespace) -> None:
         text += f"\nLeft out {counted(result.videos, 'video')}."
     if result.placeholders:
         text += f"\nLeft out {counted(result.placeholders, 'photo')} held only in the cloud. Download, then scan again."
+    if result.unsupported:
+        kinds = ", ".join(f"{count:,} .{ending}" for ending, count in result.unsupported.items())
+        pictures = counted(sum(result.unsupported.values()), "picture")
+        text += f"\nLeft out {pictures} whose format faceorg does not read: {kinds}."
     report(options, asdict(result) | {"people": found}, text)

@@ -21,6 +21,7 @@ from PIL.WebPImagePlugin import WebPImageFile
 from faceorg.photos import limits
 from faceorg.photos.containers import format_of, parts_of
 from faceorg.photos.containers.chunks import compressed_png_chunks
+from faceorg.photos.containers.part import Sliced
 from faceorg.photos.limits import BadPhoto
 
 _READ_AT_ONCE = 16 * 2**20  # a smaller file is read first, and checked in memory
@@ -28,7 +29,7 @@ _READ_AT_ONCE = 16 * 2**20  # a smaller file is read first, and checked in memor
 
 def read_checked(file: BinaryIO) -> bytes:
     """Return a file's bytes. A large file is read only once its headers are known to be within the limits."""
-    sliced = _Sliced(file)
+    sliced = Sliced(file)
     limits.check_bytes(len(sliced))
     if len(sliced) > _READ_AT_ONCE:
         kind = format_of(sliced)
@@ -116,18 +117,3 @@ _DECODERS: dict[str, Callable[[BinaryIO], ImageFile.ImageFile]] = {
     "TIFF": _Tiff,
     "WEBP": WebPImageFile,
 }
-
-
-class _Sliced:
-    """A file that can be sliced like bytes, and is read only where it is sliced."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._size = file, file.seek(0, io.SEEK_END)
-
-    def __len__(self) -> int:
-        return self._size
-
-    def __getitem__(self, where: "slice[int | None, int | None, None]") -> bytes:
-        start, end, _ = where.indices(self._size)
-        self._file.seek(start)
-        return self._file.read(max(0, end - start))

@@ -10,23 +10,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from faceorg.errors import cause
-from faceorg.photos.formats import RAW_SUFFIXES, SUFFIXES
+from faceorg.photos.formats import SUFFIXES, UNSUPPORTED_SUFFIXES
+from faceorg.photos.takeout import TakeoutFolder
 
 
 def _extensions(suffixes: Iterable[bytes]) -> frozenset[bytes]:
     return frozenset(suffix.lstrip(b".") for suffix in suffixes)
 
 
-_RAW = _extensions(RAW_SUFFIXES)
-_PHOTOS = _extensions(SUFFIXES) | _RAW
-_DEVELOPED = [b"jpg", b"jpeg", b"heic", b"heif", b"hif"]  # what a camera saves beside a RAW file
+_PHOTOS, _UNSUPPORTED = _extensions(SUFFIXES), _extensions(UNSUPPORTED_SUFFIXES)
 _VIDEOS = frozenset(b"3g2 3gp avi flv m2ts m4v mkv mod mov mp4 mpeg mpg mts webm wmv".split())
-_PICASA = (b".picasa.ini", b"picasa.ini")
+_PICASA = (b".picasa.ini", b"picasa.ini", b"contacts.xml")
 _ICLOUD = b".icloud"  # .a.jpg.icloud stands for a.jpg
 _ELSEWHERE_ON_WINDOWS = 0x1000 | 0x40000 | 0x400000  # offline, recall on open, recall on data access
 _ELSEWHERE_ON_MACOS = 0x40000000  # SF_DATALESS
 _HAS_PLACEHOLDERS = sys.platform != "linux"
 _SEPARATOR = os.fsencode(os.sep)
+_LATEST_TIME = 2**63 - 1  # nanoseconds; SQLite stores no larger integer
+_FOLDED_INTO = 10**16 + 1  # about four months, and no multiple of a clock's tick
 _CACHES = re.compile(
     rb"@eadir|@recycle|@recently-snapshot|#recycle|#snapshot|\$recycle\.bin|recycler|system volume information"
     rb"|lost\+found|__macosx|network trash folder|ipod photo cache|.*\.(lrdata|lrcat-data)"
@@ -44,8 +45,8 @@ Entry = os.DirEntry[bytes]
 class PhotoFile(NamedTuple):
     path: bytes  # as the file system has it, because a name need not be valid text
     size: int
-    modified: int  # nanoseconds
-    sidecars: str | None = None  # changes whenever one of the photo's XMP or Picasa files does
+    modified: int  # as `file_time` gives it
+    sidecars: str | None = None  # changes whenever one of the photo's XMP, Picasa or Takeout files does
 
 
 class Unreachable(NamedTuple):
@@ -59,7 +60,7 @@ class LeftOut(NamedTuple):
     """A file that a scan notes but does not read, or an empty folder."""
 
     path: bytes
-    kind: str  # "video", "placeholder", "twin" (a RAW file beside its JPEG) or "empty" (a folder)
+    kind: str  # "video", "placeholder", "unsupported" (a picture's format) or "empty" (a folder)
 
 
 Found = PhotoFile | Unreachable | LeftOut
@@ -77,15 +78,15 @@ class Exclusions:
                 paths += [path, Path(os.path.realpath(path))]
             else:
                 patterns.append(fnmatch.translate(rule.rstrip("/")))
-        self._folders = prefixes(map(os.fsencode, paths))
+        self._paths = {os.fsencode(path).rstrip(_SEPARATOR) for path in paths}
         self._names = re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
 
     def __bool__(self) -> bool:
-        return bool(self._folders or self._names)
+        return bool(self._paths or self._names)
 
     def cover(self, path: bytes, root: bytes) -> bool:
         """Return whether the path is excluded. Patterns apply only to the names below `root`."""
-        if (path + _SEPARATOR).startswith(self._folders):
+        if self._paths and is_within(path, self._paths):
             return True
         names = os.fsdecode(path[len(root) :]).split(os.sep)  # noqa: PTH206
         return self._names is not None and any(map(self._names.match, filter(None, names)))
@@ -94,6 +95,24 @@ class Exclusions:
 def prefixes(folders: Iterable[bytes]) -> tuple[bytes, ...]:
     """Return the prefix that all paths inside each folder start with."""
     return tuple(folder.rstrip(_SEPARATOR) + _SEPARATOR for folder in folders)
+
+
+def is_within(path: bytes, places: set[bytes]) -> bool:
+    """Return whether the path is one of these places, or lies inside one."""
+    while path and path not in places:
+        path = path.rpartition(_SEPARATOR)[0]
+    return path in places
+
+
+def file_time(found: os.stat_result) -> int:
+    """Return a file's modification time in nanoseconds since 1970, within 64 bits.
+
+    A time before 1677 or after 2262 is folded into the nearest months that fit, so that a change to it still shows.
+    """
+    time = found.st_mtime_ns
+    if abs(time) <= _LATEST_TIME:
+        return time
+    return (_LATEST_TIME - time % _FOLDED_INTO) * (1 if time > 0 else -1)
 
 
 def walk(folders: Iterable[Path], exclusions: Exclusions | None = None) -> Iterator[Found]:
@@ -108,8 +127,7 @@ def walk(folders: Iterable[Path], exclusions: Exclusions | None = None) -> Itera
         try:
             if not _enter(folder, entered):
                 continue
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=attrgetter("name"))
+            entries = _listing(folder)
         except OSError as error:
             yield Unreachable(folder, f"the folder cannot be read: {cause(error)}")
             continue
@@ -123,6 +141,18 @@ def walk(folders: Iterable[Path], exclusions: Exclusions | None = None) -> Itera
         waiting += [entry.path for entry in reversed(inner) if not entry.is_symlink()]
 
 
+def look_at(files: Iterable[Path]) -> Iterator[Found]:
+    """Yield what a walk of their folders would yield for just these files."""
+    wanted = {os.fsencode(file) for file in files}
+    for folder in sorted({os.path.dirname(path) for path in wanted}):  # noqa: PTH120 (pathlib takes no bytes)
+        try:
+            entries = _listing(folder)
+        except OSError as error:
+            yield Unreachable(folder, f"the folder cannot be read: {cause(error)}")
+        else:
+            yield from (found for found in _files(folder, entries, []) if found.path in wanted)
+
+
 def is_walked(folder: Path, root: Path, exclusions: Exclusions) -> bool:
     """Return whether a walk of `root` would enter a folder inside it."""
     below = [place for place in (folder, *folder.parents) if root in place.parents]
@@ -132,7 +162,7 @@ def is_walked(folder: Path, root: Path, exclusions: Exclusions) -> bool:
 
 
 def stem_of(path: bytes) -> bytes:
-    """Return the path in lower case without its ending, which is equal for a RAW file and its JPEG."""
+    """Return the path in lower case without its ending, which is equal for a photo and its conversion."""
     return path.rpartition(b".")[0].lower()
 
 
@@ -146,12 +176,18 @@ def _enter(folder: bytes, entered: set[tuple[int, int] | bytes]) -> bool:
     return first
 
 
+def _listing(folder: bytes) -> list[Entry]:
+    with os.scandir(folder) as listing:
+        return sorted(listing, key=attrgetter("name"))
+
+
 def _files(folder: bytes, entries: list[Entry], inner: list[Entry]) -> Iterator[Found]:
     """Yield the files of one folder, and add its subfolders to `inner`."""
     names = [entry.name.lower() for entry in entries]
-    present = set(names)
     sidecars = _sidecars(entries, names)
     picasa = "".join(sidecars.get(name, "") for name in _PICASA)
+    has_json = any(name.endswith(b".json") for name in sidecars)
+    takeout = TakeoutFolder(os.fsdecode(entry.name) for entry in entries) if has_json else None
     for entry, name in zip(entries, names, strict=True):
         stem, _, extension = name.rpartition(b".")
         try:
@@ -161,29 +197,31 @@ def _files(folder: bytes, entries: list[Entry], inner: list[Entry]) -> Iterator[
             elif entry.is_dir():
                 if not _is_cache(folder, name):
                     inner.append(entry)
-            elif extension in _RAW and any(stem + b"." + other in present for other in _DEVELOPED):
-                yield LeftOut(entry.path, "twin")
             elif extension in _PHOTOS and stem:
                 if entry.is_file():
                     beside = sidecars and picasa + sidecars.get(name + b".xmp", "") + sidecars.get(stem + b".xmp", "")
+                    if takeout and (json := takeout.sidecar_of(os.fsdecode(entry.name))):
+                        beside = f"{beside}{sidecars.get(os.fsencode(json).lower(), '')}"
                     found = entry.stat()
                     if _HAS_PLACEHOLDERS and is_placeholder(found):
                         yield LeftOut(entry.path, "placeholder")
                     else:
-                        yield PhotoFile(entry.path, found.st_size, found.st_mtime_ns, beside or None)
+                        yield PhotoFile(entry.path, found.st_size, file_time(found), beside or None)
                 else:
                     entry.stat()  # raises for a link into a drive that is unplugged
             elif extension in _VIDEOS and stem:
                 yield LeftOut(entry.path, "video")
+            elif extension in _UNSUPPORTED and stem:
+                yield LeftOut(entry.path, "unsupported")
         except OSError as error:
             yield Unreachable(entry.path, f"it cannot be read: {cause(error)}")
 
 
 def _sidecars(entries: list[Entry], names: list[bytes]) -> dict[bytes, str]:
-    """Map the lower-case name of each XMP or Picasa file to a string that changes when the file does."""
+    """Map the lower-case name of each XMP, JSON or Picasa file to a string that changes when the file does."""
     states: dict[bytes, str] = {}
     for entry, name in zip(entries, names, strict=True):
-        if name.endswith(b".xmp") or name in _PICASA:
+        if name.endswith((b".xmp", b".json")) or name in _PICASA:
             try:
                 found = entry.stat()
             except OSError:

@@ -36,11 +36,11 @@ def test_caches_and_recycle_bins_are_left_out(tmp_path):
     assert seen(tmp_path, "resources/a.jpg", *(f"{cache}/a.jpg" for cache in caches)) == {"resources/a.jpg": "photo"}
 
 
-def test_videos_stubs_and_twins_are_told_from_photos(tmp_path):
+def test_videos_stubs_and_unsupported_pictures_are_told_from_photos(tmp_path):
     odd = os.fsdecode(b"\xff.JpEg")
-    found = seen(tmp_path, "a.MOV", ".b.HEIC.icloud", "c.NEF", "C.jpg", "d.cr2", odd, "jpg")
-    expected = {"a.MOV": "video", "b.HEIC": "placeholder", "c.NEF": "twin"}
-    assert found == expected | dict.fromkeys(["C.jpg", "d.cr2", odd], "photo")
+    found = seen(tmp_path, "a.MOV", ".b.HEIC.icloud", "c.NEF", "C.jpg", "d.cr2", odd, "jpg", "e.PSD", "f.txt")
+    expected = {"a.MOV": "video", "b.HEIC": "placeholder", "e.PSD": "unsupported"}
+    assert found == expected | dict.fromkeys(["c.NEF", "C.jpg", "d.cr2", odd], "photo")
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,7 @@ class _Job:
     changes_pack: bool = False
     paths: set[Path] | None = None
     """The paths of a refresh. More may be added until it starts."""
+    done: Callable[[], object] | None = None
 
 
 class ScanQueue:
@@ -98,6 +99,10 @@ class ScanQueue:
             waiting.update(paths)
         elif wanted := set(paths):
             self._add(_Job(partial(_refresh, wanted), paths=wanted))
+
+    def add(self, work: Callable[[WindowLibrary, Progress], ScanReport], done: Callable[[], object]) -> None:
+        """Queue other work that scans. If it succeeds, its report is shown, and then `done` is called."""
+        self._add(_Job(work, done=done))
 
     def use_pack(self, pack: str | Path, *, accept_terms: bool) -> None:
         def change(library: WindowLibrary, progress: Progress) -> PackChange:
@@ -144,6 +149,8 @@ class ScanQueue:
     def _finished(self, result: Result) -> None:
         try:
             self._observer.job_finished(result)
+            if self._current and self._current.done:
+                self._current.done()
         finally:
             self._ended()
 

@@ -1,5 +1,6 @@
 """The strip that shows the scan queue: its progress, and afterwards the files that were left out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -41,6 +42,7 @@ class ScanStrip(QFrame):
         self.queue = ScanQueue(backend, self)
         self._time_left = TimeLeft()
         self._videos = self._placeholders = 0
+        self._unsupported: Counter[str] = Counter()
         self._last_report = "", 0, 0
         self.skipped: list[Skipped] = []
         self.first_pack: str | None = None
@@ -91,6 +93,7 @@ class ScanStrip(QFrame):
     def job_started(self, *, first: bool) -> None:
         if first:
             self.skipped, self._videos, self._placeholders = [], 0, 0
+            self._unsupported.clear()
         self.job_progressed("Starting", 0, 0)
         self._refresh()
         self.busy_changed.emit()
@@ -112,6 +115,7 @@ class ScanStrip(QFrame):
             self.skipped += result.skipped
             self._videos += result.videos
             self._placeholders += result.placeholders
+            self._unsupported.update(result.unsupported)
             self._backend.said.emit(_summary(result))
 
     def queue_emptied(self) -> None:
@@ -139,7 +143,10 @@ class ScanStrip(QFrame):
         """Return a sentence for each kind of file that the scans did not open."""
         videos = f"Left out {counted(self._videos, 'video')}."
         cloud = f"Left out {counted(self._placeholders, 'photo')} held only in the cloud."
-        return [videos] * bool(self._videos) + [cloud] * bool(self._placeholders)
+        kinds = ", ".join(f"{count:,} .{ending}" for ending, count in self._unsupported.most_common())
+        pictures = counted(self._unsupported.total(), "picture")
+        formats = f"Left out {pictures} whose format faceorg does not read: {kinds}."
+        return [videos] * bool(self._videos) + [cloud] * bool(self._placeholders) + [formats] * bool(kinds)
 
     def _refresh(self) -> None:
         busy = self.busy

@@ -8,8 +8,21 @@ from pathlib import Path
 
 from faceorg.library.records import PhotoId, Stage
 from faceorg.library.store.files import FileRow
+from faceorg.library.store.paths import as_scanned
 from faceorg.library.store.store import Store
-from faceorg.photos.walk import Exclusions, LeftOut, PhotoFile, Unreachable, is_walked, prefixes, stem_of, walk
+from faceorg.photos.walk import (
+    Exclusions,
+    Found,
+    LeftOut,
+    PhotoFile,
+    Unreachable,
+    is_walked,
+    is_within,
+    look_at,
+    prefixes,
+    stem_of,
+    walk,
+)
 from faceorg.progress import Progress
 
 _REPORT_EVERY = 500  # files
@@ -19,8 +32,10 @@ _REPORT_EVERY = 500  # files
 class DiskChanges:
     changed: list[PhotoFile] = field(default_factory=list)  # new ones included
     retagged: list[PhotoFile] = field(default_factory=list)  # only a sidecar has changed
+    outdated: list[PhotoFile] = field(default_factory=list)  # unchanged, but their tags are to be read again
     gone: list[bytes] = field(default_factory=list)  # known files that are deleted or now left out
     replaced: dict[bytes, PhotoId] = field(default_factory=dict)  # the photo whose place a changed file has taken
+    yielding: set[bytes] = field(default_factory=set)  # RAW files whose photo passes to their JPEG
     problems: list[Unreachable] = field(default_factory=list)
     left_out: defaultdict[str, list[bytes]] = field(default_factory=lambda: defaultdict(list))  # by `LeftOut.kind`
     unchanged: int = 0
@@ -30,16 +45,7 @@ def changes_in(store: Store, roots: Sequence[Path], progress: Progress, *, full:
     """Compare these folders, and all inside them, with the library. With `full`, every file counts as changed."""
     exclusions, tops = Exclusions(store.setting("exclusions", [])), [os.fsencode(root) for root in roots]
     unseen = {row.path: row for top in tops for row in store.files.in_folder(top)}
-    found = DiskChanges()
-    for count, file in enumerate(walk(roots, exclusions)):
-        if count % _REPORT_EVERY == 0:
-            progress(Stage.LOOKING, count, 0)
-        if isinstance(file, PhotoFile):
-            _compare(file, unseen.pop(file.path, None), found, full=full)
-        elif isinstance(file, LeftOut):
-            found.left_out[file.kind].append(file.path)
-        else:
-            found.problems.append(file)
+    found = _compared(walk(roots, exclusions), unseen, progress, full=full)
     found.gone = _gone(store, found, unseen, tops, exclusions)
     # A RAW file and its JPEG, or a photo and its conversion, take each other's place.
     if photos := {stem_of(path): photo for path in found.gone if (photo := unseen[path].photo)}:
@@ -62,6 +68,23 @@ def changes_at(store: Store, paths: Iterable[Path], progress: Progress) -> DiskC
     return changes_in(store, outermost, progress, full=False)
 
 
+def changes_to(store: Store, files: Sequence[Path], progress: Progress) -> DiskChanges:
+    """Compare just these files with the library. None is taken to be gone."""
+    rows = {row.path: row for row in map(store.files.get, map(os.fsencode, files)) if row}
+    return _compared(look_at(files), rows, progress, full=False)
+
+
+def lone_companions(store: Store, found: DiskChanges) -> list[FileRow]:
+    """Return the RAW halves of pairs that are there unchanged, and whose other halves have all gone."""
+    gone = set(found.gone)
+    rows = store.files.of_photos(
+        {row.photo for row in map(store.files.get, gone) if row and row.photo}, companions=True
+    )
+    kept = {row.photo for row in rows if not row.companion and row.path not in gone}
+    lone = {*store.files.lone_companions(), *(row for row in rows if row.companion and row.photo not in kept)}
+    return sorted(row for row in lone if row.path not in gone and as_scanned(row.path, row.size, row.modified))
+
+
 def is_gone(path: bytes) -> bool:
     """Return whether a path certainly does not exist. Any other failure to look leaves the question open."""
     try:
@@ -71,15 +94,32 @@ def is_gone(path: bytes) -> bool:
     return False
 
 
+def _compared(walked: Iterable[Found], unseen: dict[bytes, FileRow], progress: Progress, *, full: bool) -> DiskChanges:
+    """Sort what a walk finds, and take the row of each photo file out of `unseen`."""
+    found = DiskChanges()
+    for count, file in enumerate(walked):
+        if count % _REPORT_EVERY == 0:
+            progress(Stage.LOOKING, count, 0)
+        if isinstance(file, PhotoFile):
+            _compare(file, unseen.pop(file.path, None), found, full=full)
+        elif isinstance(file, LeftOut):
+            found.left_out[file.kind].append(file.path)
+        else:
+            found.problems.append(file)
+    return found
+
+
 def _compare(file: PhotoFile, row: FileRow | None, found: DiskChanges, *, full: bool) -> None:
-    if row is None or full or row.size != file.size or row.modified != file.modified:
+    if row is None or full or row.size != file.size or row.modified != file.modified or (row.outdated and row.problem):
         found.changed.append(file)
         if row and row.photo:
             found.replaced[file.path] = row.photo
     elif row.problem:
         found.problems.append(Unreachable(file.path, row.problem))
     else:
-        found.unchanged += 1
+        found.unchanged += not row.companion
+        if row.outdated:
+            found.outdated.append(file)
         if row.sidecars != file.sidecars:
             found.retagged.append(file)
 
@@ -88,25 +128,19 @@ def _gone(
     store: Store, found: DiskChanges, unseen: dict[bytes, FileRow], roots: list[bytes], exclusions: Exclusions
 ) -> list[bytes]:
     """Pick the unseen files to drop. Those in an unreachable or empty folder stay: it may be a drive."""
-    empty, twins = set(found.left_out["empty"]), set(found.left_out["twin"])
+    empty = set(found.left_out["empty"])
     doubtful = [*(problem.path for problem in found.problems), *found.left_out["placeholder"], *empty]
     doubtful += filter(is_gone, store.folders.all())
     doubts, inside, gone = {os.path.normpath(path) for path in doubtful}, prefixes(roots), []
     for path, row in unseen.items():
         # The innermost root counts, since a folder that was added by name overrules a pattern.
         root = max((root for root in inside if path.startswith(root)), key=len)
-        left_out = path in twins or (exclusions and exclusions.cover(path, root))
-        spare = _is_within(path, empty) and _has_copy(store, row)
-        if left_out or spare or (not _is_within(path, doubts) and is_gone(path)):
+        left_out = exclusions and exclusions.cover(path, root)
+        spare = is_within(path, empty) and _has_copy(store, row)
+        if left_out or spare or (not is_within(path, doubts) and is_gone(path)):
             gone.append(path)
     return gone
 
 
 def _has_copy(store: Store, row: FileRow) -> bool:
     return bool(row.photo and not all(is_gone(file.path) for file in store.files.of_photos([row.photo])))
-
-
-def _is_within(path: bytes, places: set[bytes]) -> bool:
-    while path and path not in places:
-        path = path.rpartition(os.fsencode(os.sep))[0]
-    return bool(path)

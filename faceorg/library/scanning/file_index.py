@@ -1,10 +1,20 @@
 """Record which file holds which photo, during one scan. Call the writers inside a transaction."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from faceorg.library.records import Change, PhotoId
 from faceorg.library.store.store import Store
+from faceorg.photos.shot_names import shot_name
 from faceorg.photos.walk import PhotoFile
+
+
+class Tags(NamedTuple):
+    """What the library keeps of a file's own tags."""
+
+    orientation: int
+    xmp: bytes | None  # if it may hold names
+    tagged_dates: str | None
 
 
 class FileIndex:
@@ -19,11 +29,16 @@ class FileIndex:
         """Count the photos that have lost their last file in this scan."""
         return len(self._lost_a_file - {file.photo for file in self._store.files.of_photos(self._lost_a_file)})
 
-    def record(self, file: PhotoFile, photo: PhotoId, orientation: int, xmp: bytes | None) -> None:
+    def record(self, file: PhotoFile, photo: PhotoId, tags: Tags, *, companion: bool = False) -> None:
         before = self._remove([file.path])
-        if xmp and self._store.file_names.blocked_in(photo):
-            xmp = None  # it may name someone who was forgotten
-        self._store.files.insert(**file._asdict(), photo=photo, orientation=orientation, xmp=xmp, unread=True)
+        if companion:  # its own photo, if it had one, lives on in the pair
+            self._lost_a_file -= before
+        if tags.xmp and self._store.file_names.blocked_in(photo):
+            tags = tags._replace(xmp=None)  # it may name someone who was forgotten
+        columns = file._asdict() | tags._asdict()
+        self._store.files.insert(
+            **columns, photo=photo, companion=companion, shot_name=shot_name(file.path), unread=True
+        )
         self._files_changed({photo, *before})
 
     def record_problem(self, file: PhotoFile, problem: str) -> None:
@@ -42,6 +57,7 @@ class FileIndex:
         return photos
 
     def _files_changed(self, photos: set[PhotoId]) -> None:
+        self._store.files.mark_for_dating(photos)
         change = Change(photos=frozenset(photos))
         if faces := self._store.faces.note_missing_files(photos):
             change |= self._store.faces.change(faces)

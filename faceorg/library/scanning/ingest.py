@@ -5,17 +5,22 @@ seen, so it is clear whether the known photo still has a file of its own.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
+from itertools import islice
 
 from faceorg.errors import FaceorgError
+from faceorg.library.importing.dates import Dating
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Change, PhotoId, Stage
-from faceorg.library.scanning.disk_changes import DiskChanges, is_gone
+from faceorg.library.scanning.disk_changes import DiskChanges, is_gone, lone_companions
 from faceorg.library.scanning.file_index import FileIndex
-from faceorg.library.scanning.reading import Read, Reading, Wanted, read_all
+from faceorg.library.scanning.pairing import Pairing
+from faceorg.library.scanning.reading import Read, Reading, Wanted, companion_tags, in_parallel, photo_tags, read_all
 from faceorg.library.scanning.searching import Searched
 from faceorg.library.scanning.storing import INCOMPLETE, Stored, store_photo
+from faceorg.library.store.store import Store
 from faceorg.photos.picture import Problem
 from faceorg.photos.walk import PhotoFile, Unreachable
 from faceorg.progress import Progress
@@ -24,6 +29,32 @@ from faceorg.vision.packs.packs import Networks
 # A commit waits for the disk, so one serves several files.
 _BATCH_SECONDS = 0.5
 _BATCH_FILES = 200
+
+
+def ingest(
+    library: OpenLibrary,
+    index: FileIndex,
+    found: DiskChanges,
+    networks: Callable[[], Networks],
+    progress: Progress,
+    *,
+    full: bool,
+) -> tuple[int, int]:
+    """Store the changed and outdated files. Return the number of photos searched, and of the faces in them."""
+
+    def read(changes: DiskChanges) -> tuple[int, int]:
+        return Ingest(library, index, changes, networks(), full=full).run(progress) if changes.changed else (0, 0)
+
+    pairing = Pairing(library.store, index, found)
+    pairing.choose(progress)
+    photos, faces = read(found)
+    unpaired = {file.path: file for file in pairing.record()}
+    for row in lone_companions(library.store, found):
+        if row.photo:
+            unpaired[row.path], found.replaced[row.path] = row.file, row.photo
+    more_photos, more_faces = read(replace(found, changed=list(unpaired.values()), yielding=set()))
+    _read_tags_again(library.store, index, found.outdated, progress)
+    return photos + more_photos, faces + more_faces
 
 
 class Ingest:
@@ -37,8 +68,9 @@ class Ingest:
         self._known = library.store.photos.contents(leaving_out=library.store.setting(INCOMPLETE, []))
         self._hashes = {_hash(content) for content in self._known}
         self._searched = set() if full else self._known
+        self._dating = Dating(library.store)
         self._later: list[PhotoFile] = []
-        self._leaving = set(found.gone)  # files that no longer hold the photo that the library says
+        self._leaving = {*found.gone, *found.yielding}  # files that no longer hold the photo that the library says
         self._redrawn: list[tuple[Stored, bytes]] = []
         self._photos = self._faces = self._done = 0
 
@@ -84,6 +116,8 @@ class Ingest:
                         self._index.record_problem(file, reading.reason)
                 else:
                     self._keep(file, reading)
+            rows = (self._store.files.get(file.path) for file, _ in batch)
+            self._dating.update({row.photo for row in rows if row and row.photo})  # so that none shows undated
         while self._redrawn:
             stored, thumbnail = self._redrawn.pop()
             self._library.thumbnails.store(stored.photo, thumbnail, stored.thumbnails.items())
@@ -100,7 +134,7 @@ class Ingest:
             return
         else:
             self._found.unchanged += 1
-        self._index.record(file, photo, read.orientation, read.xmp)
+        self._index.record(file, photo, read.tags)
         self._leaving.discard(file.path)
         # The photo may have moved here from a folder that this scan does not walk.
         self._index.drop(path for path in self._index.paths(photo) if path != file.path and is_gone(path))
@@ -138,6 +172,20 @@ class Ingest:
             self._store.set_setting("model", self._networks.name)
         elif model != self._networks.name:
             raise FaceorgError(f"The library {self._store.folder} changed to the network {model!r}. Scan again.")
+
+
+def _read_tags_again(store: Store, index: FileIndex, files: Sequence[PhotoFile], progress: Progress) -> None:
+    """Store the tags of outdated files, whose photos stay as they are. An unreadable one waits for the next scan."""
+    rows = [(file, row) for file in files if (row := store.files.get(file.path)) and row.outdated]
+    readings = in_parallel(lambda one: (companion_tags if one[1].companion else photo_tags)(one[0]), rows)
+    with closing(readings):
+        for done in range(0, len(rows), _BATCH_FILES):
+            progress("Reading tags", done, len(rows))
+            batch = list(islice(readings, _BATCH_FILES))
+            with store.transaction():
+                for (file, row), tags in batch:
+                    if row.photo and not isinstance(tags, Problem) and store.files.get(file.path) == row:
+                        index.record(file, row.photo, tags, companion=row.companion)
 
 
 def _hash(content: str) -> str:

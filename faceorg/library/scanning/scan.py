@@ -8,18 +8,29 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from faceorg.errors import InputError, explained
 from faceorg.library import thumbnails
 from faceorg.library.agent.regroup import regroup
+from faceorg.library.importing import hints
+from faceorg.library.importing.dates import update_dates
 from faceorg.library.importing.names import import_names
 from faceorg.library.maintenance import wiping
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import ScanReport, Skipped
-from faceorg.library.scanning.disk_changes import DiskChanges, changes_at, changes_in, is_gone
+from faceorg.library.scanning.disk_changes import (
+    DiskChanges,
+    changes_at,
+    changes_in,
+    changes_to,
+    is_gone,
+    lone_companions,
+)
 from faceorg.library.scanning.file_index import FileIndex
 from faceorg.library.store.paths import stored_path
 from faceorg.photos.walk import Unreachable
@@ -49,15 +60,15 @@ def checked_folders(folders: Paths) -> list[Path]:
 
 def scan(library: OpenLibrary, folders: Paths, progress: Progress, *, full: bool = False) -> ScanReport:
     """Add the folders or, given none, refresh the known ones. Then import names, and group."""
-    _prepare(library)
-    return _finish(library, read_folders(library, folders, progress, full=full), progress)
+    prepare(library)
+    return finish(library, read_folders(library, folders, progress, full=full), progress)
 
 
 def refresh(library: OpenLibrary, paths: Paths, progress: Progress) -> ScanReport:
     """Scan only where these files and folders have come, changed or gone. Paths outside the library are ignored."""
-    _prepare(library)
+    prepare(library)
     found = changes_at(library.store, [Path(path) for path in paths], progress)
-    return _finish(library, _store_changes(library, found, [], progress, full=False), progress)
+    return finish(library, _store_changes(library, found, [], progress, full=False), progress)
 
 
 def read_folders(library: OpenLibrary, folders: Paths, progress: Progress, *, full: bool = False) -> ScanReport:
@@ -67,14 +78,23 @@ def read_folders(library: OpenLibrary, folders: Paths, progress: Progress, *, fu
     return _store_changes(library, changes_in(library.store, roots, progress, full=full), added, progress, full=full)
 
 
-def _prepare(library: OpenLibrary) -> None:
+def read_files(library: OpenLibrary, files: Paths, progress: Progress) -> ScanReport:
+    """Store the photos and faces of just these files. No folder is added, so a later scan leaves them as they are."""
+    found = changes_to(library.store, [Path(file).resolve() for file in files], progress)
+    return _store_changes(library, found, [], progress, full=False)
+
+
+def prepare(library: OpenLibrary) -> None:
+    """Do what comes before any reading of folders or files."""
     library.store.require_writable()
     wiping.finish(library)
 
 
-def _finish(library: OpenLibrary, report: ScanReport, progress: Progress) -> ScanReport:
-    unreadable = import_names(library, progress)
+def finish(library: OpenLibrary, report: ScanReport, progress: Progress) -> ScanReport:
+    """Do what comes after it: date the photos, import names, group the new faces, and name the groups that hints settle."""
+    unreadable = update_dates(library, progress) + import_names(library, progress)
     regroup(library.store, library.agent, progress)
+    hints.settle(library, progress)
     return replace(report, skipped=report.skipped + unreadable)
 
 
@@ -84,17 +104,19 @@ def _store_changes(
     store, index = library.store, FileIndex(library.store)
     known = store.folders.all()
     filled = list(filter(store.files.any_in, known))
-    networks = packs.networks(library.models, progress, store.setting("model")) if found.changed else None
+    networks = cache(partial(packs.networks, library.models, progress, store.setting("model")))
+    if found.changed:
+        networks()  # a scan that cannot get them writes nothing
     thumbnails.discard_damaged(store, library.thumbnails)
     with store.transaction():
         store.folders.add(map(os.fsencode, added))
         for file in found.retagged:
             store.files.note_sidecars(file.path, file.sidecars)
     photos = faces = 0
-    if networks:
-        from faceorg.library.scanning.ingest import Ingest  # brings in onnxruntime and Pillow
+    if found.changed or found.outdated or lone_companions(store, found):
+        from faceorg.library.scanning.ingest import ingest  # brings in onnxruntime and Pillow
 
-        photos, faces = Ingest(library, index, found, networks, full=full).run(progress)
+        photos, faces = ingest(library, index, found, networks, progress, full=full)
     with store.transaction():
         index.drop(found.gone)  # last, so that a photo that has moved is never missing
         moved = [folder for folder in filled if not store.files.any_in(folder) and is_gone(folder)]
@@ -105,4 +127,6 @@ def _store_changes(
     problems += [Unreachable(folder, _EMPTY_ROOT if folder in known else _EMPTY) for folder in emptied]
     skipped = tuple(Skipped(stored_path(path), reason) for path, reason in sorted(problems))
     videos, placeholders = len(found.left_out["video"]), len(found.left_out["placeholder"])
-    return ScanReport(photos, faces, found.unchanged, index.count_missing(), skipped, videos, placeholders)
+    endings = Counter(path.rpartition(b".")[2].lower().decode() for path in found.left_out["unsupported"])
+    unsupported = dict(endings.most_common())
+    return ScanReport(photos, faces, found.unchanged, index.count_missing(), skipped, videos, placeholders, unsupported)

@@ -7,6 +7,7 @@ from faceorg.library.records import Certainty, PhotoId
 from faceorg.library.store.connection import AMONG, listed
 from faceorg.library.store.database import Table
 from faceorg.library.store.paths import path_range
+from faceorg.photos.walk import PhotoFile
 
 _ROW = "SELECT path, size, modified, sidecars, photo, problem, orientation, companion, outdated FROM files"
 
@@ -15,7 +16,7 @@ class FileRow(NamedTuple):
     path: bytes
     size: int
     modified: int
-    """Nanoseconds since 1970."""
+    """Nanoseconds since 1970, as `walk.file_time` gives them."""
     sidecars: str | None
     """This changes whenever a file beside it that may hold names does."""
     photo: PhotoId | None
@@ -27,6 +28,10 @@ class FileRow(NamedTuple):
     """It is the RAW half of a pair, which gives its photo names and dates, but no pixels."""
     outdated: bool
     """The next scan reads its tags again, although it has not changed."""
+
+    @property
+    def file(self) -> PhotoFile:
+        return PhotoFile(self.path, self.size, self.modified, self.sidecars)
 
 
 class Folders(Table):
@@ -64,6 +69,15 @@ class Files(Table):
         near = self._rows("path > ? AND path < ?", stem + b".", stem + b"/")
         return [file for file in near if file.path.rpartition(b".")[0] == stem]
 
+    def with_shot_name(self, name: bytes) -> list[FileRow]:
+        return self._rows("shot_name = ?", name)
+
+    def lone_companions(self) -> list[FileRow]:
+        """Return the RAW halves of pairs whose photo has no other kind of file."""
+        sql = """path IN (SELECT path FROM files AS raw INDEXED BY companion_files WHERE companion
+                          AND NOT EXISTS (SELECT 1 FROM files WHERE photo = raw.photo AND NOT companion))"""
+        return self._rows(sql)
+
     def with_names(self, least: Certainty) -> list[FileRow]:
         """Return the files that have a named face of this certainty, or whose faces a file has ever named."""
         sql = """photo IN (SELECT photo FROM counted_faces JOIN people ON people.id = person
@@ -74,10 +88,16 @@ class Files(Table):
     def delete(self, paths: Iterable[bytes]) -> None:
         self._db.run_many("DELETE FROM files WHERE path = ?", ((path,) for path in paths))
 
+    def mark_outdated(self, paths: Iterable[bytes]) -> None:
+        self._db.run_many("UPDATE files SET outdated = 1 WHERE path = ?", ((path,) for path in paths))
+
+    def mark_for_dating(self, photos: Iterable[int]) -> None:
+        self._db.run(f"UPDATE files SET needs_dating = 1 WHERE photo {AMONG} AND NOT needs_dating", listed(photos))
+
     # Names in files. A file is "unread" until the names in it and in its sidecars have been imported.
 
     def xmp(self, path: bytes) -> bytes | None:
-        """Return the file's embedded XMP packets, joined by a zero byte, if they may have face regions."""
+        """Return the file's embedded XMP packets, joined by a zero byte, if they may hold names."""
         packets: bytes | None = self._db.value("SELECT xmp FROM files WHERE path = ?", path)
         return packets
 

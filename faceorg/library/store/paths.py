@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from faceorg.photos.walk import is_placeholder, prefixes
+from faceorg.photos.walk import file_time, is_placeholder, prefixes
 
 
 def stored_path(stored: bytes) -> Path:
@@ -22,7 +22,7 @@ def as_scanned(stored: bytes, size: int, modified: int) -> bool:
         now = stored_path(stored).stat()
     except OSError:
         return False
-    return (now.st_size, now.st_mtime_ns) == (size, modified) and not is_placeholder(now)
+    return (now.st_size, file_time(now)) == (size, modified) and not is_placeholder(now)
 
 
 def path_range(folder: str | bytes) -> tuple[bytes, bytes]:

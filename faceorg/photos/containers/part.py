@@ -1,7 +1,8 @@
 """The types that the container readers share. A part is a range of a file's bytes, with its role."""
 
+import io
 from enum import Enum, auto
-from typing import Literal, NamedTuple, Protocol
+from typing import BinaryIO, Literal, NamedTuple, Protocol
 
 
 class Data(Protocol):
@@ -9,6 +10,21 @@ class Data(Protocol):
 
     def __len__(self) -> int: ...
     def __getitem__(self, where: "slice[int | None, int | None, None]", /) -> bytes: ...
+
+
+class Sliced:
+    """A file that can be sliced like bytes, and is read only where it is sliced."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._size = file, file.seek(0, io.SEEK_END)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, where: "slice[int | None, int | None, None]") -> bytes:
+        start, end, _ = where.indices(self._size)
+        self._file.seek(start)
+        return self._file.read(max(0, end - start))
 
 
 class Role(Enum):
