@@ -6,6 +6,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 
 # Dependencies import these only for features that faceorg does not use. readline is also GPL-3.0.
 UNUSED = ["hypothesis", "matplotlib", "mypy", "pip", "pytest", "readline", "rich", "setuptools", "tkinter"]
+CODECS = ["imagecodecs._brotli", "imagecodecs._jpegxl", "imagecodecs._shared", "imagecodecs._shared_cython"]
 LEFT_OUT = [
     "cv2/qt/*",  # Qt 5 plugins, which cannot load into Qt 6
     "cv2/data/*",
@@ -21,7 +22,7 @@ def kept(files):
 
 found = Analysis(
     ["launch.py"],
-    hiddenimports=collect_submodules("faceorg"),  # screens and the public API are imported by name
+    hiddenimports=collect_submodules("faceorg") + CODECS,  # screens and the public API are imported by name
     datas=collect_data_files("faceorg") + copy_metadata("faceorg"),
     excludes=UNUSED,
 )

@@ -14,7 +14,6 @@ from PIL import Image, ImageFile, PngImagePlugin, UnidentifiedImageError
 from PIL.AvifImagePlugin import AvifImageFile
 from PIL.BmpImagePlugin import BmpImageFile
 from PIL.GifImagePlugin import GifImageFile
-from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, TiffImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
@@ -22,6 +21,7 @@ from faceorg.photos import limits
 from faceorg.photos.containers import format_of, parts_of
 from faceorg.photos.containers.chunks import compressed_png_chunks
 from faceorg.photos.containers.part import Sliced
+from faceorg.photos.jpeg import JpegImage
 from faceorg.photos.limits import BadPhoto
 
 _READ_AT_ONCE = 16 * 2**20  # a smaller file is read first, and checked in memory
@@ -80,6 +80,12 @@ def _heif(file: BinaryIO) -> ImageFile.ImageFile:
     return image
 
 
+def _jxl(file: BinaryIO) -> ImageFile.ImageFile:
+    from faceorg.photos.jxl import JxlImageFile  # large, and many libraries never need it
+
+    return JxlImageFile(file)
+
+
 def _png(file: BinaryIO) -> ImageFile.ImageFile:
     """Open a PNG. Text and profiles that inflate past Pillow's limit are inflated here, and hidden from Pillow."""
     data, room = file.read(), limits.MAX_METADATA
@@ -112,7 +118,8 @@ _DECODERS: dict[str, Callable[[BinaryIO], ImageFile.ImageFile]] = {
     "BMP": BmpImageFile,
     "GIF": GifImageFile,
     "HEIF": _heif,
-    "JPEG": JpegImageFile,
+    "JPEG": JpegImage,
+    "JXL": _jxl,
     "PNG": _png,
     "TIFF": _Tiff,
     "WEBP": WebPImageFile,

@@ -85,13 +85,13 @@ def read_files(library: OpenLibrary, files: Paths, progress: Progress) -> ScanRe
 
 
 def prepare(library: OpenLibrary) -> None:
-    """Do what comes before any reading of folders or files."""
+    """Begin a scan: refuse a read-only library, and finish any forgetting that was interrupted."""
     library.store.require_writable()
     wiping.finish(library)
 
 
 def finish(library: OpenLibrary, report: ScanReport, progress: Progress) -> ScanReport:
-    """Do what comes after it: date the photos, import names, group the new faces, and name the groups that hints settle."""
+    """End a scan: date the photos, import names, group the new faces, and name the groups that hints settle."""
     unreadable = update_dates(library, progress) + import_names(library, progress)
     regroup(library.store, library.agent, progress)
     hints.settle(library, progress)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from faceorg.photos.containers.chunks import jpeg_parts, png_parts, webp_parts
 from faceorg.photos.containers.heif import box_parts
+from faceorg.photos.containers.jxl import jxl_parts
 from faceorg.photos.containers.part import Data, Part, Role
 from faceorg.photos.containers.tiff import holds_sensor_data, tiff_parts
 from faceorg.photos.limits import MAX_METADATA, MAX_PARTS, TOO_MUCH_METADATA, BadPhoto
@@ -18,6 +19,7 @@ _SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",
     "PNG": rb"\x89PNG\r\n\x1a\n",
     "WEBP": rb"RIFF....WEBP",
+    "JXL": rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n",
     "GIF": rb"GIF8[79]a",
     "BMP": rb"BM.{12}[\x0c-\x7c]\0\0\0",
     "RAW": _RAW_TIFF + rb"|II\*\0....(CR\x02|IIII)|FUJIFILM|....ftypcrx |\0MRM|FOVb|II....HEAPCCDR",
@@ -29,6 +31,7 @@ _READERS: dict[bytes, Callable[[Data], Iterator[Part]]] = {
     _SIGNATURES["JPEG"]: jpeg_parts,
     _SIGNATURES["PNG"]: png_parts,
     _SIGNATURES["WEBP"]: webp_parts,
+    _SIGNATURES["JXL"]: jxl_parts,
     _TIFF + b"|" + _RAW_TIFF: tiff_parts,
     rb"....ftyp": box_parts,
 }

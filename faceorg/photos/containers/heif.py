@@ -19,7 +19,7 @@ Span = tuple[int, int]
 
 def box_parts(data: Data) -> Iterator[Part]:
     top = _first_of_each(data, 0, len(data))
-    for label, (start, end) in _boxes(data, 0, len(data)):
+    for label, (start, end) in boxes(data, 0, len(data)):
         if label == b"uuid" and data[start : start + 16] == _XMP_BOX:
             yield Part(Role.XMP, start + 16, end)
         elif label == b"mdat" and b"meta" not in top:
@@ -52,7 +52,8 @@ def box_orientation(data: Data) -> int:
     return orientation
 
 
-def _boxes(data: Data, at: int, last: int) -> Iterator[tuple[bytes, Span]]:
+def boxes(data: Data, at: int, last: int) -> Iterator[tuple[bytes, Span]]:
+    """Yield the label and the contents' place of each box in a range."""
     for _ in range(MAX_PARTS):
         size, head = number(data, at, 4) or last - at, 8
         if size == 1:
@@ -64,7 +65,7 @@ def _boxes(data: Data, at: int, last: int) -> Iterator[tuple[bytes, Span]]:
 
 
 def _first_of_each(data: Data, start: int, end: int) -> dict[bytes, Span]:
-    return dict(reversed(list(islice(_boxes(data, start, end), 256))))
+    return dict(reversed(list(islice(boxes(data, start, end), 256))))
 
 
 def _meta(data: Data) -> dict[bytes, Span]:
@@ -73,7 +74,7 @@ def _meta(data: Data) -> dict[bytes, Span]:
 
 
 def _properties(data: Data, meta: dict[bytes, Span]) -> Iterator[tuple[bytes, Span]]:
-    return _boxes(data, *_first_of_each(data, *meta.get(b"iprp", (0, 0))).get(b"ipco", (0, 0)))
+    return boxes(data, *_first_of_each(data, *meta.get(b"iprp", (0, 0))).get(b"ipco", (0, 0)))
 
 
 class _Fields:
@@ -108,7 +109,7 @@ def _main_properties(data: Data, meta: dict[bytes, Span]) -> list[int]:
 
 def _roles(data: Data, meta: dict[bytes, Span]) -> Iterator[tuple[int, Role]]:
     start, end = meta.get(b"iinf", (0, 0))
-    for _, (at, last) in _boxes(data, start + (8 if number(data, start, 1) else 6), end):
+    for _, (at, last) in boxes(data, start + (8 if number(data, start, 1) else 6), end):
         size = 4 if number(data, at, 1) == 3 else 2
         kind = data[at + 6 + size : min(last, at + 256)]
         if kind.startswith((b"mime", b"uri ")):

@@ -2,7 +2,7 @@
 
 import io
 from enum import Enum, auto
-from typing import BinaryIO, Literal, NamedTuple, Protocol
+from typing import IO, Literal, NamedTuple, Protocol
 
 
 class Data(Protocol):
@@ -15,7 +15,7 @@ class Data(Protocol):
 class Sliced:
     """A file that can be sliced like bytes, and is read only where it is sliced."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file, self._size = file, file.seek(0, io.SEEK_END)
 
     def __len__(self) -> int:
@@ -33,6 +33,7 @@ class Role(Enum):
     XMP = auto()
     MORE_XMP = auto()  # a piece of JPEG's Extended XMP
     TEXT = auto()  # PNG's, which may hold XMP
+    PACKED = auto()  # a compressed box of JPEG XL, which may hold EXIF or XMP
     METADATA = auto()  # any other
     UNREAD = auto()
 
