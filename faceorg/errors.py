@@ -18,6 +18,8 @@ class Cancelled(FaceorgError):
 
 def cause(error: BaseException) -> str:
     """Return why something failed, for the end of a message: "Permission denied", with no error number or path."""
+    if isinstance(error, UnicodeEncodeError):
+        return f"{error.object[:200]!a} cannot be written in {error.encoding}"
     stated = getattr(error, "strerror", None) or str(error)
     return stated or ("there is not enough memory" if isinstance(error, MemoryError) else type(error).__name__)
 

@@ -2,10 +2,12 @@
 
 import os
 import secrets
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,6 +20,7 @@ Arrays = dict[str, NDArray[Any]]
 
 
 TEMPORARY = ".faceorg-"  # starts the name of a file that is still being written
+_OPEN_FILES = Path("/proc/self/fd")  # where Linux lets a file that has no name be reached
 
 
 @contextmanager
@@ -29,16 +32,65 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
             return
         target = path.resolve()
-        with temporary_file(target.parent) as partial:
-            with partial.open("wb") as file:
+        with draft(target.parent) as unfinished:
+            with unfinished.open("wb") as file:
                 yield file
-            put_in_place(partial, target, target.stat().st_mode if target.is_file() else None)
+            put_in_place(unfinished, target, target.stat().st_mode if target.is_file() else None)
+
+
+@contextmanager
+def draft(folder: Path) -> Iterator[Path]:
+    """Create an empty file to fill and pass to `put_in_place`, which a killed process does not leave for good.
+
+    Where the system allows it, the file has no name in the folder. Elsewhere, `clear_leftovers` removes it.
+    """
+    with ExitStack() as stack:
+        if (unnamed := _open_unnamed(folder)) is None:
+            path = stack.enter_context(temporary_file(folder))
+        else:
+            stack.callback(os.close, unnamed)
+            path = _OPEN_FILES / str(unnamed)
+        with suppress(OSError):  # not every drive has locks
+            stack.enter_context(_locked(path))
+        yield path
+
+
+def _open_unnamed(folder: Path) -> int | None:
+    if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
+        with suppress(OSError):  # not every drive can
+            return os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
+    return None
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Mark a draft as in use, or raise `BlockingIOError` if it is. Windows needs no lock: it keeps an open file."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(stack.enter_context(path.open("rb")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+
+
+def clear_leftovers(folder: Path) -> None:
+    """Delete the drafts that killed processes left in a folder, but none that is being written."""
+    with suppress(OSError):
+        for path in folder.glob(f"{TEMPORARY}{'[0-9a-f]' * 12}.part"):
+            with suppress(OSError):
+                if path.is_file():
+                    with _locked(path):
+                        path.unlink()
+
+
+def _temporary_name(prefix: str = TEMPORARY) -> str:
+    return f"{prefix}{secrets.token_hex(6)}.part"
 
 
 @contextmanager
 def temporary_file(folder: Path, *, prefix: str = TEMPORARY, mode: int = 0o666) -> Iterator[Path]:
     """Create an empty file to fill and pass to `put_in_place`. If it is still there at the end, it is deleted."""
-    path = folder / f"{prefix}{secrets.token_hex(6)}.part"
+    path = folder / _temporary_name(prefix)
     path.touch(mode, exist_ok=False)
     try:
         yield path
@@ -56,7 +108,9 @@ def put_in_place(complete: Path, target: Path, mode: int | None = None, *, repla
         os.fsync(file.fileno())
     if mode is not None:
         complete.chmod(mode)
-    if replace:
+    if complete.parent == _OPEN_FILES:
+        _name_unnamed(complete, target, replace=replace)
+    elif replace:
         complete.replace(target)
     else:
         _rename_without_replacing(complete, target)
@@ -66,6 +120,22 @@ def put_in_place(complete: Path, target: Path, mode: int | None = None, *, repla
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def _name_unnamed(complete: Path, target: Path, *, replace: bool) -> None:
+    # With `src_dir_fd`, which an absolute path makes moot, Python uses the system call that follows the link in /proc.
+    link = partial(os.link, complete, src_dir_fd=int(complete.name))
+    try:
+        link(target)
+    except FileExistsError:
+        if not replace:
+            raise
+        named = target.with_name(_temporary_name())  # a link cannot replace, so for an instant there is a second name
+        link(named)
+        try:
+            named.replace(target)
+        finally:
+            named.unlink(missing_ok=True)
 
 
 def _rename_without_replacing(complete: Path, target: Path) -> None:
@@ -85,7 +155,11 @@ def _rename_without_replacing(complete: Path, target: Path) -> None:
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
     with replacing(path) as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        save_arrays(file, arrays)
+
+
+def save_arrays(file: BinaryIO, arrays: Mapping[str, Any]) -> None:
+    np.savez_compressed(file, allow_pickle=False, **arrays)
 
 
 def read_arrays(path: Path, what: str) -> Arrays:

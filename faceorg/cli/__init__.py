@@ -10,8 +10,10 @@ from pathlib import Path
 
 from faceorg.cli import check, cluster, evaluate, export, find, forget, learn, models, people, runs, scan, train
 from faceorg.cli.options import add_places
+from faceorg.cli.terminal import printing, warn
 from faceorg.cli.window import open_window
-from faceorg.errors import FaceorgError
+from faceorg.errors import FaceorgError, cause
+from faceorg.places import default_library
 
 _DESCRIPTION = """\
 Find the faces in your photos, group them into people, and correct them.
@@ -19,21 +21,51 @@ Without a command, faceorg opens its window and adds any folders given."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        _leave_ascii_locale()
     _set_up_pillow()
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:  # closed by the shell
+            setattr(sys, stream, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     try:
-        options = _parse(list(sys.argv[1:] if arguments is None else arguments))
-        status: int = options.run(options) or 0
-        sys.stdout.flush()
-    except FaceorgError as error:
-        print(f"faceorg: {error}", file=sys.stderr)
+        try:
+            return _run(_parse(list(sys.argv[1:] if arguments is None else arguments)))
+        finally:
+            with printing():
+                sys.stdout.flush()
+    except BrokenPipeError:  # `faceorg people | head`, say
+        return 1
+    except (FaceorgError, OSError, UnicodeError, MemoryError) as error:
+        file = getattr(error, "filename", None)
+        message = error if isinstance(error, FaceorgError) else f"{file or 'Cannot go on'}: {cause(error)}."
+        warn(f"faceorg: {message}")
         return 1
     except KeyboardInterrupt:
-        print("faceorg: Stopped. Finished work is kept.", file=sys.stderr)
+        warn("faceorg: Stopped. Finished work is kept.")
         return 130
-    except BrokenPipeError:  # `faceorg people | head`, say
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    return status
+
+
+def _run(options: argparse.Namespace) -> int:
+    """Run a command. If it fails in an unforeseen way and the library is damaged, report the damage."""
+    try:
+        return options.run(options) or 0
+    except (FaceorgError, OSError, UnicodeError, MemoryError):
+        raise
+    except Exception as error:
+        from faceorg.library.store.check import damage_error, faults
+        from faceorg.library.store.database import FILE_NAME
+
+        folder = (options.library or default_library()).expanduser()
+        if (folder / FILE_NAME).exists() and (found := faults(folder / FILE_NAME)):
+            raise damage_error(folder, found[0]) from error
+        raise
+
+
+def _leave_ascii_locale() -> None:
+    """Start again in Python's UTF-8 mode if file names and arguments would be read as ASCII, which loses names."""
+    if sys.getfilesystemencoding() == "ascii":
+        os.environ["PYTHONUTF8"] = "1"  # for the processes that this one starts
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _set_up_pillow() -> None:

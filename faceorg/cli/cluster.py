@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from faceorg.cli.options import Commands, add_command, check_output, existing_folder
+from faceorg.cli.options import Commands, add_command, existing_folder
 from faceorg.cli.terminal import counted, progress_bars, report
 from faceorg.errors import InputError
 
@@ -32,7 +32,7 @@ def cluster(options: argparse.Namespace) -> None:
     """
     from faceorg.arrays import numbered
     from faceorg.exchange.datasets.face_sets import read_face_set
-    from faceorg.files import replacing
+    from faceorg.exchange.guard import check_output, writing
     from faceorg.grouping.episode.episode import Episode
 
     check_output(options.out, options.album)
@@ -43,7 +43,7 @@ def cluster(options: argparse.Namespace) -> None:
         raise InputError(f"Cannot group {options.album}. {error}") from error
     with progress_bars() as progress:
         labels = numbered(episode.run(progress))
-    with replacing(options.out) as file:
+    with writing(options.out) as file:
         file.write("".join(f"{label}\n" for label in labels.tolist()).encode())
     people, alone = int(labels.max()) + 1, int((labels < 0).sum())
     text = f"{counted(len(labels), 'face')}: {counted(people, 'person', 'people')}, and {alone:,} on their own."

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from faceorg.cli.options import Commands, add_command, check_output, natural, positive
+from faceorg.cli.options import Commands, add_command, natural, positive
 from faceorg.cli.terminal import progress_bars, report
 from faceorg.errors import InputError
 
@@ -49,6 +49,8 @@ def evaluate(options: argparse.Namespace) -> None:
 
 
 def _check_outputs(json_file: Path | None, html_file: Path | None, inputs: list[Path]) -> None:
+    from faceorg.exchange.guard import check_output
+
     for out, endings in ((json_file, (".json",)), (html_file, (".html", ".htm"))):
         if out is None:
             continue
@@ -60,8 +62,8 @@ def _check_outputs(json_file: Path | None, html_file: Path | None, inputs: list[
 
 
 def _write(path: Path | None, text: str) -> None:
-    from faceorg.files import replacing
+    from faceorg.exchange.guard import writing
 
     if path is not None:
-        with replacing(path) as file:
+        with writing(path) as file:
             file.write(text.encode("utf-8", "backslashreplace"))

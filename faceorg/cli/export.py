@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from faceorg.cli.find import add_search, search_terms
-from faceorg.cli.options import Commands, add_command, check_output, existing_library, positive
+from faceorg.cli.options import Commands, add_command, existing_library, positive
 from faceorg.cli.terminal import counted, list_skipped, progress_bars, report
 
 
@@ -71,7 +71,6 @@ def export_faces(options: argparse.Namespace) -> None:
 
     The columns are face, path, x, y, width, height, person, name and confirmed.
     """
-    check_output(options.out)
     with existing_library(options) as library:
         count = library.export_faces(options.out)
     report(options, {"faces": count, "out": options.out}, f"Wrote {counted(count, 'face')} to {options.out}.")
@@ -100,7 +99,6 @@ def export_album(options: argparse.Namespace) -> None:
 
     `faceorg train` and `faceorg evaluate` read it. It holds embeddings and dates, but no names or paths.
     """
-    check_output(options.out)
     with existing_library(options) as library:
         count = library.export_album(options.out)
     report(options, {"faces": count, "out": options.out}, f"Wrote {counted(count, 'face')} to {options.out}.")
@@ -111,7 +109,6 @@ def export_demonstration(options: argparse.Namespace) -> None:
 
     Names, clock times, paths, pixels and embeddings are left out unless you ask for them.
     """
-    check_output(options.out)
     with existing_library(options) as library:
         count = library.export_demonstration(options.out, options.only, include=options.include)
     text = f"Wrote {counted(count, 'correction')} to {options.out}."

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faceorg.cli.options import Commands, add_command, existing_library
-from faceorg.cli.terminal import report
+from faceorg.cli.terminal import printing, report
 from faceorg.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,7 +45,8 @@ def find(options: argparse.Namespace) -> None:
     if not paths:
         print("No photo files match.", file=sys.stderr)
     # As bytes, since a name need not be valid text and the next program must be able to open it.
-    sys.stdout.buffer.writelines(os.fsencode(path) + (b"\0" if options.null else b"\n") for path in paths)
+    with printing():
+        sys.stdout.buffer.writelines(os.fsencode(path) + (b"\0" if options.null else b"\n") for path in paths)
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:

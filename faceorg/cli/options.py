@@ -63,13 +63,3 @@ def existing_library(options: argparse.Namespace) -> "Library":
     from faceorg.library import Library
 
     return Library(existing_folder(options), models=options.models)
-
-
-def check_output(out: Path, *inputs: Path) -> None:
-    """Refuse an output path that cannot be written or is also an input, before the work starts."""
-    if out.is_dir():
-        raise InputError(f"Cannot write {out}: it is a folder.")
-    if not out.absolute().parent.is_dir():
-        raise InputError(f"Cannot write {out}: the folder {out.parent} does not exist.")
-    if out.exists() and any(source.exists() and out.samefile(source) for source in inputs):
-        raise InputError(f"Cannot write {out}: it is also an input.")

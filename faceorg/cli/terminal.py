@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
+from faceorg.errors import FaceorgError, cause
 from faceorg.progress import Progress
 
 if TYPE_CHECKING:
@@ -17,7 +19,33 @@ def report(options: argparse.Namespace, result: object, text: str) -> None:
     """Print the result as JSON or as text, whichever was asked for."""
     shown = json.dumps(result, default=str) if options.json else text
     encoding = sys.stdout.encoding or "utf-8"
-    print(shown.encode(encoding, "backslashreplace").decode(encoding))
+    with printing():
+        print(shown.encode(encoding, "backslashreplace").decode(encoding))
+
+
+@contextmanager
+def printing() -> Iterator[None]:
+    """Explain a failure to write to standard output. A closed pipe stays a `BrokenPipeError`."""
+    try:
+        yield
+    except OSError as error:
+        _discard(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise FaceorgError(f"Cannot write to standard output: {cause(error)}.") from error
+
+
+def warn(message: str) -> None:
+    """Print on standard error, unless that cannot be written either."""
+    try:
+        print(message, file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    """Send what is left in a stream nowhere, or Python fails again when it flushes the stream at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -58,4 +86,4 @@ def agrees(question: str) -> bool:
 
 def list_skipped(files: Iterable["Skipped"]) -> None:
     for skipped in files:
-        print(f"Skipped {skipped.path}: {skipped.reason}", file=sys.stderr)
+        warn(f"Skipped {skipped.path}: {skipped.reason}")

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from faceorg.cli.options import Commands, add_command, check_output, natural, positive
+from faceorg.cli.options import Commands, add_command, natural, positive
 from faceorg.cli.terminal import counted, progress_bars, report
 from faceorg.errors import InputError
 
@@ -31,7 +31,7 @@ def train(options: argparse.Namespace) -> None:
     It simulates albums from the faces, and learns by playing them.
     Given the files of `faceorg export demonstration`, it refits the SVM of the policy that faceorg came with.
     """
-    from faceorg.grouping.policies.files import write_policy
+    from faceorg.exchange.guard import check_output
     from faceorg.learning import default, paper
     from faceorg.learning.bank import Bank
     from faceorg.library.importing.datasets import load_labelled
@@ -53,13 +53,13 @@ def train(options: argparse.Namespace) -> None:
             policy = trainers[options.method](Bank.pooled(parts), seed=options.seed, progress=progress)
         except InputError as error:
             raise InputError(f"Cannot train on {', '.join(map(str, options.sources))}: {error}.") from error
-    write_policy(policy, options.out)
+    _write(policy, options.out)
     count = len(policy.svm.support)
     report(options, {"out": options.out, "support": count}, f"Wrote {options.out}, with {count:,} support vectors.")
 
 
 def _train_on_demonstrations(options: argparse.Namespace, paths: list[Path]) -> None:
-    from faceorg.grouping.policies.files import write_policy
+    from faceorg.exchange.guard import check_output
     from faceorg.library.learning.pooling import train_on
 
     check_output(options.out, *paths)
@@ -67,7 +67,7 @@ def _train_on_demonstrations(options: argparse.Namespace, paths: list[Path]) -> 
         raise InputError(f"{paths[0]} is read as a demonstration, and --method and --albums are for labelled faces.")
     with progress_bars() as progress:
         policy, verdict = train_on(paths, progress)
-    write_policy(policy, options.out)
+    _write(policy, options.out)
     kept = verdict.policy is not None
     figures = {name: value for name, value in verdict._asdict().items() if name != "policy"}
     text = (
@@ -76,3 +76,11 @@ def _train_on_demonstrations(options: argparse.Namespace, paths: list[Path]) -> 
     )
     text += "Wrote the refitted policy" if kept else "That is not clearly better. Wrote the shipped policy, unchanged,"
     report(options, {"out": options.out, "kept": kept, **figures}, f"{text} to {options.out}.")
+
+
+def _write(policy: "Policy", out: Path) -> None:
+    from faceorg.exchange.guard import check_output
+    from faceorg.grouping.policies.files import write_policy
+
+    check_output(out)  # again, since training takes minutes
+    write_policy(policy, out)

@@ -8,7 +8,8 @@ import numpy as np
 
 from faceorg.arrays import Ints
 from faceorg.errors import InputError
-from faceorg.files import Arrays, read_arrays, write_arrays
+from faceorg.exchange.guard import export_arrays
+from faceorg.files import Arrays, read_arrays
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.policies.files import KEYS
 from faceorg.grouping.policies.storage import Keys, flatten, restore
@@ -54,7 +55,7 @@ _KEYS: Keys = {
 
 
 def write_demonstration(path: Path, demonstration: Demonstration, rest: Arrays) -> None:
-    write_arrays(path, {_MARK: FORMAT, **flatten(demonstration, _KEYS), **rest})
+    export_arrays(path, {_MARK: FORMAT, **flatten(demonstration, _KEYS), **rest})
 
 
 def is_demonstration(path: Path) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from faceorg.files import replacing
+from faceorg.exchange.guard import writing
 
 HEADER = ("face", "path", "x", "y", "width", "height", "person", "name", "confirmed")
 _NAME = HEADER.index("name")
@@ -15,7 +15,7 @@ _NOT_TEXT = re.compile(r"[=+\-@＝＋－＠\t\r]|(true|false|[($€£.]*\d[\d\s.
 
 def write_face_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
     """Write the rows in UTF-8 with a byte-order mark, without which spreadsheets guess the encoding."""
-    with replacing(path) as file:
+    with writing(path) as file:
         file.write(codecs.BOM_UTF8)
         table = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
         table.writerow(HEADER)

@@ -5,6 +5,7 @@ What faceorg adds is marked as its own, and nothing else is ever changed or take
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -15,9 +16,44 @@ from faceorg.exchange.tags.regions import Region, face_overlap
 from faceorg.exchange.tags.xmp import AREA, FACEORG, MWG, RDF, SIZE
 
 _DC = "{http://purl.org/dc/elements/1.1/}"
+_IPTC = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}"
+_DIGIKAM = "{http://www.digikam.org/ns/1.0/}"
+_LIGHTROOM = "{http://ns.adobe.com/lightroom/1.0/}"
 _PREFIXES = {"mwg-rs": MWG, "stArea": AREA, "stDim": SIZE, "dc": _DC, "faceorg": FACEORG}
+_PREFIXES |= {"Iptc4xmpExt": _IPTC, "digiKam": _DIGIKAM, "lr": _LIGHTROOM}
 _EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/">\n <rdf:RDF xmlns:rdf="{RDF[1:-1]}"/>\n</x:xmpmeta>'.encode()
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+# Neither program can escape its separator, so in a name a look-alike stands for it.
+_LOOK_ALIKES = {"/": "\N{DIVISION SLASH}", "|": "\N{BROKEN BAR}"}
+
+
+class _Keywords(NamedTuple):
+    """A list of keywords that programs search for people."""
+
+    tag: str
+    mark: str
+    """The list that repeats the keywords that faceorg added."""
+    array: str = "Bag"
+    separator: str = ""
+    """What stands between the levels of a keyword, if it has any."""
+
+    def spelt(self, name: str) -> str:
+        if not self.separator:
+            return name
+        return f"People{self.separator}{name.replace(self.separator, _LOOK_ALIKES[self.separator])}"
+
+    def last_level(self, keyword: str) -> str:
+        return keyword.rpartition(self.separator)[2] if self.separator else keyword
+
+
+_KEYWORDS = (
+    _Keywords(_DC + "subject", FACEORG + "Keywords"),
+    _Keywords(_IPTC + "PersonInImage", FACEORG + "PersonInImage"),
+    _Keywords(_DIGIKAM + "TagsList", FACEORG + "TagsList", "Seq", "/"),
+    _Keywords(_LIGHTROOM + "hierarchicalSubject", FACEORG + "HierarchicalSubject", "Bag", "|"),
+)
 
 
 def writable_name(name: str) -> str:
@@ -35,17 +71,25 @@ def with_names(
     rdf = next(root.iter(RDF + "RDF"))
     there = xmp.mwg_regions(root)
     ours = [(item, region) for item, region in there if xmp.is_ours(item)]
-    stale = [item for item, region in ours if known(region.name) and not any(_same(region, r) for r in regions)]
+    current = [item for item, one in ours if any(_same(one, r) and one.origin == r.origin for r in regions)]
+    stale = [item for item, region in ours if known(region.name) and item not in current]
     staying = [region for item, region in there if item not in stale]
     new = [region for region in regions if not any(_same(region, other) for other in staying)]
-    for region in new:
-        _add_region(_region_list(rdf, size), region)
     for item in stale:
         _remove(item)
+    if stale and (emptied := _property(rdf, MWG + "Regions")) is not None and _has_no_region(emptied):
+        _remove(emptied)
+    for region in new:
+        _add_region(_region_list(rdf, size), region)
     names = {region.name for region in regions} | {region.name for item, region in ours if item not in stale}
-    if not (_set_keywords(rdf, names) or new or stale):
+    changed = [_set_keywords(rdf, keywords, names) for keywords in _KEYWORDS]
+    if not (any(changed) or new or stale):
         return None
     return etree.tostring(root.getroottree(), encoding="utf-8", xml_declaration=False) + b"\n"
+
+
+def _has_no_region(regions: Element) -> bool:
+    return not xmp.items(xmp.child(regions, MWG + "RegionList"))
 
 
 def _same(one: Region, other: Region) -> bool:
@@ -61,6 +105,9 @@ def _region_list(rdf: Element, size: tuple[int, int]) -> Element:
         if set(regions.attrib) - {RDF + "parseType"} or (regions.text or "").strip():
             raise InputError("its face regions are not in the MWG's form")
         regions.set(RDF + "parseType", "Resource")
+    stated = holder.find(MWG + "AppliedToDimensions")
+    if stated is not None and _has_no_region(regions):  # no region needs the earlier size
+        _remove(stated)
     if holder.find(MWG + "AppliedToDimensions") is None:
         values = {SIZE + "w": str(size[0]), SIZE + "h": str(size[1]), SIZE + "unit": "pixel"}
         _structure(holder, MWG + "AppliedToDimensions", values)
@@ -73,44 +120,54 @@ def _add_region(array: Element, region: Region) -> None:
     numbers = zip("xywh", (x + width / 2, y + height / 2, width, height), strict=True)
     item = _structure(array, RDF + "li", {MWG + "Name": region.name, MWG + "Type": "Face"})
     _structure(item, MWG + "Area", {AREA + key: f"{n:.6f}" for key, n in numbers} | {AREA + "unit": "normalized"})
-    _structure(item, MWG + "Extensions", {FACEORG + "Wrote": region.name})
+    _structure(
+        item,
+        MWG + "Extensions",
+        {FACEORG + "Wrote": region.name} | ({FACEORG + "Origin": region.origin} if region.origin else {}),
+    )
 
 
-def _set_keywords(rdf: Element, names: set[str]) -> bool:
-    """Update the keywords, and return whether any changed. Only those listed in faceorg:Keywords are removed."""
-    keywords, added = (xmp.items(_property(rdf, tag)) for tag in (_DC + "subject", FACEORG + "Keywords"))
-    present, ours = ({xmp.words(item) for item in listed} for listed in (keywords, added))
-    stale = ours - names
-    for name in sorted(names - present):
-        _add(_top_array(rdf, _DC + "subject"), RDF + "li").text = name
-        if name not in ours:
-            _add(_top_array(rdf, FACEORG + "Keywords"), RDF + "li").text = name
-    for item in keywords + added:
+def _set_keywords(rdf: Element, keywords: _Keywords, names: set[str]) -> bool:
+    """Update one list of keywords, and return whether it changed. Only those that faceorg added are removed."""
+    listed, added = (xmp.items(_property(rdf, tag)) for tag in (keywords.tag, keywords.mark))
+    present, ours = ({xmp.words(item) for item in items} for items in (listed, added))
+    wanted = {keywords.spelt(name) for name in names}
+    stale = ours - wanted
+    theirs = {keywords.last_level(keyword) for keyword in present - ours}  # Family/Ann needs no People/Ann
+    new = sorted(keyword for keyword in wanted - present if keywords.last_level(keyword) not in theirs)
+    for keyword in new:
+        _add(_top_array(rdf, keywords.tag, keywords.array), RDF + "li").text = keyword
+        if keyword not in ours:
+            _add(_top_array(rdf, keywords.mark, "Bag"), RDF + "li").text = keyword
+    for item in listed + added:
         if xmp.words(item) in stale:
             _remove(item)
-    return bool(stale or names - present)
+    for tag in (keywords.tag, keywords.mark) if stale else ():
+        if (emptied := _property(rdf, tag)) is not None and not xmp.items(emptied):
+            _remove(emptied)
+    return bool(stale or new)
 
 
 def _property(rdf: Element, tag: str) -> "Element | None":
     return rdf.find(f"{RDF}Description/{tag}")
 
 
-def _top_array(rdf: Element, tag: str) -> Element:
+def _top_array(rdf: Element, tag: str, kind: str) -> Element:
     found = _property(rdf, tag)
     if found is None:
         found = _add(_description(rdf), tag)
         for description in rdf.iterfind(f"{RDF}Description[@{tag}]"):  # a lone value, written as an attribute
             found.text = description.attrib.pop(tag)
-    return _array(found)
+    return _array(found, kind)
 
 
-def _array(holder: Element) -> Element:
+def _array(holder: Element, kind: str = "Bag") -> Element:
     array = next(holder.iterchildren(RDF + "Bag", RDF + "Seq", RDF + "Alt"), None)
     if array is None:
         if len(holder) or holder.attrib:
             raise InputError(f"its {etree.QName(holder).localname} is not a list")
         lone, holder.text = (holder.text or "").strip(), None
-        array = _add(holder, RDF + "Bag")
+        array = _add(holder, RDF + kind)
         if lone:
             _add(array, RDF + "li").text = lone
     return array

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from faceorg.errors import FaceorgError, InputError, cause
+from faceorg.exchange.guard import owner_of
 from faceorg.library.browsing import finding
 from faceorg.library.exporting.destination import Destination, Unreadable
 from faceorg.library.exporting.safe_names import folder_names
@@ -47,6 +48,8 @@ def export_folders(
     except OSError as error:
         kept = " The photos that are there are whole, and a second run adds the rest." if report.created else ""
         raise FaceorgError(f"Cannot {'link' if link else 'copy'} to {out}: {cause(error)}.{kept}") from error
+    except UnicodeEncodeError as error:
+        raise FaceorgError(f"Cannot export to {out}: {cause(error)}.") from error
     report.skipped = list(dict.fromkeys(report.skipped))
     return report
 
@@ -109,6 +112,8 @@ def _check(store: Store, folders: Iterable[Path]) -> None:
         for root, what in guarded.items():
             if real.is_relative_to(os.path.realpath(root)) or any(_same(root, up) for up in (real, *real.parents)):
                 raise InputError(f"Cannot export to {folder}: it is inside {what}. Choose a folder outside it.")
+        if owner := owner_of(real):
+            raise InputError(f"Cannot export to {folder}: it is {owner}. Choose a folder outside it.")
 
 
 def _same(one: Path, other: Path) -> bool:

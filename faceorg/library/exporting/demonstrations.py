@@ -14,14 +14,14 @@ import numpy as np
 from faceorg.arrays import Ints
 from faceorg.errors import InputError
 from faceorg.exchange.demonstrations import Demonstration, write_demonstration
-from faceorg.files import Arrays, write_arrays
+from faceorg.exchange.guard import check_output, export_arrays
+from faceorg.files import Arrays
 from faceorg.library.agent.examples import load_examples
 from faceorg.library.agent.snapshot import Snapshot
 from faceorg.library.journal.queries import moves
 from faceorg.library.learning import runs
 from faceorg.library.learning.effort import IDLE
 from faceorg.library.open_library import OpenLibrary
-from faceorg.library.store.database import FILE_NAME
 from faceorg.library.store.store import Store
 
 PRIVATE = ("names", "times", "paths", "pixels", "embeddings")
@@ -45,7 +45,7 @@ def export(library: OpenLibrary, path: Path, run: int | None, include: Iterable[
     wanted = [include] if isinstance(include, str) else list(include)
     if unknown := [part for part in wanted if part not in PRIVATE]:
         raise InputError(f"A demonstration cannot include {unknown[0]!r}. Choose from {', '.join(PRIVATE)}.")
-    _spare_library(store, path)
+    check_output(path)
     with store.transaction(write=False):
         which = "This library" if run is None else f"The run “{runs.find(store, run).name}”"
         excerpt = _excerpt(store, run)
@@ -64,7 +64,7 @@ def export(library: OpenLibrary, path: Path, run: int | None, include: Iterable[
 
 
 def export_album(store: Store, path: Path) -> int:
-    _spare_library(store, path)
+    check_output(path)
     with store.transaction(write=False):
         ids, face_set = store.embeddings.face_set()
         person = Snapshot.read(store, ids).person
@@ -78,13 +78,8 @@ def export_album(store: Store, path: Path) -> int:
     columns = {name: getattr(face_set, name) for name in ("embedding", "box", "landmarks", "score", "photo")}
     known = {name: column for name, column in columns.items() if np.isfinite(column).all()}
     labels = _numbers(person, np.unique(person[person >= 0]))
-    write_arrays(path, known | {"taken": face_set.taken, "person": labels, "model": face_set.model})
+    export_arrays(path, known | {"taken": face_set.taken, "person": labels, "model": face_set.model})
     return len(face_set)
-
-
-def _spare_library(store: Store, path: Path) -> None:
-    if path.resolve().parent == store.folder.resolve() and path.resolve().name.startswith(FILE_NAME):
-        raise InputError(f"Cannot write {path}: it is the library itself.")
 
 
 def _excerpt(store: Store, run: int | None) -> _Excerpt:

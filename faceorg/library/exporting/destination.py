@@ -1,6 +1,6 @@
 """A folder that photos are put into.
 
-- Nothing in it is ever replaced or removed.
+- Nothing in it is ever replaced or removed, except the drafts of an export that was killed.
 - A photo is there if any file in it has the same bytes, under whatever name.
 - A copy gets its name only once it is whole.
 """
@@ -17,7 +17,7 @@ from itertools import count
 from pathlib import Path
 
 from faceorg.errors import cause
-from faceorg.files import TEMPORARY, put_in_place, temporary_file
+from faceorg.files import TEMPORARY, clear_leftovers, draft, put_in_place
 from faceorg.library.exporting.safe_names import safe
 from faceorg.text import caseless
 
@@ -38,6 +38,7 @@ class Destination:
         self._unread: dict[int, list[Path]] = defaultdict(list)  # by size
         self._alike: dict[tuple[int, bytes], list[Path]] = defaultdict(list)  # by size and first bytes
         self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+        clear_leftovers(path)
         for file in path.iterdir() if path.is_dir() else ():
             self._names.add(caseless(file.name))
             with suppress(OSError):
@@ -62,7 +63,7 @@ class Destination:
     def copy(self, source: Path, alive: Callable[[], object]) -> Path:
         """Copy a file here, and return the copy. `alive` is called between chunks, and may raise to stop."""
         self.path.mkdir(parents=True, exist_ok=True)
-        with temporary_file(self.path) as partial:
+        with draft(self.path) as partial:
             with partial.open("wb") as file:
                 for chunk in _chunks(source):
                     file.write(chunk)

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from faceorg.exchange.face_table import write_face_table
+from faceorg.exchange.guard import check_output
 from faceorg.library.records import Face
 from faceorg.library.store.store import Store
 
 
 def export_faces(store: Store, path: Path) -> int:
+    check_output(path)
     with store.transaction(write=False):
         faces, names = store.faces.records(), store.people.names()
     write_face_table(path, (_row(face, names.get(face.person or 0)) for face in faces))

@@ -1,25 +1,38 @@
 """Export names to XMP sidecars beside the photos."""
 
+import math
 import os
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 
 from faceorg.errors import FaceorgError, InputError, cause
+from faceorg.exchange.guard import check_output, is_picture_name, writing
 from faceorg.exchange.tags.regions import Region
-from faceorg.files import replacing
-from faceorg.geometry import inverse, turned_size
+from faceorg.files import clear_leftovers
+from faceorg.geometry import compose, inverse, turned_size
+from faceorg.library.importing.origins import origin_of
 from faceorg.library.importing.sidecars import Sidecars
 from faceorg.library.lookup import tidy_name
+from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Certainty, ExportReport, Skipped
 from faceorg.library.store.files import FileRow
 from faceorg.library.store.paths import stored_path, writable
 from faceorg.library.store.store import Store
+from faceorg.photos.formats import RAW_SUFFIXES
 from faceorg.progress import Progress
+from faceorg.text import caseless
 
 
-def export_xmp(store: Store, progress: Progress, *, dry_run: bool, unconfirmed: bool) -> ExportReport:
+def export_xmp(library: OpenLibrary | Store, progress: Progress, *, dry_run: bool, unconfirmed: bool) -> ExportReport:
+    if isinstance(library, Store):  # TRANSITION
+        with OpenLibrary(library.folder) as opened:
+            return export_xmp(opened, progress, dry_run=dry_run, unconfirmed=unconfirmed)
+    store = library.store
     if not dry_run:
         store.require_writable()
-    export = _Export(store, dry_run, Certainty.GUESSED if unconfirmed else Certainty.CONFIRMED)
+    export = _Export(library, dry_run, Certainty.GUESSED if unconfirmed else Certainty.CONFIRMED)
     files = store.files.with_names(export.least)
     for done, file in enumerate(files):
         progress("Checking sidecars" if dry_run else "Writing sidecars", done, len(files))
@@ -30,9 +43,11 @@ def export_xmp(store: Store, progress: Progress, *, dry_run: bool, unconfirmed: 
 
 
 class _Export:
-    def __init__(self, store: Store, dry_run: bool, least: Certainty) -> None:
-        self._store, self._dry_run, self.least = store, dry_run, least
-        self._sidecars = Sidecars(store)
+    def __init__(self, library: OpenLibrary, dry_run: bool, least: Certainty) -> None:
+        self._library, self._store, self._dry_run, self.least = library, library.store, dry_run, least
+        self._sidecars = Sidecars(library.store)
+        self._by_stem = lru_cache(64)(_by_stem)
+        self._cleared: set[Path] = set()
         self.created: list[Path] = []
         self.updated: list[Path] = []
         self.skipped: list[Skipped] = []
@@ -41,25 +56,45 @@ class _Export:
     def file(self, file: FileRow, photo: int) -> None:
         from faceorg.exchange.tags.xmp_writing import writable_name  # brings in lxml
 
-        path, upright = stored_path(file.path), self._store.photos[photo].size
+        path, row = stored_path(file.path), self._store.photos[photo]
+        upright, orientation = row.size, compose(file.orientation, row.turn)
+        if not (self._dry_run or path.parent in self._cleared):
+            self._cleared.add(path.parent)
+            clear_leftovers(path.parent)
         if problem := _changed(path, (file.size, file.modified)):
             self.skipped.append(Skipped(path, problem))
             return
+        origin = origin_of(self._library, photo, orientation)
         faces: dict[int, Region] = {
-            face.id: Region(writable_name(face.name), box.turned(inverse(file.orientation)))
+            face.id: Region(writable_name(face.name), box.turned(inverse(orientation)), origin=origin)
             for face in self._store.faces.named_in(photo, self.least)
             if (box := face.box.to_fractions(*upright).clipped())
         }
         if not self._dry_run:
             self._remember(faces)
-        size = turned_size(upright, file.orientation)
-        for sidecar in self._sidecars.of(path, photo) or [path.with_name(path.name + ".xmp")]:
+        size = turned_size(upright, orientation)
+        for sidecar in self._targets(path, photo):
             try:
-                self._write(sidecar, list(faces.values()), size, photo)
+                self._write(sidecar, list(faces.values()), size, file, photo)
             except FaceorgError as error:
                 why = cause(error.__cause__ or error)
                 reason = str(error) if isinstance(error, InputError) else f"it cannot be written: {why}"
                 self.skipped.append(Skipped(sidecar, reason))
+
+    def _targets(self, path: Path, photo: int) -> list[Path]:
+        """Return the file's sidecars and, for a RAW file, the one that Lightroom looks for; or else a new a.jpg.xmp."""
+        there = list(self._sidecars.of(path, photo))
+        if os.fsencode(path.suffix.lower()) in RAW_SUFFIXES and self._short_name_is_free(path, photo):
+            there.append(path.with_suffix(".xmp"))
+        return there or [path.with_name(path.name + ".xmp")]
+
+    def _short_name_is_free(self, path: Path, photo: int) -> bool:
+        """Return whether there is no a.xmp, and no other photo or video that a.xmp could belong to."""
+        own = {stored_path(file.path) for file in self._store.files.of_photos([photo], companions=True)}
+        others = set(self._by_stem(path.parent).get(caseless(path.stem), ())) - {path}
+        return not any(
+            other.suffix.lower() == ".xmp" or (is_picture_name(other.name) and other not in own) for other in others
+        )
 
     def _remember(self, faces: dict[int, Region]) -> None:
         """Note the names before they are written, so that reading a sidecar back never takes them for new ones."""
@@ -67,22 +102,46 @@ class _Export:
             for face, region in faces.items():
                 self._store.file_names.add(face, region.name)
 
-    def _write(self, sidecar: Path, regions: list[Region], size: tuple[int, int], photo: int) -> None:
+    def _write(self, sidecar: Path, regions: list[Region], size: tuple[int, int], file: FileRow, photo: int) -> None:
         from faceorg.exchange.tags.markup import read_bytes
         from faceorg.exchange.tags.xmp_writing import with_names
 
         known = self._store.file_names.of_faces(self._store.faces.in_photos([photo]))
         known |= {region.name for region in regions}
         old = read_bytes(sidecar) if os.path.lexists(sidecar) else None
-        new = with_names(old, regions, size, lambda name: tidy_name(name) in known)
+        with_size = partial(with_names, old, regions, known=lambda name: tidy_name(name) in known)
+        new = with_size(size)
+        if new and file.companion and not self._dry_run:  # only now, since this reads the whole RAW file
+            new = with_size(_raw_size(stored_path(file.path), size))
         if new is None:
             self.unchanged += old is not None
             return
         _require_writable(sidecar, exists=old is not None)
-        if not self._dry_run:
-            with replacing(sidecar) as file:
-                file.write(new)
+        if self._dry_run:
+            check_output(sidecar, sidecar=True)
+        else:
+            with writing(sidecar, sidecar=True) as out:
+                out.write(new)
         (self.created if old is None else self.updated).append(sidecar)
+
+
+def _raw_size(path: Path, paired: tuple[int, int]) -> tuple[int, int]:
+    """Return the stored size of a pair's RAW half. If it has another shape, the regions only fit the `paired` size."""
+    from faceorg.photos.header import header_of
+
+    try:
+        width, height = header_of(path.read_bytes()).size
+    except (FaceorgError, OSError):
+        return paired
+    return (width, height) if math.isclose(width * paired[1], height * paired[0], rel_tol=0.02) else paired
+
+
+def _by_stem(folder: Path) -> dict[str, list[Path]]:
+    found = defaultdict(list)
+    with suppress(OSError):
+        for path in folder.iterdir():
+            found[caseless(path.stem)].append(path)
+    return found
 
 
 def _changed(path: Path, state: tuple[int, int]) -> str | None:

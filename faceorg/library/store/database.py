@@ -10,15 +10,16 @@ from typing import Any, ClassVar
 from faceorg.errors import FaceorgError, cause
 from faceorg.library.records import Change
 from faceorg.library.store import backups, schema
+from faceorg.library.store.check import RESTORE, damage_error, value_faults
 from faceorg.library.store.connection import AMONG, connect, error_code, listed, use_log
+from faceorg.library.store.json_values import is_setting
 from faceorg.library.store.lock import LibraryLock
 from faceorg.library.store.paths import writable
 
 FILE_NAME = "library.db"
-_RESTORE = "`faceorg check` looks for damage, and `faceorg check --restore` goes back to a backup."
 _ADVICE = {
-    sqlite3.SQLITE_CORRUPT: _RESTORE,
-    sqlite3.SQLITE_NOTADB: _RESTORE,
+    sqlite3.SQLITE_CORRUPT: RESTORE,
+    sqlite3.SQLITE_NOTADB: RESTORE,
     sqlite3.SQLITE_FULL: "Finished work is kept. Free some space, and try again.",
     sqlite3.SQLITE_IOERR: "Finished work is kept. Is the disk full, or unplugged?",
     sqlite3.SQLITE_READONLY: "If it has been made writable since it was opened, open it again.",
@@ -79,6 +80,8 @@ class Database:
 
     def setting(self, key: str, default: Any = None) -> Any:
         stored = self.value("SELECT value FROM settings WHERE key = ?", key)
+        if stored is not None and not is_setting(key, stored):
+            raise damage_error(self.folder, f"The setting “{key}” cannot be read.")
         return default if stored is None else json.loads(stored)
 
     def set_setting(self, key: str, value: object) -> None:
@@ -106,7 +109,7 @@ class Database:
         if write:
             self.require_writable()
         changes = self._unannounced = []
-        with self.explained():
+        with self.explained(), self._damage_explained():
             self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             try:
                 yield
@@ -130,10 +133,22 @@ class Database:
         except (sqlite3.DatabaseError, OSError) as error:
             raise FaceorgError(f"{failure}: {cause(error)}. {_ADVICE.get(error_code(error), '')}".strip()) from error
 
+    @contextmanager
+    def _damage_explained(self) -> Iterator[None]:
+        """Turn an unforeseen error into a message if the library holds a damaged value, which is the likely cause."""
+        try:
+            yield
+        except FaceorgError:
+            raise
+        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
+            if found := value_faults(self._db, len(schema.MIGRATIONS)):
+                raise damage_error(self.folder, found[0]) from error
+            raise
+
     def _create(self) -> None:
         # Starting afresh here would hide the loss, and in time rotate out every backup of the old database.
         if not (self.file.exists() and self.file.stat().st_size) and backups.listing(self.folder):
-            raise FaceorgError(f"The database {self.file} is missing or empty. {_RESTORE}")
+            raise FaceorgError(f"The database {self.file} is missing or empty. {RESTORE}")
         if not self.file.exists():
             self.require_writable()
             self.file.touch(mode=0o600)

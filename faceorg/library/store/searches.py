@@ -3,7 +3,9 @@
 import json
 
 from faceorg.library.records import Search
+from faceorg.library.store.check import damage_error
 from faceorg.library.store.database import Table
+from faceorg.library.store.json_values import is_search
 
 _KEYS = {
     "all_of": "all_of",
@@ -21,7 +23,11 @@ class Searches(Table):
     name = "searches"
 
     def all(self) -> dict[str, Search]:
-        return {name: _parsed(text) for name, text in self._db.rows("SELECT name, search FROM searches")}
+        rows = self._db.rows("SELECT name, search FROM searches")
+        for name, text in rows:
+            if not (isinstance(name, str) and is_search(text)):
+                raise damage_error(self._db.folder, f"The saved search “{name}” cannot be read.")
+        return {name: _parsed(text) for name, text in rows}
 
     def put(self, name: str, search: Search) -> None:
         text = json.dumps({_KEYS[field]: value for field, value in vars(search).items()})

@@ -1,0 +1,58 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+from PIL import Image
+
+from faceorg import Library
+from faceorg.exchange.tags.regions import Region
+from faceorg.exchange.tags.xmp_writing import with_names
+from faceorg.geometry import Box
+from tests.photos import conftest as encoding
+
+LISTS = ["Subject", "PersonInImage", "TagsList", "HierarchicalSubject"]
+needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs exiftool")
+
+
+def keywords(sidecar):
+    [tags] = json.loads(subprocess.check_output(["exiftool", "-j", "-struct", "-validate", "-XMP:all", sidecar]))
+    assert tags["Validate"] == "OK"
+    return [tags.get(name, []) for name in LISTS]
+
+
+@needs_exiftool
+def test_people_keywords_come_and_go_and_others_stay(tmp_path):
+    sidecar, box = tmp_path / "a.xmp", Box(0.1, 0.1, 0.2, 0.2)
+    subprocess.run(["exiftool", "-q", "-XMP-digiKam:TagsList=Family/Bo", "-XMP-dc:Subject=Bo", sidecar], check=True)
+    before = keywords(sidecar)
+    sidecar.write_bytes(with_names(sidecar.read_bytes(), [Region("A/B|C", box), Region("Bo", box)], (9, 9), bool))
+    assert keywords(sidecar) == [
+        ["Bo", "A/B|C"],
+        ["A/B|C", "Bo"],
+        ["Family/Bo", "People/A\N{DIVISION SLASH}B|C"],
+        ["People|A/B\N{BROKEN BAR}C", "People|Bo"],
+    ]
+    sidecar.write_bytes(with_names(sidecar.read_bytes(), [], (9, 9), bool))
+    assert keywords(sidecar) == before
+
+
+def test_a_raw_file_gets_the_short_name_unless_another_photo_could_claim_it(tmp_path, photos, models):
+    folder = tmp_path / "raw"
+    folder.mkdir()
+    for stem, number in {"alone": 6, "earlier": 7, "shared": 1}.items():
+        with Image.open(photos / f"photo-{number}.jpg") as image:
+            (folder / f"{stem}.dng").write_bytes(encoding._encode(image, "DNG"))
+    (folder / "shared.mov").touch()
+    with Library(tmp_path / "library", models=models) as library:
+        assert library.scan(folder).skipped == ()
+        ann = library.split([face.id for face in library.faces()])
+        library.rename(ann, "Ann")
+        (folder / "earlier.dng.xmp").touch()
+        (folder / ".faceorg-0123456789ab.part").touch()
+        assert library.export_xmp(unconfirmed=True).skipped == ()
+        written = {path.name for path in folder.iterdir() if path.suffix not in (".dng", ".mov")}
+        assert written == {"alone.xmp", "earlier.xmp", "earlier.dng.xmp", "shared.dng.xmp"}
+        library.rename(ann, "Anna")
+        assert {path.name for path in library.export_xmp(unconfirmed=True).updated} == written
+        assert library.export_xmp(unconfirmed=True).unchanged == 4
