@@ -321,7 +321,7 @@ class Library:
         self, *, dry_run: bool = False, unconfirmed: bool = False, progress: Progress = silent
     ) -> records.ExportReport:
         """Write confirmed names to sidecars beside the photos; with `unconfirmed`, all faces of named people."""
-        return sidecars.export_xmp(self._open.store, progress, dry_run=dry_run, unconfirmed=unconfirmed)
+        return sidecars.export_xmp(self._open, progress, dry_run=dry_run, unconfirmed=unconfirmed)
 
     def export_faces(self, path: PathLike) -> int:
         """Write a CSV file with a row per face, and return the number of faces."""
