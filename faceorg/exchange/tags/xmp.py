@@ -17,6 +17,7 @@ SIZE = "{http://ns.adobe.com/xap/1.0/sType/Dimensions#}"
 FACEORG = "{urn:faceorg:xmp:1/}"
 # Microsoft's own documentation spells its namespaces both ways.
 _MICROSOFT = [f"{{{scheme}://ns.microsoft.com/photo/1.2/t/" for scheme in ("http", "https")]
+_SIDECAR_FOR = "{http://ns.adobe.com/photoshop/1.0/}SidecarForExtension"
 MAX_REGIONS = 1000
 _LEAST_SIDE = 16  # programs that do not know the size write 0 or 1
 
@@ -30,6 +31,12 @@ def read_regions(data: bytes) -> list[list[Region]]:
     if max(map(len, lists)) > MAX_REGIONS:
         raise InputError(f"it names more than {MAX_REGIONS:,} faces")
     return lists
+
+
+def stated_suffix(data: bytes) -> str | None:
+    """Return the suffix of the file that a sidecar says it is for, in lower case, as Lightroom's do."""
+    stated = (text(one, _SIDECAR_FOR) for one in parse_xmp(data).iter(RDF + "Description"))
+    return next((f".{extension.lower()}" for extension in stated if extension), None)
 
 
 def parse_xmp(data: bytes) -> Element:

@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from faceorg.errors import InputError
+from faceorg.library.store.paths import stored_path
 from faceorg.library.store.store import Store
 from faceorg.photos.formats import RAW_SUFFIXES
 
@@ -18,14 +20,36 @@ class Sidecars:
 
     def of(self, path: Path, photo: int) -> list[Path]:
         """Return the sidecars that exist: a.jpg.xmp, then a.xmp, in any letter case."""
-        there = self._in(path.parent)
-        short = _spelt_like(there, path.stem + ".xmp")
-        return _spelt_like(there, path.name + ".xmp") + (short if short and self._owns_stem(path, photo) else [])
+        long = _spelt_like(self._in(path.parent), path.name + ".xmp")
+        short = _spelt_like(self._in(path.parent), path.stem + ".xmp")
+        return long + [one for one in short if self._owners(path, photo, one) == [path]]
 
-    def _owns_stem(self, path: Path, photo: int) -> bool:
-        """Decide whether a.xmp is this file's. If two photos share the stem, only a RAW file can claim it."""
-        near = self._store.files.with_stem(os.fsencode(path.with_suffix("")))
-        return os.fsencode(path.suffix.lower()) in RAW_SUFFIXES or all(file.photo in (None, photo) for file in near)
+    def shared(self, path: Path, photo: int) -> list[Path]:
+        """Return a.xmp if it may be this file's, but as well another photo's."""
+        short = _spelt_like(self._in(path.parent), path.stem + ".xmp")
+        return [one for one in short if len(owners := self._owners(path, photo, one)) > 1 and path in owners]
+
+    def _owners(self, path: Path, photo: int, sidecar: Path) -> list[Path]:
+        """Return the files that a.xmp may belong to: the one that it names, else the RAW files, else all called a."""
+        near = [file for file in self._store.files.with_stem(os.fsencode(path.with_suffix(""))) if file.photo]
+        # Of the files of one photo, only a RAW half can take the sidecar from another.
+        others = [stored_path(file.path) for file in near if file.photo != photo or file.companion]
+        files = [path, *(other for other in others if other != path)]
+        if len(files) == 1:
+            return files
+        stated = _stated_suffix(sidecar)
+        named = [file for file in files if file.suffix.lower() == stated]
+        return named or [file for file in files if os.fsencode(file.suffix.lower()) in RAW_SUFFIXES] or files
+
+
+def _stated_suffix(sidecar: Path) -> str | None:
+    from faceorg.exchange.tags.markup import read_bytes  # brings in lxml
+    from faceorg.exchange.tags.xmp import stated_suffix
+
+    try:
+        return stated_suffix(read_bytes(sidecar))
+    except InputError:
+        return None
 
 
 def _sidecars_in(folder: Path) -> dict[str, list[Path]]:
