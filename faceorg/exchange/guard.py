@@ -15,14 +15,14 @@ from typing import Any, BinaryIO
 
 from faceorg.errors import InputError, explained
 from faceorg.files import clear_leftovers, replacing, save_arrays
-from faceorg.photos.formats import SUFFIXES
+from faceorg.photos.formats import SUFFIXES, UNSUPPORTED_SUFFIXES
 
 _PICTURE, _SIDECAR = "a photo or a video", "a sidecar"
 _CATALOGUE, _LIBRARY = "a database or a catalogue", "part of the library itself"
 _HEAD = 1 << 16  # bytes that are read to tell what a file is
 
 _NAMES = {
-    _PICTURE: r".*\.(jxl|psd|m2?ts|m4v|mkv|wmv)",
+    _PICTURE: r".*\.(m2?ts|m4v|mkv|wmv)",
     _SIDECAR: r".*\.(xmp|aae)|\.?picasa\.ini|contacts\.xml",
     _CATALOGUE: r".*\.(db|apdb|sqlite3?|lrcat)(-wal|-shm|-journal)?",
 }
@@ -95,7 +95,7 @@ def _is_library(folder: Path) -> bool:
 def _kind_by_name(name: str) -> str | None:
     name = name.lower().rstrip(". ")  # Windows drops these endings
     media = mimetypes.types_map.get(Path(name).suffix, "")
-    if os.fsencode(name).endswith(SUFFIXES) or media.startswith(("image/", "video/")):
+    if os.fsencode(name).endswith(SUFFIXES + UNSUPPORTED_SUFFIXES) or media.startswith(("image/", "video/")):
         return _PICTURE
     return next((kind for kind, pattern in _NAMES.items() if re.fullmatch(pattern, name, re.DOTALL)), None)
 

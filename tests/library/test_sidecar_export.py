@@ -7,6 +7,7 @@ from PIL import Image
 
 from faceorg import Library
 from faceorg.exchange.tags.regions import Region
+from faceorg.exchange.tags.xmp import read_regions
 from faceorg.exchange.tags.xmp_writing import with_names
 from faceorg.geometry import Box
 from tests.photos import conftest as encoding
@@ -56,3 +57,21 @@ def test_a_raw_file_gets_the_short_name_unless_another_photo_could_claim_it(tmp_
         library.rename(ann, "Anna")
         assert {path.name for path in library.export_xmp(unconfirmed=True).updated} == written
         assert library.export_xmp(unconfirmed=True).unchanged == 4
+
+
+def test_each_half_of_a_pair_gets_regions_on_its_own_stored_image(tmp_path, astronaut, models):
+    folder, upright = tmp_path / "pair", astronaut.crop((0, 0, 400, 512))
+    folder.mkdir()
+    upright.save(folder / "a.jpg")
+    sideways = upright.resize((300, 384)).transpose(Image.Transpose.ROTATE_90)
+    (folder / "a.dng").write_bytes(encoding._encode(sideways, "DNG", 6))
+    with Library(tmp_path / "library", models=models) as library:
+        library.scan(folder)
+        [face] = library.faces()
+        library.rename(library.split([face.id]), "Ann")
+        assert {path.name for path in library.export_xmp(unconfirmed=True).created} == {"a.xmp", "a.jpg.xmp"}
+        [raw], [jpeg] = (read_regions((folder / name).read_bytes())[0] for name in ("a.xmp", "a.jpg.xmp"))
+        assert (raw.size, jpeg.size) == ((384, 300), (400, 512))
+        assert tuple(raw.box.turned(6)) == pytest.approx(tuple(jpeg.box), abs=1e-5)
+        assert library.scan().skipped == ()
+        assert (len(library.faces()), library.export_xmp(unconfirmed=True).unchanged) == (1, 2)

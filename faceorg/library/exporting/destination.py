@@ -68,7 +68,7 @@ class Destination:
                 for chunk in _chunks(source):
                     file.write(chunk)
                     alive()
-            with suppress(OSError):  # not every drive keeps times
+            with suppress(OSError, OverflowError):  # not every drive keeps times
                 times = source.stat()
                 os.utime(partial, ns=(times.st_atime_ns, times.st_mtime_ns))
             return self._name(source, lambda target: put_in_place(partial, target, replace=False))

@@ -19,16 +19,13 @@ from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Certainty, ExportReport, Skipped
 from faceorg.library.store.files import FileRow
 from faceorg.library.store.paths import stored_path, writable
-from faceorg.library.store.store import Store
-from faceorg.photos.formats import RAW_SUFFIXES
+from faceorg.photos.formats import is_raw
+from faceorg.photos.walk import file_time
 from faceorg.progress import Progress
 from faceorg.text import caseless
 
 
-def export_xmp(library: OpenLibrary | Store, progress: Progress, *, dry_run: bool, unconfirmed: bool) -> ExportReport:
-    if isinstance(library, Store):  # TRANSITION
-        with OpenLibrary(library.folder) as opened:
-            return export_xmp(opened, progress, dry_run=dry_run, unconfirmed=unconfirmed)
+def export_xmp(library: OpenLibrary, progress: Progress, *, dry_run: bool, unconfirmed: bool) -> ExportReport:
     store = library.store
     if not dry_run:
         store.require_writable()
@@ -84,7 +81,7 @@ class _Export:
     def _targets(self, path: Path, photo: int) -> list[Path]:
         """Return the file's sidecars and, for a RAW file, the one that Lightroom looks for; or else a new a.jpg.xmp."""
         there = list(self._sidecars.of(path, photo))
-        if os.fsencode(path.suffix.lower()) in RAW_SUFFIXES and self._short_name_is_free(path, photo):
+        if is_raw(os.fsencode(path)) and self._short_name_is_free(path, photo):
             there.append(path.with_suffix(".xmp"))
         return there or [path.with_name(path.name + ".xmp")]
 
@@ -150,7 +147,7 @@ def _changed(path: Path, state: tuple[int, int]) -> str | None:
         found = path.stat()
     except OSError as error:
         return f"the photo cannot be found: {cause(error)}"
-    return None if (found.st_size, found.st_mtime_ns) == state else "the photo has changed since the last scan"
+    return None if (found.st_size, file_time(found)) == state else "the photo has changed since the last scan"
 
 
 def _require_writable(sidecar: Path, *, exists: bool) -> None:
