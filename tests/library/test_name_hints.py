@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from faceorg import Library
@@ -152,3 +154,24 @@ def test_only_people_are_read_from_xmp(body, names):
 def test_too_many_names_are_refused():
     with pytest.raises(InputError, match="more than 1,000"):
         names_in(packet(bag("i:PersonInImage", *range(1001))))
+
+
+def test_a_scan_matches_takeouts_names_and_follows_a_mended_list(tmp_path, photos, models):
+    def tag(number, names):
+        listed = {"title": f"photo-{number}.jpg", "people": [{"name": name} for name in names.split()]}
+        (photos / f"photo-{number}.jpg.json").write_text(json.dumps(listed))
+
+    tag(7, "Wrong")
+    with Library(tmp_path / "library", models=models) as library:
+        library.scan(photos)
+        assert [name for person in library.people() for name in library.suggestions(person.id).names] == ["Wrong"]
+        tag(7, "Eve")
+        library.scan()
+        assert [name for person in library.people() for name in library.suggestions(person.id).names] == ["Eve"]
+        for number, names in enumerate(
+            ["Ann Bob Cy", "Ann Bob", "Ann Cy Eve", "Bob Cy", "Ann Eve", "Bob Cy Eve", "Ann"]
+        ):
+            tag(number, names)
+        library.scan()
+        found = {name: "".join(p.path.stem[-1] for p in library.find(name)) for name in ("Ann", "Bob", "Cy", "Eve")}
+    assert found == {"Ann": "012468", "Bob": "01358", "Cy": "02358", "Eve": "2457"}
