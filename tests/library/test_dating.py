@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 import pytest
 from PIL import ExifTags, Image
 
-from faceorg import Library
+from faceorg.gui.backend.window_library import WindowLibrary
+from faceorg.library.agent.agent import Agent
 from faceorg.library.browsing import timeline
 from faceorg.library.importing.dates import set_catalogue_dates
 
@@ -25,7 +26,7 @@ def root(tmp_path):
 def library(tmp_path, root, models):
     """A library of one undated photo, a.jpg."""
     save(root / "a.jpg")
-    with Library(tmp_path / "library", models=models) as library:
+    with WindowLibrary(tmp_path / "library", models, Agent()) as library:
         library.scan(root)
         yield library
 
