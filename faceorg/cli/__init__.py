@@ -8,7 +8,21 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from faceorg.cli import check, cluster, evaluate, export, find, forget, learn, models, people, runs, scan, train
+from faceorg.cli import (
+    check,
+    cluster,
+    evaluate,
+    export,
+    find,
+    forget,
+    import_catalogue,
+    learn,
+    models,
+    people,
+    runs,
+    scan,
+    train,
+)
 from faceorg.cli.options import add_places
 from faceorg.cli.terminal import printing, warn
 from faceorg.cli.window import open_window
@@ -84,7 +98,21 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"faceorg {version('faceorg')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="faceorg", required=True)
-    for module in (scan, find, people, export, check, cluster, train, evaluate, learn, runs, models, forget):
+    for module in (
+        scan,
+        import_catalogue,
+        find,
+        people,
+        export,
+        check,
+        cluster,
+        train,
+        evaluate,
+        learn,
+        runs,
+        models,
+        forget,
+    ):
         module.register(commands)
     if (arguments[:1] and arguments[0] in commands.choices) or {"-h", "--help", "--version"} & {*arguments}:
         return parser.parse_args(arguments)

@@ -1,4 +1,4 @@
-"""The main window. It holds the screens and the strips around them, and accepts dropped folders."""
+"""The main window. It holds the screens and the strips around them, and accepts dropped folders and catalogues."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,6 +9,7 @@ from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from faceorg.exchange.catalogues.reading import is_catalogue
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.write_queue import Outcome
 from faceorg.gui.screens.effort.learner import Learner
@@ -58,7 +59,7 @@ class Window(QWidget):
         self.setAcceptDrops(True)
         self.resize(1200, 640)  # with its title bar and a task bar, it fits a screen of 1280 × 720
         self.error, self.scans = ErrorBanner(backend), ScanStrip(backend)
-        self.welcome = Welcome(self.scans, self._choose_folder)
+        self.welcome = Welcome(self.scans, self._choose_folder, self.import_catalogue)
         self.pages = Pages(backend, SCREENS, self.welcome, self._build_viewer)
         self._navigator = UndoNavigator(backend, self.pages)
         self.status = StatusBar(backend, self._navigator.undo, self._navigator.redo)
@@ -83,8 +84,17 @@ class Window(QWidget):
         self.pages.show_screen(key)
 
     def add_folders(self, folders: Sequence[Path]) -> None:
-        if folders:
-            self.scans.scan(folders)
+        """Scan the folders. For a catalogue among them, offer to import it instead: a scan would miss its names."""
+        if plain := [folder for folder in folders if not is_catalogue(folder)]:
+            self.scans.scan(plain)
+        for catalogue in filter(is_catalogue, folders):
+            self.import_catalogue(catalogue)
+
+    def import_catalogue(self, path: Path | None = None) -> None:
+        from faceorg.gui.shell.importing import ImportDialog
+
+        self._finish_typing()
+        ImportDialog(self.backend, self.scans, self, path).open()
 
     def close_anyway(self) -> None:
         """Close now, without asking about unsaved work. This blocks until the queued writes have been made."""
@@ -151,11 +161,12 @@ class Window(QWidget):
         add = action(self, "Add folder", self._choose_folder, "Ctrl+O", icon="folder")
         self._rescan = action(self, "Rescan", self.scans.scan, "F5", icon="rescan")
         self._export = action(self, "Export names…", self._export_names, EXPORT_KEY, icon="export")
+        catalogue = action(self, "Import a catalogue…", self.import_catalogue, "Ctrl+I", icon="photos")
         history = action(self, "History…", self._list_history, "Ctrl+Shift+H", icon="history")
         other = action(self, "Open another library…", self._choose_library, "Ctrl+Shift+O", icon="library")
         keys = action(self, "Keyboard shortcuts", self._list_keys, "F1", "?", icon="keys")
         menu_sections = (
-            (self._rescan, self._export, history),
+            (self._rescan, catalogue, self._export, history),
             (other, keys),
             (action(self, "Quit", self.close, "Ctrl+Q"),),
         )
@@ -203,4 +214,4 @@ class Window(QWidget):
 
 def _folders(dragged: QMimeData) -> list[Path]:
     paths = [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()]
-    return [path for path in paths if path.is_dir()]
+    return [path for path in paths if path.is_dir() or is_catalogue(path)]

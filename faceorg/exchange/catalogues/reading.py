@@ -30,7 +30,7 @@ def read_catalogue(path: str | os.PathLike[str], photos: str | os.PathLike[str] 
         if reader is None:
             raise InputError(f"Cannot import {file}: it is another kind of database. {_WANTED}.")
         catalogue: Catalogue = reader.read(database, folder)
-    if catalogue.photos and not any(os.path.isfile(photo.path) for photo in catalogue.photos):  # noqa: PTH113
+    if catalogue.photos and not any(photo.is_there for photo in catalogue.photos):
         where = f"is in {folder}" if folder else "is where it says"
         raise PhotosNotFound(
             f"Cannot import {file}: none of its photos, such as {catalogue.photos[0].path}, {where}. "

@@ -1,5 +1,6 @@
 """What every reader returns. A fact about one photo is a field of `CataloguePhoto`, with a default for no value."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,10 @@ class CataloguePhoto:
     """Seconds since 1970, with the local clock read as UTC. None if the program knows only the file's time."""
     if_missing: str = "the file is not there"
     """The likely cause, should the file not exist."""
+
+    @property
+    def is_there(self) -> bool:
+        return os.path.isfile(self.path)  # noqa: PTH113 (never raises)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtSvgWidgets import QSvgWidget
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QToolButton
 
 from faceorg.gui.shell.scan_strip import ScanStrip
 from faceorg.gui.widgets.controls import action, button, column, label, row
@@ -16,27 +16,34 @@ from faceorg.vision.packs.manifest import DEFAULT
 _FIRST = "Find the people in your photos", "Choose a folder of photos, or drop one on this window."
 _BUSY = "Looking for faces", "People appear here as they are found, and you can name them meanwhile."
 _NONE = "No faces found yet", "Choose another folder of photos, or drop one on this window."
-_DOWNLOAD = "The pack is downloaded once, when you choose a folder. You can change it later, in Settings."
+_SWITCHING = "Already named people in digiKam or Apple Photos?"
+_DOWNLOAD = "The pack is downloaded once, when you first add photos. You can change it later, in Settings."
 
 
 class Welcome(QFrame):
-    """The page offers to scan a folder, and tells `scans` which pack the user chose for that."""
+    """The page offers to scan a folder or import a catalogue, and tells `scans` which pack the user chose for that."""
 
-    def __init__(self, scans: ScanStrip, choose_folder: Callable[[], object]) -> None:
+    def __init__(
+        self, scans: ScanStrip, choose_folder: Callable[[], object], choose_catalogue: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._scans = scans
         logo = QSvgWidget(str(bundled("resources") / "icons" / "faceorg.svg"))
         logo.setFixedSize(96, 96)
         self.title, self._advice = label(role="title"), label(role="muted")
-        self._choose = action(self, "Choose a folder…", choose_folder, "Return", "Enter")
+        self._choose = action(self, "Choose a folder…", choose_folder)
+        action(self, "Choose a folder, or press the button", self._press, "Return", "Enter")
         choose = button(self._choose, "primary")
         self.packs, self._note, self._offer = PackChoice(), label(_DOWNLOAD, "muted", wrap=True), QFrame()
         self._offer.setLayout(column(label("Face models", "heading"), self.packs, self._note, gap=10))
         self._offer.hide()
         promise = label("Your photos stay on this computer, and are never changed.", "muted")
-        parts = logo, self.title, self._advice, choose, self._offer
+        self.import_catalogue, switching = action(self, "Import a catalogue…", choose_catalogue), QFrame()
+        switching.setLayout(row(label(_SWITCHING, "muted"), button(self.import_catalogue), gap=12))
+        parts = logo, self.title, self._advice, choose, self._offer, switching
         layout = column(None, *parts, None, promise, gap=14, margins=(24, 24, 24, 24))
-        layout.insertSpacing(5, 22)
+        layout.insertSpacing(6, 8)
+        layout.insertSpacing(5, 14)
         layout.insertSpacing(4, 8)
         for part in (*parts, promise):
             layout.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)
@@ -55,6 +62,10 @@ class Welcome(QFrame):
                 self._note.setText(f"Unless you choose one of these, faceorg uses the pack in {shown(folder)}.")
             else:
                 self.packs.choose(DEFAULT)
+
+    def _press(self) -> None:
+        focused = self.focusWidget()
+        (focused.defaultAction() if isinstance(focused, QToolButton) else self._choose).trigger()
 
     def _pack_chosen(self) -> None:
         self._scans.first_pack = self.packs.chosen

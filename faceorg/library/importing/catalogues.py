@@ -1,0 +1,128 @@
+"""Give the photos of a catalogue, once they are scanned, its names and dates.
+
+- Only what the catalogue's user confirmed can be confirmed here. The program's guesses become questions.
+- Names take the same path as those in files, so a second import changes nothing and undoes no correction.
+"""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from faceorg.exchange.catalogues.edits import faces_after_edit
+from faceorg.exchange.catalogues.records import CatalogueFace, CataloguePhoto
+from faceorg.exchange.tags.regions import Region, pair_up
+from faceorg.geometry import Box, compose, inverse, turned_size
+from faceorg.library.importing import hints
+from faceorg.library.importing.dates import set_catalogue_dates
+from faceorg.library.importing.names import PhotoRegions, Result, import_regions
+from faceorg.library.open_library import OpenLibrary
+from faceorg.library.records import FaceId, PhotoId, Skipped
+from faceorg.library.store.files import FileRow
+from faceorg.library.store.store import Store
+from faceorg.photos.dates import CATALOGUE, tagged_time
+
+_BATCH = 200  # photos in a transaction
+_EARLIEST = -5_364_662_400  # the year 1800
+_YEAR = 366 * 86_400
+
+Scanned = list[tuple[CataloguePhoto, FileRow, PhotoId]]
+
+
+@dataclass
+class Applied:
+    """What the library has of a catalogue's names and dates, whether from this import or an earlier one."""
+
+    names: set[tuple[int, str]] = field(default_factory=set)  # (face, name)
+    questions: set[tuple[int, str]] = field(default_factory=set)  # (photo, name)
+    dates: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def apply_catalogue(library: OpenLibrary, scanned: Scanned) -> Applied:
+    store, applied, sure = library.store, Applied(), []
+    for start in range(0, len(scanned), _BATCH):
+        with store.transaction():
+            for entry, file, photo in scanned[start : start + _BATCH]:
+                if entry.faces and (regions := list(_sort_faces(store, entry, file, photo, applied))):
+                    sure.append(PhotoRegions(photo, regions, upright=True))
+    paths = {photo: entry.path for entry, _, photo in scanned}
+    outcomes = import_regions(library, sure)
+    placed = {(outcome.photo, outcome.name) for outcome in outcomes if outcome.result != Result.NOT_PLACED}
+    for outcome in outcomes:
+        if outcome.result in (Result.CONFIRMED, Result.KNOWN) and outcome.face:
+            applied.names.add((outcome.face, outcome.name))
+        elif outcome.result == Result.DOUBTED:
+            applied.questions.add((outcome.photo, outcome.name))
+        elif (outcome.photo, outcome.name) not in placed:
+            applied.skipped.append(_unplaced(paths[PhotoId(outcome.photo)], outcome.name))
+    _set_dates(store, scanned, applied)
+    return applied
+
+
+def _sort_faces(
+    store: Store, entry: CataloguePhoto, file: FileRow, photo: PhotoId, applied: Applied
+) -> Iterator[Region]:
+    """Yield the confirmed faces as regions of the upright file, and note all other names as hints."""
+    row, boxed = store.photos[photo], {face: face.box for face in entry.faces if face.box}
+    size = turned_size(row.size, row.turn)
+    # Dismissed and forgotten faces count too, or their names would move to a neighbour.
+    known = {face.id: face.box for face in store.faces.in_photo(photo)} | store.faces.forgotten_boxes(photo)
+    found = {face: box.to_fractions(*row.size).turned(inverse(row.turn)) for face, box in known.items() if box}
+    turn = compose(inverse(entry.orientation), file.orientation) if entry.orientation else 1
+    boxes, stated = (
+        {face: box.turned(turn) for face, box in boxed.items()},
+        entry.size and turned_size(entry.size, turn),
+    )
+    places, certain = _places(boxes, found, stated, size, edited=entry.edited)
+    for face in entry.faces:
+        name, place = face.person.name, places.get(face)
+        if face.confirmed and face in certain and place:
+            yield Region(name, found[place], contact=face.person.key, size=size)
+        elif face.confirmed and face in boxes and not entry.edited:
+            yield Region(name, boxes[face], contact=face.person.key, size=stated)
+        else:
+            applied.questions.add((photo, name))
+            if face.confirmed and face not in boxes:
+                hints.note_names(store, photo, [name])
+            else:
+                hints.note_doubtful(store, photo, name, place)
+
+
+def _places(
+    boxes: Mapping[CatalogueFace, Box],
+    found: Mapping[FaceId, Box],
+    stated: tuple[int, int] | None,
+    size: tuple[int, int],
+    *,
+    edited: bool,
+) -> tuple[dict[CatalogueFace, FaceId], set[CatalogueFace]]:
+    """Return the likeliest face for each box, and those boxes of an edited photo that can mean no other."""
+    named, faces = list(boxes), list(found)
+    if edited and stated:
+        pairs, certain = faces_after_edit(list(boxes.values()), stated, list(found.values()), size)
+    else:
+        pairs, certain = pair_up(list(boxes.values()), list(found.values())), set()
+    return {named[one]: faces[other] for one, other in pairs.items()}, {named[one] for one in certain}
+
+
+def _unplaced(path: Path, name: str) -> Skipped:
+    return Skipped(path, f"the name {name} was not imported, because its box fits no face in the photo as it is now")
+
+
+def _set_dates(store: Store, scanned: Scanned, applied: Applied) -> None:
+    """Set the catalogue's dates. Of two for copies of one photo, the one further from its own is the correction."""
+    offered: dict[PhotoId, list[float]] = {}
+    for entry, _, photo in scanned:
+        if entry.taken is not None and _EARLIEST < entry.taken < time.time() + _YEAR:
+            offered.setdefault(photo, []).append(entry.taken)
+        elif entry.taken is not None:
+            applied.skipped.append(Skipped(entry.path, "its date in the catalogue is impossible, and was not imported"))
+    own = {file.photo: tagged_time(json.loads(file.tagged_dates or "{}")) for file in store.dates.files_of(offered)}
+    set_catalogue_dates(store, {photo: _furthest(dates, own.get(photo)) for photo, dates in offered.items()})
+    applied.dates = sum(photo.date_source == CATALOGUE for photo in store.photos.records(list(offered)))
+
+
+def _furthest(dates: list[float], own: float | None) -> float:
+    return min(dates) if own is None else max(dates, key=lambda date: abs(date - own))

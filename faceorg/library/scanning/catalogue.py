@@ -1,0 +1,100 @@
+"""Import another program's catalogue: scan its photos, and then give them its names and dates.
+
+Its folders join the library's. Its trash is excluded, so that later scans leave that out too.
+"""
+
+import os
+from pathlib import Path
+
+from faceorg.exchange.catalogues.records import Catalogue, CataloguePhoto
+from faceorg.library.importing.catalogues import Scanned, apply_catalogue
+from faceorg.library.open_library import OpenLibrary
+from faceorg.library.records import CatalogueReport, Skipped, Stage
+from faceorg.library.scanning import scan
+from faceorg.library.store.store import Store
+from faceorg.photos.walk import Exclusions, prefixes
+from faceorg.progress import Progress
+
+_TRASH = "catalogue_trash"  # the setting that lists the exclusions that imports have made
+
+
+def import_catalogue(library: OpenLibrary, catalogue: Catalogue, progress: Progress) -> CatalogueReport:
+    store, folders = library.store, scan.checked_folders(catalogue.folders)
+    scan.prepare(library)
+    _exclude_trash(store, catalogue)
+    inside, exclusions = prefixes(map(os.fsencode, folders)), Exclusions(store.setting("exclusions", []))
+    elsewhere = [photo for photo in catalogue.photos if not os.fsencode(photo.path).startswith(inside)]
+    outside = [photo.path for photo in elsewhere if photo.is_there and not _is_excluded(photo.path, exclusions)]
+    reports = [scan.read_folders(library, folders, progress)] if folders else []
+    reports += [scan.read_files(library, outside, progress)] if outside else []
+    progress(Stage.READING_NAMES, 0, 0)
+    scanned: Scanned = []
+    skipped = [problem for report in reports for problem in report.skipped]
+    explained = {problem.path for problem in skipped}
+    for entry in catalogue.photos:
+        file = store.files.get(os.fsencode(entry.path)) or store.files.get(os.fsencode(os.path.realpath(entry.path)))
+        if file and file.photo:
+            scanned.append((entry, file, file.photo))
+        elif entry.path not in explained:
+            skipped.append(Skipped(entry.path, _why_missing(entry, exclusions)))
+    applied = apply_catalogue(library, scanned)
+    skipped += applied.skipped
+    if reports:
+        skipped += scan.finish(library, reports[-1], progress).skipped
+    return CatalogueReport(
+        catalogue.program,
+        photos=len(scanned),
+        new_photos=sum(report.photos for report in reports),
+        names=len(applied.names),
+        questions=len(applied.questions),
+        dates=applied.dates,
+        trashed=catalogue.trashed,
+        videos=catalogue.videos,
+        skipped=tuple(dict.fromkeys(skipped)),
+    )
+
+
+def _exclude_trash(store: Store, catalogue: Catalogue) -> None:
+    """Exclude each trashed file once, so that the user can overrule that. Let back in those that left the trash."""
+    with store.transaction():
+        rules, before = store.setting("exclusions", []), store.setting(_TRASH, [])
+        restored = {str(photo.path) for photo in catalogue.photos}.intersection(before)
+        new = sorted(set(map(str, catalogue.trash_files)).difference(before, rules))
+        if new or restored:
+            store.set_setting("exclusions", [rule for rule in rules if rule not in restored] + new)
+            store.set_setting(_TRASH, [rule for rule in before if rule not in restored] + new)
+
+
+def _is_excluded(path: Path, exclusions: Exclusions) -> bool:
+    return exclusions.cover(os.fsencode(path), os.fsencode(path.anchor))
+
+
+def _why_missing(entry: CataloguePhoto, exclusions: Exclusions) -> str:
+    if not entry.is_there:
+        cause = entry.if_missing
+    elif _is_excluded(entry.path, exclusions):
+        cause = "the library's settings exclude it"
+    else:
+        cause = "scans pass it over: faceorg does not read its format, or it is hidden or only in the cloud"
+    names = ", ".join(dict.fromkeys(face.person.name for face in entry.faces if face.confirmed))
+    return f"{cause} (named in it: {names})" if names else cause
+
+
+def describe(report: CatalogueReport) -> list[str]:
+    """Return sentences that say what came and what did not, the summary first."""
+    files = {skipped.path for skipped in report.skipped}
+    sentences = {
+        f"Imported {counted(report.photos, 'photo')} ({report.new_photos:,} new to the library), "
+        f"{counted(report.names, 'named face')} and {counted(report.dates, 'corrected date')} "
+        f"from {report.program}.": True,
+        f"Kept {counted(report.questions, 'name')} as unconfirmed: guessed by {report.program}, "
+        "or not tied to one face.": report.questions,
+        f"Left out {counted(report.trashed, 'item')} in the trash.": report.trashed,
+        f"Left out {counted(report.videos, 'video')}.": report.videos,
+        f"Could not import all or part of {counted(len(files), 'file')}.": files,
+    }
+    return [sentence for sentence, applies in sentences.items() if applies]
+
+
+def counted(count: int, one: str) -> str:  # TRANSITION
+    return f"{count:,} {one}{'s' * (count != 1)}"
