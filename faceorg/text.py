@@ -51,3 +51,8 @@ def best_matches(typed: str, names: Mapping[int, str]) -> list[int]:
         if found := [key for key, name in names.items() if matches(name)]:
             return found
     return []
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """Return a number with its noun, such as "1 photo" or "2,000 photos"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

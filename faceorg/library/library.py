@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from faceorg.exchange.catalogues.reading import read_catalogue
 from faceorg.library import records
 from faceorg.library.agent import policies
 from faceorg.library.agent.regroup import regroup
@@ -33,6 +34,7 @@ from faceorg.library.records import (
     Run,
 )
 from faceorg.library.review import questions, suggestions
+from faceorg.library.scanning.catalogue import import_catalogue
 from faceorg.library.scanning.scan import scan
 from faceorg.places import default_library
 from faceorg.progress import Progress, silent
@@ -68,6 +70,15 @@ class Library:
     def scan(self, *folders: PathLike, full: bool = False, progress: Progress = silent) -> records.ScanReport:
         """Add the folders, or with none refresh the known ones; then group. `full` searches every photo again."""
         return scan(self._open, folders, progress, full=full)
+
+    def import_catalogue(
+        self, path: PathLike, photos: PathLike | None = None, *, progress: Progress = silent
+    ) -> records.CatalogueReport:
+        """Add the photos, named faces and corrected dates of a digiKam database or an Apple Photos library.
+
+        `photos` is the folder where its photos are now.
+        """
+        return import_catalogue(self._open, read_catalogue(path, photos), progress)
 
     def import_album(self, path: PathLike) -> list[FaceId]:
         """Add the faces of an album file, and return their ids in row order. Its `person` column is not read."""

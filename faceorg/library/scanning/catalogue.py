@@ -14,6 +14,7 @@ from faceorg.library.scanning import scan
 from faceorg.library.store.store import Store
 from faceorg.photos.walk import Exclusions, prefixes
 from faceorg.progress import Progress
+from faceorg.text import counted
 
 _TRASH = "catalogue_trash"  # the setting that lists the exclusions that imports have made
 
@@ -94,7 +95,3 @@ def describe(report: CatalogueReport) -> list[str]:
         f"Could not import all or part of {counted(len(files), 'file')}.": files,
     }
     return [sentence for sentence, applies in sentences.items() if applies]
-
-
-def counted(count: int, one: str) -> str:  # TRANSITION
-    return f"{count:,} {one}{'s' * (count != 1)}"
