@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
+from faceorg import Library
 from faceorg.errors import Cancelled, FaceorgError, InputError
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import ScanReport
@@ -175,3 +176,22 @@ def test_thumbnails_are_private_and_reading_them_writes_nothing(tmp_path):
     assert (thumbnails.photo(1), thumbnails.face(1)) == (b"photo", b"face")
     assert list(tmp_path.iterdir()) == [file]
     thumbnails.close()
+
+
+@pytest.mark.parametrize("seconds", [-2_000_000_000, 10_413_792_000])
+def test_an_absurd_file_time_stops_nothing_and_is_no_change(tmp_path, models, monkeypatch, seconds):
+    (folder := tmp_path / "odd").mkdir()
+    Image.new("RGB", (50, 50)).save(folder / "a.png")
+    os.utime(folder / "a.png", (seconds, seconds))
+    with Library(tmp_path / "odd library", models=models) as library:
+        assert library.scan(folder).photos == len(library.find()) == 1
+        monkeypatch.delattr("faceorg.photos.picture.Picture.open")
+        assert library.scan().unchanged == 1
+
+
+def test_pictures_that_are_not_read_are_counted_by_format(tmp_path, models):
+    (folder := tmp_path / "odd").mkdir()
+    for name in ("a.psd", "b.PSD", "c.jp2", "d.txt"):
+        (folder / name).touch()
+    with Library(tmp_path / "odd library", models=models) as library:
+        assert library.scan(folder).unsupported == {"psd": 2, "jp2": 1}

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from faceorg.photos.walk import Exclusions, Unreachable, is_placeholder, walk
+from faceorg.photos.walk import Exclusions, Unreachable, file_time, is_placeholder, walk
 
 
 def test_each_photo_is_found_once_by_its_real_name(tmp_path):
@@ -66,3 +66,11 @@ def test_each_change_of_a_sidecar_shows(tmp_path, name):
         states.append(next(walk([tmp_path])).sidecars)
     assert states[0] is None
     assert len(set(states)) == 3
+
+
+def test_every_file_time_fits_the_database_and_a_change_shows():
+    times = [sign * seconds * 10**9 for seconds in (1, 10_413_792_000, 10_413_792_001, 2**62) for sign in (1, -1)]
+    folded = [file_time(SimpleNamespace(st_mtime_ns=time)) for time in times]
+    assert folded[:2] == times[:2]
+    assert len(set(folded)) == len(times)
+    assert all(abs(time) < 2**63 for time in folded)

@@ -143,4 +143,5 @@ def _gone(
 
 
 def _has_copy(store: Store, row: FileRow) -> bool:
-    return bool(row.photo and not all(is_gone(file.path) for file in store.files.of_photos([row.photo])))
+    files = store.files.of_photos([row.photo], companions=True) if row.photo else []
+    return not all(is_gone(file.path) for file in files)

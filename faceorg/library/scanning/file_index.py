@@ -21,18 +21,19 @@ class FileIndex:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lost_a_file: set[PhotoId] = set()
+        self.joined: set[PhotoId] = set()
+        """The photos of RAW files that have become companions. They live on in their pairs, so none is missing."""
 
     def paths(self, photo: int) -> list[bytes]:
         return [file.path for file in self._store.files.of_photos([photo])]
 
     def count_missing(self) -> int:
         """Count the photos that have lost their last file in this scan."""
-        return len(self._lost_a_file - {file.photo for file in self._store.files.of_photos(self._lost_a_file)})
+        lost = self._lost_a_file - self.joined
+        return len(lost - {file.photo for file in self._store.files.of_photos(lost)})
 
     def record(self, file: PhotoFile, photo: PhotoId, tags: Tags, *, companion: bool = False) -> None:
         before = self._remove([file.path])
-        if companion:  # its own photo, if it had one, lives on in the pair
-            self._lost_a_file -= before
         if tags.xmp and self._store.file_names.blocked_in(photo):
             tags = tags._replace(xmp=None)  # it may name someone who was forgotten
         columns = file._asdict() | tags._asdict()
@@ -57,7 +58,6 @@ class FileIndex:
         return photos
 
     def _files_changed(self, photos: set[PhotoId]) -> None:
-        self._store.files.mark_for_dating(photos)
         change = Change(photos=frozenset(photos))
         if faces := self._store.faces.note_missing_files(photos):
             change |= self._store.faces.change(faces)

@@ -68,10 +68,12 @@ class Pairing:
         unread = {problem.path for problem in self._found.problems}
         with self._store.transaction():
             for raw, developed, tags in self._pairs:
-                row, half = self._store.files.get(raw.path), self._store.files.get(developed)
+                row, half = self._before(raw), self._store.files.get(developed)
                 if half and half.photo and developed not in unread and not self._hides_work(row, half.photo):
                     self._index.record(raw, half.photo, tags, companion=True)
                     recorded.add(raw.path)
+                    if row and row.photo and not row.companion and row.photo != half.photo:
+                        self._index.joined.add(row.photo)
                 elif row is None or raw.path in self._changed:
                     unpaired.append(raw)
         self._found.outdated = [file for file in self._found.outdated if file.path not in recorded]

@@ -91,9 +91,6 @@ class Files(Table):
     def mark_outdated(self, paths: Iterable[bytes]) -> None:
         self._db.run_many("UPDATE files SET outdated = 1 WHERE path = ?", ((path,) for path in paths))
 
-    def mark_for_dating(self, photos: Iterable[int]) -> None:
-        self._db.run(f"UPDATE files SET needs_dating = 1 WHERE photo {AMONG} AND NOT needs_dating", listed(photos))
-
     # Names in files. A file is "unread" until the names in it and in its sidecars have been imported.
 
     def xmp(self, path: bytes) -> bytes | None:
