@@ -166,8 +166,8 @@ class Window(QWidget):
         other = action(self, "Open another library…", self._choose_library, "Ctrl+Shift+O", icon="library")
         keys = action(self, "Keyboard shortcuts", self._list_keys, "F1", "?", icon="keys")
         menu_sections = (
-            (self._rescan, catalogue, self._export, history),
-            (other, keys),
+            (self._rescan, self._export, history),
+            (other, catalogue, keys),
             (action(self, "Quit", self.close, "Ctrl+Q"),),
         )
         return Sidebar(self, SCREENS, self.pages.show_screen, add, menu_sections)

@@ -24,8 +24,8 @@ _SHARED = 4  # ZSAVEDASSETTYPE
 # Apple does not document ZNAMESOURCE. These are the values on the faces that users named in the libraries we have.
 _NAMED_BY_USER = (1, 3)
 _HUMAN = (None, 0, 1)  # ZDETECTIONTYPE; the others are pets
-_IN_CLOUD = "its original is not in the Photos library, and may be only in iCloud"
-_IN_SHARED_ALBUM = "it belongs to a shared album, for which Photos keeps no original"
+_IN_CLOUD = "the original of {} is not in the Photos library, and may be only in iCloud"
+_IN_SHARED_ALBUM = "{} belongs to a shared album, for which Photos keeps no original"
 _REFERENCED = "Photos only refers to this file, and it is not there. Say where the photos are now"
 
 
@@ -60,20 +60,22 @@ def read(database: Database, photos: Path | None) -> Catalogue:
     live = [asset for asset in assets if not asset.trashed]
     stills = [asset for asset in live if asset.kind != _VIDEO]
     originals = _find_originals(database.file.parent.parent, assets, photos)
-    optional = "ZTIMEZONEOFFSET ZINFERREDTIMEZONEOFFSET ZALTERNATEIMPORTIMAGEDATE ZORIGINALFILESIZE"
+    optional = "ZTIMEZONEOFFSET ZINFERREDTIMEZONEOFFSET ZALTERNATEIMPORTIMAGEDATE ZORIGINALFILESIZE ZORIGINALFILENAME"
     attributes = {id: rest for id, *rest in database.rows("ZADDITIONALASSETATTRIBUTES", "ZASSET", optional)}
     sizes = {asset.id: size(asset.width, asset.height) for asset in stills}
     faces, found = _faces(database, sizes), []
     for asset in stills:
-        offset, inferred, file_time, length = attributes.get(asset.id, [None] * 4)
+        offset, inferred, file_time, length, called = attributes.get(asset.id, [None] * 5)
+        offset = number(inferred if offset is None else offset)
         cause = _REFERENCED if asset.referenced else _IN_SHARED_ALBUM if asset.saved_as == _SHARED else _IN_CLOUD
         photo = CataloguePhoto(
             _find_referenced(asset, length, photos) if asset.referenced else file_in(originals, asset.relative),
             tuple(faces[asset.id]),
             sizes[asset.id],
             edited=bool(asset.edited),
-            taken=_taken(number(asset.created), number(inferred if offset is None else offset), number(file_time)),
-            if_missing=cause,
+            taken=_taken(number(asset.created), offset, number(file_time)),
+            zone_known=offset is not None,
+            if_missing=cause.format(text(called) or text(asset.name)),
         )
         found.append(photo)
     trash = _files_of(originals, [asset for asset in assets if asset.trashed and not asset.referenced])

@@ -23,7 +23,7 @@ _NEWEST = 20  # a few past digiKam 8's schema, since new versions have so far on
 _TRASHED, _DELETED = 3, 4  # Images.status
 _IMAGE, _VIDEO = 1, 2  # Images.category
 _NOBODY = {"unknownPerson", "unconfirmedPerson", "ignoredPerson"}  # the names of these tags are translated
-_CONFIRMED, _GUESSED = "tagRegion", "autodetectedPerson"
+_CONFIRMED, _GUESSED = "tagRegion", ("autodetectedPerson", "autodetectedFace")
 _TURNED_BY_TAG = {".jpg", ".jpeg", ".jpe", ".png", ".tif", ".tiff", ".webp"}  # RAW and HEIF decoders turn by themselves
 _NOT_FOUND = "the folder of its collection was not found. Say where the photos are now"
 
@@ -48,7 +48,7 @@ def recognises(database: Database) -> bool:
 
 
 def read(database: Database, photos: Path | None) -> Catalogue:
-    settings = dict(database.rows("Settings", "keyword value")) if database.has("Settings") else {}
+    settings = _settings(database)
     version = str(settings.get("DBVersionRequired") or settings.get("DBVersion"))
     if version.isdecimal() and int(version) > _NEWEST:
         raise database.too_new(f"its schema has version {version}")
@@ -67,6 +67,10 @@ def read(database: Database, photos: Path | None) -> Catalogue:
     trash = [file_in(roots[image.root], image.relative) for image in images if not image.live and image.root in roots]
     found = _photos(database, [image for image in images if image.live], roots, written)
     return Catalogue("digiKam", database.file, tuple(roots.values()), tuple(found), trashed, tuple(trash), videos)
+
+
+def _settings(database: Database) -> dict[str, object]:
+    return dict(database.rows("Settings", "keyword value")) if database.has("Settings") else {}
 
 
 def _written_roots(database: Database) -> dict[int, str]:
@@ -125,7 +129,7 @@ def _people(database: Database) -> tuple[dict[int, CataloguePerson], set[int]]:
     for tag, name in database.rows("TagProperties", "tagid property"):
         properties[tag].add(name)
     rows = database.rows("Tags", "id name", "pid")
-    settings = dict(database.rows("Settings", "keyword value")) if database.has("Settings") else {}
+    settings = _settings(database)
     people = {
         tag: CataloguePerson(text(name), f"digikam:{settings.get('databaseUUID', '')}:{tag}")
         for tag, name, _ in rows
@@ -141,7 +145,7 @@ def _marks(database: Database) -> defaultdict[int, list[_Mark]]:
     marks: defaultdict[int, list[_Mark]] = defaultdict(list)
     marked = set()
     for image, tag, kind, value in database.rows("ImageTagProperties", "imageid tagid property value"):
-        if kind in (_CONFIRMED, _GUESSED) and tag in people:
+        if kind in (_CONFIRMED, *_GUESSED) and tag in people:
             marks[image].append(_Mark(people[tag], _rectangle(text(value)), kind == _CONFIRMED))
         marked.add((image, tag))
     for image, tag in database.rows("ImageTags", "imageid tagid") if database.has("ImageTags") else []:

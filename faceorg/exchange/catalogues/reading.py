@@ -34,7 +34,7 @@ def read_catalogue(path: str | os.PathLike[str], photos: str | os.PathLike[str] 
         where = f"is in {folder}" if folder else "is where it says"
         raise PhotosNotFound(
             f"Cannot import {file}: none of its photos, such as {catalogue.photos[0].path}, {where}. "
-            "Say which folder they are in now."
+            "Say which folder they are in now or, if they are only in the cloud, download them."
         )
     return catalogue
 

@@ -36,6 +36,8 @@ class CataloguePhoto:
     """The program shows an edited version, so `size` and the boxes may be those of a crop, a turn or a mirror image."""
     taken: float | None = None
     """Seconds since 1970, with the local clock read as UTC. None if the program knows only the file's time."""
+    zone_known: bool = True
+    """False if `taken` is in UTC, because the program did not record the time zone."""
     if_missing: str = "the file is not there"
     """The likely cause, should the file not exist."""
 

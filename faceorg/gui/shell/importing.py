@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -94,9 +95,8 @@ class ImportDialog(QDialog):
 
     def _start(self) -> None:
         if catalogue := self._catalogue:
-            window = self._window
             self.accept()
-            _queue(self._scans, catalogue, lambda report: ImportReportDialog(report, window).open())
+            _queue(self._scans, catalogue, partial(_report, self._backend, self._window))
 
 
 class ImportReportDialog(QDialog):
@@ -116,6 +116,11 @@ class ImportReportDialog(QDialog):
         self.files.setVisible(bool(report.skipped))
         self.resize(720, 420 if report.skipped else 140)
         close.setFocus()
+
+
+def _report(backend: Backend, window: QWidget, report: CatalogueReport) -> None:
+    backend.said.emit(describe(report)[0])
+    ImportReportDialog(report, window).open()
 
 
 def _preview(path: Path, photos: Path | None) -> tuple[Catalogue | None, str]:
@@ -139,7 +144,7 @@ def _queue(scans: ScanStrip, catalogue: Catalogue, done: Callable[[CatalogueRepo
         if pack and not library.pack():
             library.use_pack(pack, accept_terms=True, progress=progress)
         reports.append(import_catalogue(library.open, catalogue, progress))
-        return ScanReport(0, 0, 0, 0, ())
+        return ScanReport(0, 0, 0, 0, ())  # the import has a report of its own
 
     def add() -> None:
         scans.queue.add(work, lambda: done(reports[0]))

@@ -5,6 +5,7 @@
 """
 
 import json
+import math
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ from faceorg.photos.dates import CATALOGUE, tagged_time
 
 _BATCH = 200  # photos in a transaction
 _EARLIEST = -5_364_662_400  # the year 1800
+_WIDEST_ZONE = 14 * 3600
 _YEAR = 366 * 86_400
 
 Scanned = list[tuple[CataloguePhoto, FileRow, PhotoId]]
@@ -114,12 +116,15 @@ def _unplaced(path: Path, name: str) -> Skipped:
 def _set_dates(store: Store, scanned: Scanned, applied: Applied) -> None:
     """Set the catalogue's dates. Of two for copies of one photo, the one further from its own is the correction."""
     offered: dict[PhotoId, list[float]] = {}
+    files = store.dates.files_of(photo for entry, _, photo in scanned if entry.taken is not None)
+    own = {file.photo: tagged_time(json.loads(file.tagged_dates or "{}")) for file in files}
     for entry, _, photo in scanned:
-        if entry.taken is not None and _EARLIEST < entry.taken < time.time() + _YEAR:
-            offered.setdefault(photo, []).append(entry.taken)
-        elif entry.taken is not None:
+        if entry.taken is None:
+            continue
+        if not _EARLIEST < entry.taken < time.time() + _YEAR:
             applied.skipped.append(Skipped(entry.path, "its date in the catalogue is impossible, and was not imported"))
-    own = {file.photo: tagged_time(json.loads(file.tagged_dates or "{}")) for file in store.dates.files_of(offered)}
+        elif entry.zone_known or abs(entry.taken - (own.get(photo) or math.inf)) > _WIDEST_ZONE:
+            offered.setdefault(photo, []).append(entry.taken)
     set_catalogue_dates(store, {photo: _furthest(dates, own.get(photo)) for photo, dates in offered.items()})
     applied.dates = sum(photo.date_source == CATALOGUE for photo in store.photos.records(list(offered)))
 
