@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceorg.arrays import Floats, dense, sigmoid, spaced, unit
+from faceorg.grouping.calibration.collages import panels
 from faceorg.grouping.calibration.projection import weight_for
 from faceorg.grouping.calibration.quality import MEASURES, detector_attributes
 from faceorg.grouping.classifiers.predictors import Perceptron
@@ -108,11 +109,13 @@ class NetworkCalibrator:
             (len(face_set), 3),
         )
         attributes = np.column_stack([levels, np.linalg.norm(shifted, axis=1), detector])
+        # The more that strangers' cosines spread, the more alike relatives can seem.
+        vectors, as_three = unit(shifted), float(np.clip(5 * calibration.stranger_spread, 0.5, 0.8))
         return PreparedFaces(
-            unit(shifted),
+            vectors,
             sigmoid(quality),
             weight_for(reliability),
-            dense(face_set.photo),
+            panels(dense(face_set.photo), vectors, as_two=min(as_three + 0.3, 0.9), as_three=as_three),
             attributes,
             attributes[:, :0],
         )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceorg.arrays import Floats, dense, sigmoid, unit
+from faceorg.grouping.calibration.collages import panels
 from faceorg.grouping.calibration.quality import MEASURES, LinearModel, detector_attributes
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import PreparedFaces
@@ -65,7 +66,7 @@ class Projection:
             vectors,
             sigmoid(predicted[:, 0]),
             weight_for(predicted[:, 2]),
-            dense(face_set.photo),
+            panels(dense(face_set.photo), vectors, as_two=0.78, as_three=0.43),
             attributes,
             appearance,
         )
