@@ -61,7 +61,7 @@ def remake(store: Store, thumbnails: Thumbnails, photo: int, faces: Iterable[int
     boxes = {face.id: face.box for face in rows if face.box and (wanted is None or face.id in wanted)}
 
     def draw(path: bytes) -> tuple[bytes | None, list[tuple[FaceId, bytes]]]:
-        picture = Picture.open(path)
+        picture = Picture.open(path, store.photos[photo].turn)
         whole = photo_thumbnail(picture, overview_of(picture)) if wanted is None else None
         return whole, [(face, face_thumbnail(picture, box)) for face, box in boxes.items()]
 

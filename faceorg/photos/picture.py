@@ -4,6 +4,7 @@ Callers use the coordinates of the upright, full-size photo. The decoded image s
 and only the pieces cut from it are turned.
 """
 
+import copy
 import io
 import math
 import os
@@ -13,7 +14,7 @@ from typing import NamedTuple, ParamSpec, TypeVar
 from PIL import Image
 
 from faceorg.errors import cause
-from faceorg.geometry import inverse, turned_image, turned_points, turned_size
+from faceorg.geometry import compose, inverse, turned_image, turned_points, turned_size
 from faceorg.photos.colour import in_rgb, in_srgb
 from faceorg.photos.decoders import decoder_errors, opened, read_checked
 from faceorg.photos.header import header_of
@@ -44,10 +45,26 @@ class Picture:
         self._reduction = 1.0
 
     @classmethod
-    def open(cls, path: bytes | str | os.PathLike[str]) -> "Picture":
-        """Read a file, or raise OSError or BadPhoto. A file past the limits is refused without reading all of it."""
+    def open(cls, path: bytes | str | os.PathLike[str], turn: int = 1) -> "Picture":
+        """Read a file, or raise OSError or BadPhoto. A file past the limits is refused without reading all of it.
+
+        `turn` is an orientation to apply after the file's own.
+        """
         with open(path, "rb") as file:  # noqa: PTH123 (pathlib takes no bytes)
-            return cls(read_checked(file))
+            return cls(read_checked(file)).turned(turn)
+
+    @property
+    def states_orientation(self) -> bool:
+        """Whether the file has an orientation tag, even one that says to leave the pixels as they are."""
+        return self._header.states_orientation
+
+    def turned(self, turn: int) -> "Picture":
+        """Return the photo turned by one more orientation. What has been decoded is not decoded again."""
+        if turn == 1:
+            return self
+        turned = copy.copy(self)
+        turned._turn_by(turn)  # noqa: SLF001 (it is a copy of this object)
+        return turned
 
     def whole(self, side: int, *, rough: bool = False) -> Image.Image:
         """Return the upright photo in RGB, with a long side of `side` pixels. `rough` is faster but grainy."""
@@ -75,6 +92,10 @@ class Picture:
     def for_screen(self, piece: Image.Image) -> Image.Image:
         """Convert a result of `whole` or `piece` from the photo's colour profile to sRGB."""
         return in_srgb(piece, self._header.profile)
+
+    def _turn_by(self, turn: int) -> None:
+        self._turn = compose(self._turn, turn)
+        self.width, self.height = turned_size(self._header.size, self._turn)
 
     def _as_stored(self, area: Area) -> Area:
         corners = turned_points([area[:2], area[2:]], inverse(self._turn), (self.width, self.height))

@@ -10,15 +10,29 @@ from faceorg.photos.picture import Picture
 from faceorg.vision.backends.insight import InsightEmbedder, InsightFinder
 from faceorg.vision.backends.sface import Embedder
 from faceorg.vision.backends.yunet import YuNetFinder
-from faceorg.vision.detection import USUAL_SIDE, Floats, FoundFace
+from faceorg.vision.detection import USUAL_SIDE, Detected, Detection, Floats, FoundFace, Scores
 
 FaceEmbedder = Callable[[Image.Image], Floats]
 """A function from an aligned face to its embedding."""
 
 
 class FaceFinder(Protocol):
+    scores: Scores
+
     def faces(self, picture: Picture, overview: Image.Image) -> list[FoundFace]:
         """Detect and embed the photo's faces, from left to right. `overview` comes from `overview_of`."""
+        ...
+
+    def detect(self, picture: Picture, overview: Image.Image) -> Detected:
+        """Do the first half of `faces`."""
+        ...
+
+    def embedded(self, picture: Picture, faces: list[Detection]) -> list[FoundFace]:
+        """Do the second half of `faces`."""
+        ...
+
+    def glance(self, image: Image.Image) -> list[Detection]:
+        """Return whatever the detector responds to in one image, unchecked, from the highest score down."""
         ...
 
 

@@ -89,7 +89,7 @@ def test_an_unchanged_folder_needs_no_model(run, two, tmp_path):
 
 def test_moved_and_copied_files_are_not_searched_again(run, two, store, tmp_path, monkeypatch):
     run(two)
-    monkeypatch.delattr(YuNetFinder, "faces")
+    monkeypatch.delattr(YuNetFinder, "detect")
     (elsewhere := tmp_path / "elsewhere").mkdir()
     (two / "photo-0.jpg").rename(elsewhere / os.fsdecode(b"caf\xe9.jpg"))
     shutil.copy(two / "photo-1.jpg", elsewhere)

@@ -75,7 +75,7 @@ def _work(store: Store, name: str, reembedder: Reembedder, progress: Progress) -
 def _tasks(store: Store, photos: Sequence[int]) -> list[Task]:
     with store.transaction(write=False):
         return [
-            Task(row.size, store.files.of_photos([row.id]), store.next_embeddings.pending_in(row.id))
+            Task(row.size, row.turn, store.files.of_photos([row.id]), store.next_embeddings.pending_in(row.id))
             for row in filter(None, map(store.photos.get, photos))
         ]
 

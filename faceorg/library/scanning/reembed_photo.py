@@ -26,6 +26,7 @@ _NEAR = 0.3  # between the centres of two boxes of one face, in faces
 @dataclass(frozen=True)
 class Task:
     size: tuple[int, int]
+    turn: int
     files: Sequence[FileRow]
     faces: Sequence[PendingFace]
 
@@ -46,7 +47,7 @@ class Reembedder:
         # In a file that has changed, the faces may be elsewhere.
         for path in (file.path for file in task.files if as_scanned(file.path, file.size, file.modified)):
             try:
-                picture = Picture.open(path)
+                picture = Picture.open(path, task.turn)
                 if (picture.width, picture.height) == task.size:
                     return self._from_photo(picture, task.faces)
             except (BadPhoto, OSError, MemoryError):

@@ -11,12 +11,15 @@ from faceorg.library.records import FaceId, PhotoId
 from faceorg.library.scanning import matching
 from faceorg.library.scanning.matching import KnownFace
 from faceorg.library.scanning.searching import Searched
-from faceorg.library.scanning.versions import turn_between, turn_faces
+from faceorg.library.scanning.versions import turn_between, turn_faces, turn_photo
 from faceorg.library.store.store import Store
 from faceorg.vision.detection import FoundFace
 
 INCOMPLETE = "incomplete photos"
 """The setting that lists photos whose faces went to a cropped version. They are searched again if they return."""
+
+
+_MISREAD = 0.5  # the score of a face that was detected the wrong way up, so that any upright detection replaces it
 
 
 class Stored(NamedTuple):
@@ -29,20 +32,29 @@ class Stored(NamedTuple):
 def store_photo(library: OpenLibrary, content: str, new: Searched, earlier: PhotoId | None) -> Stored:
     """Store a searched photo. `earlier` is one that no file holds any more, of which this may be a new version."""
     store = library.store
-    photo, turned = store.photos.with_content(content), []
+    photo, turned, turned_by_user = store.photos.with_content(content), [], False
     if photo is None and earlier and (turn := turn_between(library, earlier, content, new)):
+        # If our turn only undoes the user's edit of an upright photo, the edit stands.
+        turned_by_user = bool(new.faces) and new.turn != 1 and turn in (1, 2) and store.photos[earlier].turn == 1
         photo, turned = earlier, turn_faces(store, earlier, turn, (new.width, new.height))
         store.files.delete(file.path for file in store.files.of_photos([photo]))
-        store.photos.update([photo], content=content, width=new.width, height=new.height)
+        store.photos.update([photo], content=content, width=new.width, height=new.height, turn=new.turn)
     if photo is None:
-        photo = PhotoId(store.photos.insert(content=content, width=new.width, height=new.height, taken=new.taken))
+        photo = PhotoId(
+            store.photos.insert(content=content, width=new.width, height=new.height, turn=new.turn, taken=new.taken)
+        )
     else:
         _note_incomplete(store, photo, incomplete=False)
+        if sideways := turn_photo(library, photo, new.turn):
+            turned = sideways
+            store.faces.update([face.id for face in store.faces.in_photo(photo) if face.score], score=_MISREAD)
     forgotten = matching.forgotten_among(store, photo, [found for found, _ in new.faces])
     wanted = {found: thumbnail for found, thumbnail in new.faces if found not in forgotten}
     faces = _store_faces(store, photo, list(wanted), earlier)
     drawn = {face.id for face in store.faces.in_photo(photo) if face.drawn}  # their thumbnails follow their own boxes
     thumbnails = {face: jpeg for face, jpeg in zip(faces, wanted.values(), strict=True) if face not in drawn}
+    if turned_by_user:
+        turned, thumbnails = turn_photo(library, photo, 1), {}
     store.announce(store.faces.change([*faces, *turned]))
     return Stored(photo, thumbnails, sorted({*turned, *faces} - thumbnails.keys()))
 

@@ -141,7 +141,7 @@ class Faces(Table):
 
     def note_missing_files(self, photos: Iterable[int]) -> list[FaceId]:
         """Bring `file_missing` up to date for the faces of these photos, and return those that changed."""
-        missing = "(NOT EXISTS (SELECT 1 FROM files WHERE files.photo = faces.photo))"
+        missing = "(NOT EXISTS (SELECT 1 FROM files WHERE files.photo = faces.photo AND NOT companion))"
         sql = f"SELECT id FROM faces WHERE photo {AMONG} AND file_missing != {missing}"
         if changed := self._db.column(sql, listed(photos)):
             self._db.run(f"UPDATE faces SET file_missing = {missing} WHERE id {AMONG}", listed(changed))
@@ -164,10 +164,12 @@ class Faces(Table):
         """Return all the faces that count, or those of `faces`, in order of id."""
         which, values = ("", []) if faces is None else (f"WHERE face.id {AMONG}", [listed(faces)])
         sql = f"""SELECT face.id, photo, (SELECT min(path) FROM files WHERE files.photo = face.photo AND NOT companion),
-                         taken, person, certainty, x, y, face.width, face.height
+                         taken, person, certainty, x, y, face.width, face.height, photos.width, photos.height
                   FROM counted_faces AS face JOIN photos ON photos.id = photo {which} ORDER BY face.id"""
         return [
-            Face(face, photo, path and stored_path(path), _plain(box), taken, person, certainty == Certainty.CONFIRMED)
+            Face(
+                face, photo, path and stored_path(path), _inside(*box), taken, person, certainty == Certainty.CONFIRMED
+            )
             for face, photo, path, taken, person, certainty, *box in self._db.rows(sql, *values)
         ]
 
@@ -257,5 +259,16 @@ class Faces(Table):
         return [FaceRow._make((*row, None if x is None else Box(x, y, w, h))) for *row, x, y, w, h in rows]
 
 
-def _plain(sides: list[Any]) -> tuple[float, float, float, float] | None:
-    return None if sides[0] is None else tuple(sides)
+def _inside(*numbers: Any) -> tuple[float, float, float, float] | None:
+    """Return the part of a box that lies inside its photo, given x, y, width, height and the photo's size.
+
+    The stored box may overhang, since it also says how large a face at the edge is.
+    """
+    x, y, width, height, across, down = numbers
+    if x is None:
+        return None
+    if across and (min(x, y) < 0 or x + width > across or y + height > down):
+        x, y = min(max(x, 0.0), across - 1.0), min(max(y, 0.0), down - 1.0)
+        right, bottom = numbers[0] + width, numbers[1] + height
+        width, height = max(min(right, across) - x, 1.0), max(min(bottom, down) - y, 1.0)
+    return x, y, width, height

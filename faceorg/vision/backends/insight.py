@@ -14,11 +14,24 @@ from faceorg.geometry import Box
 from faceorg.photos.picture import Picture
 from faceorg.vision.backends.runtime import session
 from faceorg.vision.backends.sface import aligned
-from faceorg.vision.detection import CLOSE_UP_SIDE, CROWD_SIDE, USUAL_SIDE, Detection, Floats, FoundFace, distinct
+from faceorg.vision.detection import (
+    CLOSE_UP_SIDE,
+    CROWD_SIDE,
+    USUAL_SIDE,
+    Detected,
+    Detection,
+    Floats,
+    FoundFace,
+    Scores,
+    distinct,
+    may_hide_small_faces,
+    stretch,
+    tile_starts,
+)
 
+_LEAD = 0.2
 _ACCEPT = 0.5  # insightface's own threshold
 _SMALL = 16  # the width, in the usual copy, of a face that may have neighbours too small to see
-_OVERLAP = 0.2  # of the tiles, for a detector whose input has a fixed size
 
 
 class InsightEmbedder:
@@ -37,6 +50,8 @@ class InsightEmbedder:
 class InsightFinder:
     """A `FaceFinder` that searches copies of several sizes with SCRFD. It is safe to share between threads."""
 
+    scores = Scores(fair=0.55, clear=0.62, sure=0.82)
+
     def __init__(self, detector: Path, embedder: Path) -> None:
         self._model = _model_zoo().SCRFD(str(detector), session(detector), static_shape_sessions=False)
         self._embed = InsightEmbedder(embedder)
@@ -44,26 +59,40 @@ class InsightFinder:
 
     def faces(self, picture: Picture, overview: Image.Image) -> list[FoundFace]:
         """Detect and embed the photo's faces, from left to right."""
-        full = max(picture.width, picture.height)
-        overview = picture.whole(max(overview.size))  # no closer look follows, and grain would shift the landmarks
-        found = self._search(overview, full)
-        if max(overview.size) > CLOSE_UP_SIDE:
-            found = _joined(found, self._search(overview.reduce(max(2, max(overview.size) // CLOSE_UP_SIDE)), full))
-        if full > USUAL_SIDE and any(face.box.width * USUAL_SIDE / full < _SMALL for face in found):
-            found = distinct(found + self._search(picture.whole(min(CROWD_SIDE, full)), full))
-        found.sort(key=lambda face: face.box.x)
-        return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in found]
+        return self.embedded(picture, self.detect(picture, overview).faces)
+
+    def detect(self, picture: Picture, overview: Image.Image) -> Detected:
+        full, longer = max(picture.width, picture.height), stretch(picture.width, picture.height)
+        usual = round(USUAL_SIDE * longer)
+        copy = picture.whole(min(usual, full))  # not the overview: no closer look follows, and grain shifts landmarks
+        leads = self._search(copy, full)
+        found = _accepted(leads)
+        if max(copy.size) > CLOSE_UP_SIDE:
+            coarse = self._search(copy.reduce(max(2, min(4, max(copy.size) // CLOSE_UP_SIDE))), full)
+            found, leads = _joined(found, _accepted(coarse)), leads + coarse
+        small = any(face.box.width * usual / full < _SMALL for face in found)
+        if full > usual and (small or may_hide_small_faces(picture, found)):
+            fine = self._search(picture.whole(min(round(CROWD_SIDE * longer), full)), full)
+            found, leads = distinct(found + _accepted(fine)), leads + fine
+        return Detected(found, leads)
+
+    def embedded(self, picture: Picture, faces: list[Detection]) -> list[FoundFace]:
+        in_order = sorted(faces, key=lambda face: face.box.x)
+        return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in in_order]
+
+    def glance(self, image: Image.Image) -> list[Detection]:
+        return self._search(image, max(image.size))
 
     def _search(self, copy: Image.Image, full: int) -> list[Detection]:
         width, height = self._model.static_input_size or (-(-side // 32) * 32 for side in copy.size)
         return distinct(
             face.placed(1, left, top).placed(full / max(copy.size))
-            for left, top in product(_starts(copy.width, width), _starts(copy.height, height))
+            for left, top in product(tile_starts(copy.width, width), tile_starts(copy.height, height))
             for face in self._detect(copy.crop((left, top, left + width, top + height)))
         )
 
     def _detect(self, tile: Image.Image) -> Iterator[Detection]:
-        boxes, landmarks = self._model.detect(_bgr(tile), tile.size, det_thresh=_ACCEPT)
+        boxes, landmarks = self._model.detect(_bgr(tile), tile.size, det_thresh=_LEAD)
         for (left, top, right, bottom, score), points in zip(boxes.tolist(), landmarks, strict=True):
             yield Detection(Box.from_edges(left, top, right, bottom), score, points)
 
@@ -76,15 +105,15 @@ def _try_out(path: Path, run: Callable[[Image.Image], object]) -> None:
         raise InputError(f"Cannot run the model {path}: {error}") from error
 
 
+def _accepted(leads: list[Detection]) -> list[Detection]:
+    return [one for one in leads if one.score >= _ACCEPT]
+
+
 def _joined(sharp: list[Detection], coarse: list[Detection]) -> list[Detection]:
     """Join the detections of two copies. The sharper copy's wins, unless it covers only a part of the face."""
     return distinct(
         sharp + [one for one in coarse if not any(one.overlaps(s) and 2 * s.box.width > one.box.width for s in sharp)]
     )
-
-
-def _starts(length: int, tile: int) -> list[int]:
-    return [*range(0, length - tile, round(tile * (1 - _OVERLAP))), max(0, length - tile)]
 
 
 def _bgr(image: Image.Image) -> np.ndarray[Any, Any]:

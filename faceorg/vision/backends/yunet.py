@@ -4,6 +4,7 @@ YuNet sees faces about 10 to 300 pixels wide, so copies of several sizes propose
 again in a piece cut round it, which drops most false ones and gives the landmarks that a good embedding needs.
 """
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +14,32 @@ from faceorg.geometry import Box
 from faceorg.photos.picture import Picture
 from faceorg.vision.backends.runtime import Network
 from faceorg.vision.backends.sface import Embedder, aligned
-from faceorg.vision.detection import CLOSE_UP_SIDE, CROWD_SIDE, USUAL_SIDE, Detection, Floats, FoundFace, distinct
+from faceorg.vision.detection import (
+    CLOSE_UP_SIDE,
+    CROWD_SIDE,
+    USUAL_SIDE,
+    Detected,
+    Detection,
+    Floats,
+    FoundFace,
+    Scores,
+    distinct,
+    may_hide_small_faces,
+    stretch,
+    tile_starts,
+)
 
 _STRIDES = (8, 16, 32)
+_LEAD = 0.15
 _PROPOSE = 0.4
 _ACCEPT = 0.7
 _TINY = 12  # the width, in the usual copy, of a face that may have neighbours too small to see
 _SMALL = 24
 _MANY = 5  # this many small faces make a crowd
+_PORTRAIT = 0.2  # the share of the photo's short side that a face fills if the photo is of that face
 _CLOSE_SIDE = 160  # of the piece in which a proposal is checked
+_FINER_SIDE = 1280  # of the copy that is searched for small faces beside large ones
+_QUICK_SIDE = 64  # of that piece for a weak lead, which should not cost a decode at full size
 _CLOSE_MARGIN = 2.0  # that piece's side, in faces
 
 
@@ -56,40 +74,87 @@ def _decoded(outputs: dict[str, Floats], stride: int, columns: int, threshold: f
 class YuNetFinder:
     """A `FaceFinder` that uses YuNet and SFace. It is safe to share between threads."""
 
+    scores = Scores(fair=0.8, clear=0.85, sure=0.905)
+
     def __init__(self, detector: Path, embedder: Path) -> None:
         self._detect = Detector(detector)
         self._embed = Embedder(embedder)
 
     def faces(self, picture: Picture, overview: Image.Image) -> list[FoundFace]:
         """Detect and embed the photo's faces, from left to right."""
-        proposals = self._proposals(picture, overview)
+        return self.embedded(picture, self.detect(picture, overview).faces)
+
+    def detect(self, picture: Picture, overview: Image.Image) -> Detected:
+        full, longer = max(picture.width, picture.height), stretch(picture.width, picture.height)
+        usual = round(USUAL_SIDE * longer)
+        leads = self._leads(picture, overview)
         if max(overview.size) > CLOSE_UP_SIDE:
-            proposals += self._proposals(picture, overview.reduce(max(2, max(overview.size) // CLOSE_UP_SIDE)))
-        found = self._confirmed(picture, proposals)
-        full = max(picture.width, picture.height)
-        if full > USUAL_SIDE and _is_crowd([face.box.width * USUAL_SIDE / full for face in found]):
-            more = self._proposals(picture, picture.whole(min(CROWD_SIDE, 2 * full)))
-            # In a crowd, a face that is half hidden may be clear only among its neighbours.
-            for one in distinct(one for one in more if not any(map(one.overlaps, found))):
-                if face := self._from_close(picture, one) or (one if one.score >= _ACCEPT else None):
-                    found.append(face)
-        found = sorted(distinct(found), key=lambda face: face.box.x)
-        return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in found]
+            leads += self._leads(picture, overview.reduce(max(2, max(overview.size) // CLOSE_UP_SIDE)))
+        if longer > 1 and full > USUAL_SIDE:
+            leads += self._leads(picture, picture.whole(min(usual, full)))
+        leads = distinct(leads)
+        # A face too small for the copy scores low there, so its lead is checked however weak it is.
+        tiny = [
+            one for one in leads if one.score < _PROPOSE and one.box.width * usual / full < _TINY < one.box.width / 2
+        ]
+        proposals = [one for one in leads if one.score >= _PROPOSE]
+        found = [face for one in proposals if (face := self._confirmed(picture, one))]
+        for one in tiny[:_MANY]:
+            seen = self._from_close(picture, one, self.scores.fair, _QUICK_SIDE)
+            if seen and (face := self._from_close(picture, seen, self.scores.clear)):
+                found.append(face)
+        if full > usual and _is_crowd([face.box.width * usual / full for face in found]):
+            found += self._in_crowd(picture, round(min(CROWD_SIDE * longer, 2 * full)), found)
+        elif may_hide_small_faces(picture, found):
+            more = self._in_crowd(picture, round((_FINER_SIDE if found else CROWD_SIDE) * longer), found)
+            found += more if any(face.score >= self.scores.clear for face in more) else []
+        return Detected(distinct(found), leads)
 
-    def _proposals(self, picture: Picture, copy: Image.Image) -> list[Detection]:
+    def embedded(self, picture: Picture, faces: list[Detection]) -> list[FoundFace]:
+        in_order = sorted(faces, key=lambda face: face.box.x)
+        return [FoundFace(face, self._embed(aligned(picture, face.landmarks))) for face in in_order]
+
+    def glance(self, image: Image.Image) -> list[Detection]:
+        return self._detect(image, _LEAD)
+
+    def _leads(self, picture: Picture, copy: Image.Image, threshold: float = _LEAD) -> list[Detection]:
+        """Search a copy of the whole photo. A panorama's is searched in tiles, to bound the memory."""
         scale = max(picture.width, picture.height) / max(copy.size)
-        return [one.placed(scale) for one in self._detect(copy, _PROPOSE)]
+        leads = []
+        for left, top in product(*(tile_starts(side, CROWD_SIDE) for side in copy.size)):
+            tile = copy.crop((left, top, min(left + CROWD_SIDE, copy.width), min(top + CROWD_SIDE, copy.height)))
+            leads += [one.placed(scale, left * scale, top * scale) for one in self._detect(tile, threshold)]
+        return leads
 
-    def _confirmed(self, picture: Picture, proposals: list[Detection]) -> list[Detection]:
-        return [face for proposal in distinct(proposals) if (face := self._from_close(picture, proposal))]
+    def _in_crowd(self, picture: Picture, side: int, known: list[Detection]) -> list[Detection]:
+        """Return the faces in a large copy that are not known yet."""
+        more = self._leads(picture, picture.whole(side), _PROPOSE)
+        # In a crowd, a face that is half hidden may be clear only among its neighbours.
+        return [
+            face
+            for one in distinct(one for one in more if not any(map(one.overlaps, known)))
+            if (face := self._from_close(picture, one) or (one if one.score >= _ACCEPT else None))
+        ]
 
-    def _from_close(self, picture: Picture, proposal: Detection) -> Detection | None:
+    def _confirmed(self, picture: Picture, proposal: Detection) -> Detection | None:
+        """Check a proposal. One that would make the photo a portrait gets a second chance, in a mirror."""
+        face = self._from_close(picture, proposal)
+        if face or proposal.box.width < _PORTRAIT * min(picture.width, picture.height):
+            return face
+        mirrored = proposal.turned(2, (picture.width, picture.height))
+        if face := self._from_close(picture.turned(2), mirrored, self.scores.fair):
+            return face.turned(2, (picture.width, picture.height))
+        return proposal if proposal.score >= self.scores.clear else None
+
+    def _from_close(
+        self, picture: Picture, proposal: Detection, least: float = _ACCEPT, side: int = _CLOSE_SIDE
+    ) -> Detection | None:
         """Detect a proposed face again in a piece cut round it. Return None if it is not found there."""
         span = _CLOSE_MARGIN * max(proposal.box.width, proposal.box.height, 16)
-        side = min(_CLOSE_SIDE, round(span))
+        side = min(side, round(span))
         left, top = (middle - span / 2 for middle in proposal.box.centre)
         piece = picture.piece((left, top, left + span, top + span), (side, side))
-        seen = (one.placed(span / side, left, top) for one in self._detect(piece, _ACCEPT))
+        seen = (one.placed(span / side, left, top) for one in self._detect(piece, least))
         return next((one for one in seen if one.overlaps(proposal)), None)
 
 

@@ -115,7 +115,7 @@ def _attempt(photo: Photo, decode: Callable[[], _Decoded]) -> _Decoded | str:
 def _decode(photo: Photo, side: int) -> _Decoded:
     from faceorg.photos.picture import Picture  # brings in Pillow, which the main thread should not wait for
 
-    picture = Picture.open(present_file(photo))
+    picture = Picture.open(present_file(photo), photo.turn)
     if (picture.width, picture.height) != (photo.width, photo.height):
         raise InputError("it has changed since the last scan. Rescan to see it")
     everything = QRect(0, 0, photo.width, photo.height)

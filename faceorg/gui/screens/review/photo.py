@@ -11,6 +11,7 @@ from faceorg.errors import cause
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.face_painting import SMOOTH
+from faceorg.library.browsing import timeline
 from faceorg.library.records import Face
 from faceorg.photos.picture import BadPhoto, Picture
 
@@ -23,12 +24,12 @@ class Photo(NamedTuple):
     """The face's box, in pixels of `image`."""
 
 
-def read_photo(face: Face | None, side: int) -> Photo | str:
+def read_photo(face: Face | None, turn: int, side: int) -> Photo | str:
     """Return the photo that a face is in, or a message that says why it cannot be shown."""
     if face is None or face.path is None or face.box is None:
         return "This face has no photo."
     try:
-        picture = Picture.open(face.path)
+        picture = Picture.open(face.path, turn)
         whole = picture.for_screen(picture.whole(min(side, max(picture.width, picture.height))))
     except (OSError, BadPhoto) as error:
         return f"Cannot show {words.shown(face.path)}: {cause(error)}."
@@ -51,7 +52,8 @@ class PhotoView(QWidget):
         if face != self.face or isinstance(self.photo, str):
             found, side = self._backend.face(face), round(max(self.width(), 1000) * self.devicePixelRatioF())
             self.face, self.photo, self._file = face, "", words.shown(found.path) if found and found.path else ""
-            read = partial(read_photo, found, side)
+            shown = found and self._backend.look_up(lambda library: timeline.photo(library.open, found.photo))
+            read = partial(read_photo, found, shown.turn if shown else 1, side)
             self._backend.start_task(self, lambda *_: read(), self._show)
         self.update()
 
