@@ -63,10 +63,6 @@ def tagged_time(tags: Mapping[str, str]) -> float | None:
     return date.taken if date else None
 
 
-def date_for(picture: object, path: object, modified: float) -> float:  # TRANSITION
-    return getattr(picture, "taken", None) or modified
-
-
 def best_date(evidence: Evidence) -> Date | None:
     """Return the date from the best source, or None if there is not even a file time."""
     best = None

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from faceorg.geometry import compose, inverse
 from faceorg.library.thumbnails import face_thumbnail, photo_thumbnail
-from faceorg.photos.dates import date_for
 from faceorg.photos.picture import Picture
 from faceorg.photos.walk import PhotoFile
 from faceorg.vision.detection import FoundFace
@@ -24,7 +23,6 @@ class Searched:
     width: int
     height: int
     turn: int  # after the file's own orientation; the size and the faces are of the photo after both
-    taken: float
     thumbnail: bytes
     faces: tuple[tuple[FoundFace, bytes], ...]  # each with its thumbnail
 
@@ -32,8 +30,7 @@ class Searched:
 def search(file: PhotoFile, picture: Picture, finder: FaceFinder) -> Searched:
     turn, picture, overview, found = upright_faces(finder, picture, sidecar_turn(file, picture.orientation))
     faces = tuple((face, face_thumbnail(picture, face.detection.box)) for face in found)
-    taken = date_for(picture, file.path, file.modified / 1e9)
-    return Searched(picture.width, picture.height, turn, taken, photo_thumbnail(picture, overview), faces)
+    return Searched(picture.width, picture.height, turn, photo_thumbnail(picture, overview), faces)
 
 
 def sidecar_turn(file: PhotoFile, orientation: int) -> int:

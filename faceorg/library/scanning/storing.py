@@ -40,9 +40,7 @@ def store_photo(library: OpenLibrary, content: str, new: Searched, earlier: Phot
         store.files.delete(file.path for file in store.files.of_photos([photo]))
         store.photos.update([photo], content=content, width=new.width, height=new.height, turn=new.turn)
     if photo is None:
-        photo = PhotoId(
-            store.photos.insert(content=content, width=new.width, height=new.height, turn=new.turn, taken=new.taken)
-        )
+        photo = PhotoId(store.photos.insert(content=content, width=new.width, height=new.height, turn=new.turn))
     else:
         _note_incomplete(store, photo, incomplete=False)
         if sideways := turn_photo(library, photo, new.turn):
