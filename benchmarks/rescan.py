@@ -27,8 +27,8 @@ def fill(library: Path, root: Path, count: int) -> None:
             path = root / f"{photo // 250:04}" / f"IMG_{photo:06}.jpg"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch()
-            store.run("INSERT INTO photos VALUES (?, ?, 4000, 3000, 0)", photo, f"{photo:032x}/1")
-            sql = "INSERT INTO files (path, size, modified, photo) VALUES (?, 0, ?, ?)"
+            store.photos.insert(id=photo, content=f"{photo:032x}/1", width=4000, height=3000, taken=0)
+            sql = "INSERT INTO files (path, size, modified, photo, needs_dating) VALUES (?, 0, ?, ?, 0)"
             store.run(sql, bytes(path), path.stat().st_mtime_ns, photo)
             sql = "INSERT INTO faces (photo, x, y, width, height, needs_grouping) VALUES (?, 0, 0, 99, 99, 0)"
             faces = [store.run(sql, photo) for _ in range(2)]

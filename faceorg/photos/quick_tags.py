@@ -22,14 +22,19 @@ class QuickTags(NamedTuple):
 def quick_tags(path: bytes) -> QuickTags:
     """Return the tags of a RAW, JPEG or HEIC file. Those that are damaged, or lie elsewhere, are left out."""
     with open(path, "rb") as file:  # noqa: PTH123 (pathlib takes no bytes)
-        data: Data = Sliced(file)
-        if data[:8] == b"FUJIFILM":  # its tags are those of its JPEG preview
-            start = number(data, 84, 4)
-            data = data[start : start + _HEAD]
-        parts, exif = parts_of(data), Image.Exif()
-        with suppress(Exception):
-            exif = _exif(file, data, [data[start:end] for role, start, end in parts if role is Role.EXIF])
-        return QuickTags(exif, tuple(data[start:end] for role, start, end in parts if role is Role.XMP))
+        return tags_in(file)
+
+
+def tags_in(file: BinaryIO) -> QuickTags:
+    """Return the same for an open file."""
+    data: Data = Sliced(file)
+    if data[:8] == b"FUJIFILM":  # its tags are those of its JPEG preview
+        start = number(data, 84, 4)
+        data = data[start : start + _HEAD]
+    parts, exif = parts_of(data), Image.Exif()
+    with suppress(Exception):
+        exif = _exif(file, data, [data[start:end] for role, start, end in parts if role is Role.EXIF])
+    return QuickTags(exif, tuple(data[start:end] for role, start, end in parts if role is Role.XMP))
 
 
 def _exif(file: BinaryIO, data: Data, blocks: list[bytes]) -> Image.Exif:
@@ -39,8 +44,8 @@ def _exif(file: BinaryIO, data: Data, blocks: list[bytes]) -> Image.Exif:
         main.load(blocks[0])
     elif data[4:12] == b"ftypcrx ":  # Canon's CR3 has a box for each directory of tags
         head, details = data[:_HEAD], Image.Exif()
-        main.load(head[head.index(b"CMT1") + 4 :])
-        details.load(head[head.index(b"CMT2") + 4 :])
+        main.load(head.partition(b"CMT1")[2])
+        details.load(head.partition(b"CMT2")[2])
     elif data[:4] in _TIFF_SIGNATURES.values():
         file.seek(0)
         main.load_from_fp(file)
@@ -48,5 +53,6 @@ def _exif(file: BinaryIO, data: Data, blocks: list[bytes]) -> Image.Exif:
         main.load(_TIFF_SIGNATURES[data[:2]] + data[4:_HEAD])
     copy = Image.Exif()
     copy.update({tag: main[tag] for tag in _WANTED if tag in main})
-    copy.get_ifd(IFD.Exif).update(details or main.get_ifd(IFD.Exif))
+    with suppress(Exception):
+        copy.get_ifd(IFD.Exif).update(details or main.get_ifd(IFD.Exif))
     return copy

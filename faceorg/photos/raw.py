@@ -11,6 +11,7 @@ from faceorg.photos.containers.part import Role
 from faceorg.photos.containers.tiff import tiff_parts
 from faceorg.photos.decoders import opened
 from faceorg.photos.limits import BadPhoto, check_pixels
+from faceorg.photos.quick_tags import tags_in
 
 _SMALLEST_PREVIEW = 1000  # long side; a smaller preview would lose faces that the sensor's data shows
 _HALVED_FROM = 3000
@@ -36,15 +37,8 @@ def preview_of(data: bytes) -> Preview:
 
 
 def raw_exif(data: bytes) -> Image.Exif:
-    """Return the file's own EXIF tags, which are empty if the format keeps them in the preview."""
-    exif = Image.Exif()
-    with suppress(Exception):
-        if data[4:8] == b"ftyp":
-            start = data.index(b"CMT2", 0, 2**16) + 4  # Canon's box for the details of the shot
-            exif.load(data[start : start + 2**16])
-        else:  # some makers change TIFF's signature and nothing else
-            exif.load({b"II": b"II*\0", b"MM": b"MM\0*"}[data[:2]] + data[4:])
-    return exif
+    """Return the file's own EXIF tags, which may be empty if the format keeps them in the preview."""
+    return tags_in(io.BytesIO(data)).exif
 
 
 def _best(raw: Any, data: bytes) -> bytes:
