@@ -191,7 +191,7 @@ class _Import:
             return Match.RECOGNISED
         if face not in faces.vectors:
             return Match.UNKNOWN
-        return self._recognition.match(region, face, faces.vectors[face], source.regions)
+        return self._recognition.match(region, face, faces.vectors, source.regions)
 
     def _import(self, photo: int, resolver: NameResolver) -> None:
         faces = _Faces(self._store, photo)

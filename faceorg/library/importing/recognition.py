@@ -5,7 +5,7 @@ The files of one import vouch for each other before any name is stored, so the o
 
 import math
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache, cached_property
 
 import numpy as np
@@ -26,18 +26,21 @@ Who = tuple[str, str]
 class _Sample:
     """Some faces that bear one name."""
 
-    def __init__(self, vectors: dict[int, Floats]) -> None:
+    def __init__(self, vectors: dict[int, Floats], *, stored: bool = False) -> None:
+        self._stored = stored
         self._ids, self._vectors = np.array(list(vectors)), np.array(list(vectors.values()))
 
-    def similarity(self, face: int, vector: Floats, at_least: int = 1) -> float | None:
+    def similarity(self, face: int, photo: Mapping[int, Floats], at_least: int = 1) -> float | None:
         """Return a face's mean cosine to the likest few of the others, or None if there are too few others.
 
         A few, so that one wrong name does not vouch for the next. Not all, because people age.
+        What a file claims about the other faces of the same photo is what is being checked, and does not count.
         """
-        if (count := int((self._ids != face).sum())) < at_least:
+        others = self._ids != face if self._stored else ~np.isin(self._ids, list(photo))
+        if (count := int(others.sum())) < at_least:
             return None
         few = max(at_least, min(math.ceil(count / 2), max(3, count // 10)))
-        return float(np.sort((self._vectors @ vector)[self._ids != face])[-few:].mean())
+        return float(np.sort((self._vectors @ photo[face])[others])[-few:].mean())
 
 
 class Recognition:
@@ -72,15 +75,15 @@ class Recognition:
         known = self._contacts[name] | self._stored_contacts(name).keys()
         return bool(contact) and any(are_namesakes(contact, other) for other in known)
 
-    def match(self, region: Region, face: int, vector: Floats, beside: Collection[Region]) -> Match:
-        """Judge whether a face is a region's person. `beside` are the regions of the same list."""
-        own = self._similarity(region, face, vector)
+    def match(self, region: Region, face: int, photo: Mapping[int, Floats], beside: Collection[Region]) -> Match:
+        """Judge whether a face is a region's person. `photo` has its photo's vectors, and `beside` the whole list."""
+        own = self._similarity(region, face, photo)
         # Another name that files give to this very face is another spelling, not another person.
         spellings = {region.name, *self._claimed[face], *self._store.file_names.of_face(face)}
         others = (other for other in beside if (other.name, other.contact) != (region.name, region.contact))
-        rivals = [self._similarity(other, face, vector) for other in others]
+        rivals = [self._similarity(other, face, photo) for other in others]
         if own is None:
-            rivals += [one.similarity(face, vector, 2) for name, one in self._everyone if name not in spellings]
+            rivals += [one.similarity(face, photo, 2) for name, one in self._everyone if name not in spellings]
         rival = max(filter(None, rivals), default=0.0)
         if rival >= _RECOGNISED and rival > (own or 0) + _MARGIN:
             return Match.SOMEONE_ELSE
@@ -90,8 +93,8 @@ class Recognition:
             return Match.SOMEONE_ELSE
         return Match.RECOGNISED if own >= max(_RECOGNISED, rival + _MARGIN / 2) else Match.UNKNOWN
 
-    def _similarity(self, region: Region, face: int, vector: Floats) -> float | None:
-        found = (sample.similarity(face, vector) for sample in self._samples(region.name, region.contact))
+    def _similarity(self, region: Region, face: int, photo: Mapping[int, Floats]) -> float | None:
+        found = (sample.similarity(face, photo) for sample in self._samples(region.name, region.contact))
         return max((one for one in found if one is not None), default=None)
 
     def _samples_of(self, name: str, contact: str) -> list[_Sample]:
@@ -105,10 +108,8 @@ class Recognition:
         contacts = [contact] if apart else sorted(self._contacts[name])
         namesakes = [self._claims[name, one] for one in contacts if not apart and self.has_namesake(name, one)]
         claims = {face: vector for one in contacts for face, vector in self._claims[name, one].items()}
-        samples = [*namesakes, *stored]
-        if not any(stored) or len(claims) > 2:
-            samples.append(claims)
-        return [_Sample(vectors) for vectors in samples if vectors]
+        claimed = [*namesakes, claims] if not any(stored) or len(claims) > 2 else namesakes
+        return [_Sample(one, stored=True) for one in stored if one] + [_Sample(one) for one in claimed if one]
 
     def _vectors_of(self, person: int) -> dict[int, Floats]:
         return {face: unit(vector) for face, vector in self._store.file_names.vectors_of(person, _SAMPLE).items()}
