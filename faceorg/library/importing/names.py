@@ -16,7 +16,7 @@ from typing import NamedTuple
 from faceorg.arrays import Floats, unit
 from faceorg.exchange.tags.regions import Region, face_overlap
 from faceorg.geometry import Box, compose
-from faceorg.library.importing import hints
+from faceorg.library.importing import hints, origins
 from faceorg.library.importing.name_resolver import SOMEONE_ELSE, NameResolver
 from faceorg.library.importing.name_sources import NameReader, sources_of
 from faceorg.library.importing.placement import Match, Placed, Placement, Source
@@ -153,6 +153,7 @@ class _Matches:
 class _Import:
     def __init__(self, library: OpenLibrary, sources: Mapping[int, list[Source]]) -> None:
         self._store, self._thumbnails, self._sources = library.store, library.thumbnails, sources
+        self._library = library
         self.outcomes: list[Outcome] = []
         self.without_thumbnails: list[int] = []
         self._drawn: dict[int, list[FaceId]] = {}
@@ -200,11 +201,13 @@ class _Import:
         for source in self._sources[photo]:
             match = _Matches(partial(self._match, faces, source))
             earlier = {region.name for regions in named.values() for region in regions}
-            for one in Placement(source, faces.size, dict(faces.boxes), faces.taken | named.keys(), match).placed():
+            placed = Placement(source, faces.size, dict(faces.boxes), faces.taken | named.keys(), match).placed()
+            is_vouched_for = source.verified or bool(named) or any(one.sure for one in placed)
+            for one in placed:
                 face = one.face if one.sure else None
                 if one.region.name in earlier and face not in named:
                     continue  # some programs turn one of their two copies
-                if one.box and not self._is_left_behind(one.region, one.box.to_fractions(*faces.size)):
+                if one.box and (is_vouched_for or not self._is_ghost(photo, one.region, one.box.to_fractions(*faces.size))):
                     face = self._draw(photo, faces, one.box)
                 if face is None:
                     doubted.append(one)
@@ -248,9 +251,10 @@ class _Import:
                 doubtful += [face for face in alike if [face] != known]
         return doubtful
 
-    def _is_left_behind(self, region: Region, box: Box) -> bool:
-        """Return whether the region named a face in this place in a photo that has since lost its file."""
-        return any(face_overlap(box, old) >= _SAME_PLACE for old in self._in_missing_photos(region.name))
+    def _is_ghost(self, photo: int, region: Region, box: Box) -> bool:
+        """Return whether a region lies on nothing at all, or named a face there in a photo that has since gone."""
+        is_left_behind = any(face_overlap(box, old) >= _SAME_PLACE for old in self._in_missing_photos(region.name))
+        return is_left_behind or origins.is_blank(self._library, photo, box)
 
     def _draw(self, photo: int, faces: _Faces, box: Box) -> int:
         """Return a new face with this box, or the one that was just made for the same box."""

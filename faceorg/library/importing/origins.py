@@ -5,16 +5,22 @@ An origin is the photo's content hash, its stored size, and a tiny grey copy of 
 
 import base64
 import io
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from faceorg.geometry import ORIENTATIONS, inverse, turned_array, turned_size
+from faceorg.geometry import ORIENTATIONS, Box, inverse, turned_array, turned_size
 from faceorg.library.open_library import OpenLibrary
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _SIDE = 16  # of the grey copy, which is too coarse to show a face
 _SAME_PICTURE = 0.98  # the least correlation of two grey copies
 _SAME_SHAPE = 0.02  # how far the aspect ratios may differ
+_EVEN = 2.0  # the standard deviation of grey levels below which nothing is to be seen
+_LEAST_PART = 8  # pixels of the thumbnail; a smaller part may hide a face
 
 
 def origin_of(library: OpenLibrary, photo: int, orientation: int) -> str:
@@ -44,23 +50,38 @@ def turns_from(library: OpenLibrary, photo: int, origin: str) -> list[int]:
     return [
         turn
         for turn, (wide, high) in shapes.items()
-        if abs(wide * down - high * across) * (1 / _SAME_SHAPE) < high * across
+        if abs(wide * down - high * across) < _SAME_SHAPE * high * across
         and _unit(turned_array(then, turn)) @ _unit(now) >= _SAME_PICTURE
     ]
+
+
+def is_blank(library: OpenLibrary, photo: int, box: Box) -> bool:
+    """Return whether a part of a photo, given in fractions, is one even shade and so shows no face."""
+    if (image := _thumbnail(library, photo)) is None:
+        return False
+    x, y, width, height = map(round, box.to_pixels(*image.size))
+    part = np.asarray(image)[y : y + height, x : x + width]
+    return min(part.shape) >= _LEAST_PART and float(part.std()) < _EVEN
 
 
 def _pixel_hash(content: str) -> str:
     return content.partition("/")[0]  # the rest is the orientation tag
 
 
-def _grey(library: OpenLibrary, photo: int) -> NDArray[np.uint8] | None:
-    from PIL import Image
+def _thumbnail(library: OpenLibrary, photo: int) -> "Image | None":
+    from PIL.Image import open as open_image
 
     try:
-        image = Image.open(io.BytesIO(library.thumbnails.photo(photo) or b""), formats=["JPEG"])
-        return np.array(image.convert("L").resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
+        return open_image(io.BytesIO(library.thumbnails.photo(photo) or b""), formats=["JPEG"]).convert("L")
     except OSError:
         return None
+
+
+def _grey(library: OpenLibrary, photo: int) -> NDArray[np.uint8] | None:
+    from PIL.Image import Resampling
+
+    image = _thumbnail(library, photo)
+    return np.array(image.resize((_SIDE, _SIDE), Resampling.BILINEAR)) if image else None
 
 
 def _unit(grey: NDArray[np.uint8]) -> NDArray[np.float64]:

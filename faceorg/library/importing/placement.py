@@ -145,11 +145,15 @@ class Placement:
             return True
         if not layout.pairs:
             return not resized and not self._unclaimed(layout)
-        if not missing and self._stated and not resized:
+        if not missing and self._is_same_size():
+            return True
+        if not missing and len(layout.pairs) > 1 and self._error(layout) <= _CLOSE:
             return True
         if not self._fits(layout):
             return False
         if missing and len(layout.pairs) == 1 and resized:
+            return False
+        if len(layout.pairs) < len(missing) and not (self._is_same_size() and self._error(layout) <= _EXACT):
             return False
         return len(layout.pairs) > len(missing) or not self._unclaimed(layout)
 
@@ -216,6 +220,9 @@ class Placement:
     def _is_resized(self) -> bool:
         return self._stated is not None and abs(max(self._stated) / max(self._size) - 1) > _SAME_SHAPE
 
+    def _is_same_size(self) -> bool:
+        return self._stated is not None and not self._is_resized()
+
     def _count(self, layout: _Layout, match: Match) -> int:
         return sum(self._match(self._regions[index], face) is match for index, face in layout.pairs.items())
 
@@ -257,7 +264,11 @@ class Placement:
         source = self._source
         if source.guessed or layout.turn is None or source.edited:
             return False
-        return source.verified or layout is self._as_written or len(layout.pairs) > 1
+        if source.verified:
+            return True
+        is_mostly_found = not layout.pairs or len(layout.pairs) >= len(self._missing(layout))
+        agrees = self._is_same_size() or (is_mostly_found and self._fits(layout))
+        return agrees and (layout is self._as_written or len(layout.pairs) > 1)
 
     def _recognised(self, index: int, used: set[int]) -> int | None:
         """Return the one face, among those not yet used, that is recognised as a region's person."""
