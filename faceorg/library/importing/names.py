@@ -207,7 +207,9 @@ class _Import:
                 face = one.face if one.sure else None
                 if one.region.name in earlier and face not in named:
                     continue  # some programs turn one of their two copies
-                if one.box and (is_vouched_for or not self._is_ghost(photo, one.region, one.box.to_fractions(*faces.size))):
+                if one.box and (
+                    is_vouched_for or not self._is_ghost(photo, one.region, one.box.to_fractions(*faces.size))
+                ):
                     face = self._draw(photo, faces, one.box)
                 if face is None:
                     doubted.append(one)
