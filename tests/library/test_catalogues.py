@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from PIL import ExifTags, Image
 
 from faceorg import Library
 from faceorg.cli import main
@@ -190,3 +191,37 @@ def test_the_command_says_what_came(digikam, photos, models, capsys):
     assert "1 photo (1 new to the library), 1 named face and 0 corrected dates" in capsys.readouterr().out
     assert main([*command, "--json"]) == 0
     assert json.loads(capsys.readouterr().out).items() >= {"photos": 1, "new_photos": 0, "names": 1}.items()
+
+
+@pytest.mark.parametrize(("hours", "offset", "corrected"), [(-2, 7200, False), (-2, None, False)])
+def test_a_clock_that_was_moved_by_hours_is_a_correction(library, apple, astronaut, tmp_path, hours, offset, corrected):
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2001:01:11 00:10:07"
+    astronaut.save(tmp_path / "a.jpg", exif=exif)
+    apple.photo(tmp_path / "a.jpg", taken=10 * 86_400 + 607 + 3600 * hours, offset=offset)
+    assert library.import_catalogue(apple.folder).dates == corrected
+    assert library.photos()[0].taken == datetime(2001, 1, 11, 3 * corrected, 10, 7, tzinfo=UTC).timestamp()
+
+
+def test_a_forgotten_person_does_not_come_back(library, digikam, photos):
+    digikam.face(digikam.photo(photos / "photo-0.jpg"), 0, ANN)
+    digikam.face(digikam.photo(photos / "photo-1.jpg"), 0, ANN, "autodetectedPerson")
+    digikam.insert("ImageTags", digikam.photo(photos / "photo-9.jpg"), ANN)
+    library.import_catalogue(digikam.file)
+    library.forget_person(next(person.id for person in library.people() if person.name == "Ann"))
+    report = library.import_catalogue(digikam.file)
+    assert (named(library), report.names) == ([], 0)
+    library.close()
+    assert not any(b"Ann" in file.read_bytes() for file in library.path.glob("library.db*"))
+
+
+def test_boxes_follow_a_turn_that_only_digikam_knows(library, digikam, photos):
+    photo = digikam.photo(photos / "photo-0.jpg")
+    with Image.open(photos / "photo-0.jpg") as image:
+        width = image.width
+    digikam.run("UPDATE ImageInformation SET orientation = 3")
+    digikam.insert(
+        "ImageTagProperties", photo, ANN, "tagRegion", f'<rect x="{width - 170}" y="80" width="100" height="120"/>'
+    )
+    library.import_catalogue(digikam.file)
+    assert named(library) == [("photo-0.jpg", 0, "Ann")]

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from faceorg.exchange.catalogues.edits import faces_after_edit
 from faceorg.exchange.catalogues.records import CatalogueFace, CataloguePhoto
@@ -24,7 +25,7 @@ from faceorg.library.store.files import FileRow
 from faceorg.library.store.store import Store
 from faceorg.photos.dates import CATALOGUE, tagged_time
 
-_BATCH = 200  # photos in a transaction
+_BATCH = 200  # hints in a transaction
 _EARLIEST = -5_364_662_400  # the year 1800
 _WIDEST_ZONE = 14 * 3600
 _YEAR = 366 * 86_400
@@ -42,54 +43,67 @@ class Applied:
     skipped: list[Skipped] = field(default_factory=list)
 
 
+class _Mark(NamedTuple):
+    """A catalogue's face, and where it lies in the library's photo."""
+
+    photo: PhotoId
+    named: CatalogueFace
+    face: FaceId | None
+    """The face that it most likely means."""
+    region: Region | None
+    """Its region on the upright file, if it may confirm a name."""
+
+
 def apply_catalogue(library: OpenLibrary, scanned: Scanned) -> Applied:
-    store, applied, sure = library.store, Applied(), []
-    for start in range(0, len(scanned), _BATCH):
-        with store.transaction():
-            for entry, file, photo in scanned[start : start + _BATCH]:
-                if entry.faces and (regions := list(_sort_faces(store, entry, file, photo, applied))):
-                    sure.append(PhotoRegions(photo, regions, upright=True))
+    store, applied = library.store, Applied()
+    marks = [list(_marks(store, *one)) for one in scanned if one[0].faces]
+    regions = [(same[0].photo, [mark.region for mark in same if mark.region]) for same in marks]
+    outcomes = import_regions(library, [PhotoRegions(photo, found, upright=True) for photo, found in regions if found])
     paths = {photo: entry.path for entry, _, photo in scanned}
-    outcomes = import_regions(library, sure)
     placed = {(outcome.photo, outcome.name) for outcome in outcomes if outcome.result != Result.NOT_PLACED}
     for outcome in outcomes:
-        if outcome.result in (Result.CONFIRMED, Result.KNOWN) and outcome.face:
-            applied.names.add((outcome.face, outcome.name))
-        elif outcome.result == Result.DOUBTED:
+        if outcome.result == Result.DOUBTED:
             applied.questions.add((outcome.photo, outcome.name))
+        elif outcome.face and store.faces.get(outcome.face):
+            applied.names.add((outcome.face, outcome.name))
         elif (outcome.photo, outcome.name) not in placed:
             applied.skipped.append(_unplaced(paths[PhotoId(outcome.photo)], outcome.name))
+    _note_hints(store, [mark for same in marks for mark in same], applied)
     _set_dates(store, scanned, applied)
     return applied
 
 
-def _sort_faces(
-    store: Store, entry: CataloguePhoto, file: FileRow, photo: PhotoId, applied: Applied
-) -> Iterator[Region]:
-    """Yield the confirmed faces as regions of the upright file, and note all other names as hints."""
-    row, boxed = store.photos[photo], {face: face.box for face in entry.faces if face.box}
+def _note_hints(store: Store, marks: list[_Mark], applied: Applied) -> None:
+    """Keep the names that confirm nothing, except those of people whose faces the user has had forgotten."""
+    forgotten = {mark.named.person for mark in marks if mark.face and not store.faces.get(mark.face)}
+    wanted = [mark for mark in marks if not mark.region and mark.named.person not in forgotten]
+    for start in range(0, len(wanted), _BATCH):
+        with store.transaction():
+            for photo, named, face, _ in wanted[start : start + _BATCH]:
+                applied.questions.add((photo, named.person.name))
+                if named.confirmed and not named.box:
+                    hints.note_names(store, photo, [named.person.name])
+                else:
+                    hints.note_doubtful(store, photo, named.person.name, face)
+
+
+def _marks(store: Store, entry: CataloguePhoto, file: FileRow, photo: PhotoId) -> Iterator[_Mark]:
+    row = store.photos[photo]
     size = turned_size(row.size, row.turn)
     # Dismissed and forgotten faces count too, or their names would move to a neighbour.
     known = {face.id: face.box for face in store.faces.in_photo(photo)} | store.faces.forgotten_boxes(photo)
     found = {face: box.to_fractions(*row.size).turned(inverse(row.turn)) for face, box in known.items() if box}
     turn = compose(inverse(entry.orientation), file.orientation) if entry.orientation else 1
-    boxes, stated = (
-        {face: box.turned(turn) for face, box in boxed.items()},
-        entry.size and turned_size(entry.size, turn),
-    )
+    boxes = {named: named.box.turned(turn) for named in entry.faces if named.box}
+    stated = entry.size and turned_size(entry.size, turn)
     places, certain = _places(boxes, found, stated, size, edited=entry.edited)
-    for face in entry.faces:
-        name, place = face.person.name, places.get(face)
-        if face.confirmed and face in certain and place:
-            yield Region(name, found[place], contact=face.person.key, size=size)
-        elif face.confirmed and face in boxes and not entry.edited:
-            yield Region(name, boxes[face], contact=face.person.key, size=stated)
-        else:
-            applied.questions.add((photo, name))
-            if face.confirmed and face not in boxes:
-                hints.note_names(store, photo, [name])
-            else:
-                hints.note_doubtful(store, photo, name, place)
+    for named in entry.faces:
+        person, region = named.person, None
+        if named.confirmed and named in certain:
+            region = Region(person.name, found[places[named]], contact=person.key, size=size)
+        elif named.confirmed and named in boxes and not entry.edited:
+            region = Region(person.name, boxes[named], contact=person.key, size=stated)
+        yield _Mark(photo, named, places.get(named), region)
 
 
 def _places(
