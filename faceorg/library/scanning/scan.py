@@ -112,6 +112,10 @@ def _store_changes(
         store.folders.add(map(os.fsencode, added))
         for file in found.retagged:
             store.files.note_sidecars(file.path, file.sidecars)
+    if found.retagged:
+        from faceorg.library.scanning.versions import follow_sidecars  # brings in onnxruntime and Pillow
+
+        follow_sidecars(library, found.retagged)
     photos = faces = 0
     if found.changed or found.outdated or lone_companions(store, found):
         from faceorg.library.scanning.ingest import ingest  # brings in onnxruntime and Pillow
