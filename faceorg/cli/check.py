@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from faceorg.cli.options import Commands, add_command, positive
-from faceorg.cli.terminal import counted, report
+from faceorg.cli.terminal import report
 from faceorg.errors import InputError
 from faceorg.places import default_library
+from faceorg.text import counted
 
 _NEWEST = 0
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faceorg.cli.options import Commands, add_command, existing_folder
-from faceorg.cli.terminal import counted, progress_bars, report
+from faceorg.cli.terminal import progress_bars, report
 from faceorg.errors import InputError
+from faceorg.text import counted
 
 if TYPE_CHECKING:
     from faceorg.grouping.face_set import FaceSet

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from faceorg.cli.find import add_search, search_terms
 from faceorg.cli.options import Commands, add_command, existing_library, positive
-from faceorg.cli.terminal import counted, list_skipped, progress_bars, report
+from faceorg.cli.terminal import list_skipped, progress_bars, report
+from faceorg.text import counted
 
 
 def register(commands: Commands) -> None:

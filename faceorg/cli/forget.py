@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faceorg.cli.options import Commands, add_command, existing_library
-from faceorg.cli.terminal import agrees, counted, report
+from faceorg.cli.terminal import agrees, report
 from faceorg.errors import FaceorgError, InputError
+from faceorg.text import counted
 
 if TYPE_CHECKING:
     from faceorg.library import Library

@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from faceorg.cli.options import Commands, add_command, existing_library, natural
-from faceorg.cli.terminal import counted, progress_bars, report
+from faceorg.cli.terminal import progress_bars, report
+from faceorg.text import counted
 
 if TYPE_CHECKING:
     from faceorg.library.records import Learning

@@ -5,9 +5,10 @@ import sys
 from dataclasses import asdict
 
 from faceorg.cli.options import Commands, add_command, existing_library
-from faceorg.cli.terminal import agrees, counted, progress_bars, report
+from faceorg.cli.terminal import agrees, progress_bars, report
 from faceorg.errors import FaceorgError
 from faceorg.places import default_library
+from faceorg.text import counted
 
 
 def register(commands: Commands) -> None:

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from faceorg.cli.options import Commands, add_command, existing_library
-from faceorg.cli.terminal import counted, list_skipped, progress_bars, report
+from faceorg.cli.terminal import list_skipped, progress_bars, report
+from faceorg.text import counted
 
 
 def register(commands: Commands) -> None:

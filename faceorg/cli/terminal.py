@@ -48,10 +48,6 @@ def _discard(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """Yield a progress callback that draws a bar for each stage on standard error, if that is a terminal."""

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.shell.window_state import window_settings
 from faceorg.gui.widgets.controls import action, button, column, label, row
-from faceorg.gui.widgets.words import counted, shown
+from faceorg.gui.widgets.words import shown
 from faceorg.library.records import ExportReport
+from faceorg.text import counted
 
 _JOB = "export names"
 _TICK = "export_unconfirmed"

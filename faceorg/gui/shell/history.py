@@ -12,9 +12,10 @@ from faceorg.gui.shell.undo_navigator import UndoNavigator
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.id_list import IdList
-from faceorg.gui.widgets.words import counted, describe_correction
+from faceorg.gui.widgets.words import describe_correction
 from faceorg.library.browsing.history import Entry, history
 from faceorg.library.records import Correction
+from faceorg.text import counted
 
 START = 0
 """The row that stands for the time before any correction."""

@@ -16,10 +16,11 @@ from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.shell.scan_strip import ScanStrip
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.packs import after_terms
-from faceorg.gui.widgets.words import counted, shown
+from faceorg.gui.widgets.words import shown
 from faceorg.library.records import CatalogueReport, ScanReport
 from faceorg.library.scanning.catalogue import describe, import_catalogue
 from faceorg.progress import Progress
+from faceorg.text import counted
 
 _JOB = "read catalogue"
 _ABOUT = "Photos, named faces and corrected dates come across. The catalogue is not changed, and its trash is left out."

@@ -13,10 +13,11 @@ from faceorg.gui.backend.pacing import TimeLeft
 from faceorg.gui.backend.scan_queue import Result, ScanQueue
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.packs import after_terms
-from faceorg.gui.widgets.words import counted, shown
+from faceorg.gui.widgets.words import shown
 from faceorg.library.library import Library
 from faceorg.library.maintenance import settings
 from faceorg.library.records import PackChange, ScanReport, Skipped
+from faceorg.text import counted
 
 _STEPS = 1000  # a progress bar counts in 32 bits, and a download may not
 

@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.confirm import ConfirmDialog
-from faceorg.gui.widgets.words import counted, name_of, shown
+from faceorg.gui.widgets.words import name_of, shown
 from faceorg.library.library import Library
 from faceorg.library.records import Forgotten, PersonSummary
+from faceorg.text import counted
 
 _FOR_GOOD = (
     "This cannot be undone. It also deletes the library's backups and what the agent has learned, "

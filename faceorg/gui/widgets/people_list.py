@@ -11,7 +11,7 @@ from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.library.records import PersonSummary
-from faceorg.text import folded
+from faceorg.text import counted, folded
 
 ALONE = 0
 """The row of the faces on their own. Person ids start at 1."""
@@ -96,8 +96,8 @@ class PeopleList(IdList):
 
     def _lines(self, id: int) -> tuple[str, str]:
         if person := self._backend.people.get(id):
-            return words.name_of(person), words.counted(person.count, "face")
-        return ALONE_TITLE, words.counted(self._backend.alone, "face")
+            return words.name_of(person), counted(person.count, "face")
+        return ALONE_TITLE, counted(self._backend.alone, "face")
 
 
 class FilterField(QLineEdit):

@@ -3,10 +3,7 @@
 import os
 
 from faceorg.library.records import Correction, PersonSummary
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+from faceorg.text import counted
 
 
 def name_of(person: PersonSummary) -> str:

@@ -9,9 +9,9 @@ from faceorg.gui.screens.effort.learner import Learner
 from faceorg.gui.screens.effort.rows import Row, Rows
 from faceorg.gui.screens.effort.wording import difference, moment, trial
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
-from faceorg.gui.widgets.words import counted
 from faceorg.library.learning.learn import ENOUGH
 from faceorg.library.records import Learning
+from faceorg.text import counted
 
 
 class LearningPane(QWidget):

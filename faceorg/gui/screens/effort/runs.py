@@ -10,9 +10,10 @@ from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.effort.rows import Row, Rows
 from faceorg.gui.screens.effort.wording import moment
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
-from faceorg.gui.widgets.words import counted, shown
+from faceorg.gui.widgets.words import shown
 from faceorg.library.library import Library
 from faceorg.library.records import Effort, Run
+from faceorg.text import counted
 
 _EVERYTHING = 0
 

@@ -10,9 +10,9 @@ from faceorg.gui.screens.effort.runs import RunsPane
 from faceorg.gui.screens.effort.wording import duration
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import PAGE, Line, column, label
-from faceorg.gui.widgets.words import counted
 from faceorg.library.library import Library
 from faceorg.library.records import Effort, Learning, Run
+from faceorg.text import counted
 
 _Figures = tuple[Effort, list[Learning], int, list[Run]]
 

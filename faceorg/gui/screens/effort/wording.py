@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from faceorg.gui.widgets.words import counted
 from faceorg.library.records import Learning
+from faceorg.text import counted
 
 
 def moment(time: float) -> str:

@@ -9,11 +9,12 @@ from faceorg.errors import Cancelled, FaceorgError
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets.controls import action, button, column, label, row
-from faceorg.gui.widgets.words import counted, shown
+from faceorg.gui.widgets.words import shown
 from faceorg.library.browsing import finding, searches
 from faceorg.library.exporting.safe_names import safe
 from faceorg.library.records import CopyReport, Search
 from faceorg.progress import Progress
+from faceorg.text import counted
 
 _JOB = "copy photos"
 _LISTED = 500  # skipped files

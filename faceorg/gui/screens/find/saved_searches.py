@@ -12,8 +12,8 @@ from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.id_list import IdList
-from faceorg.gui.widgets.words import counted
 from faceorg.library.browsing.searches import Preview
+from faceorg.text import counted
 
 _COVER = 40
 

@@ -16,9 +16,10 @@ from faceorg.gui.screens.find.saved_searches import NameDialog, SavedSearchList
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.photo_grid import PhotoGrid
-from faceorg.gui.widgets.words import counted, name_of
+from faceorg.gui.widgets.words import name_of
 from faceorg.library.browsing import finding, periods, searches
 from faceorg.library.records import PhotoId, Search
+from faceorg.text import counted
 
 _NOTHING = "No photo matches. Take out a person, or widen the dates."
 

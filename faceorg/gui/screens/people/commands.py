@@ -11,7 +11,8 @@ from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.forgetting import confirm_forget_person
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.picker import PersonPicker
-from faceorg.gui.widgets.words import counted, name_of
+from faceorg.gui.widgets.words import name_of
+from faceorg.text import counted
 
 
 def merge(

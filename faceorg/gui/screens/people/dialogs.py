@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QDialog, QLayout, QSpinBox, QWidget
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.face_grid import FaceGrid
-from faceorg.gui.widgets.words import counted, name_of
+from faceorg.gui.widgets.words import name_of
 from faceorg.library.records import FaceId
+from faceorg.text import counted
 
 
 class _Choice(QDialog):

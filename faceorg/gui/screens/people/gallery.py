@@ -19,8 +19,9 @@ from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.name_field import NameField
 from faceorg.gui.widgets.people_list import ALONE, ALONE_TITLE, FilterField, matching
 from faceorg.gui.widgets.picker import name_person
-from faceorg.gui.widgets.words import counted, name_of
+from faceorg.gui.widgets.words import name_of
 from faceorg.library.records import FaceId
+from faceorg.text import counted
 
 _WIDTH = 136
 _COVER = 104

@@ -15,9 +15,9 @@ from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.people_list import PeopleList, called, matching
 from faceorg.gui.widgets.picker import SameNameDialog
-from faceorg.gui.widgets.words import counted
 from faceorg.library.records import Change
 from faceorg.library.review.suggestions import suggested_names
+from faceorg.text import counted
 
 _SHOWN = 6
 _LARGEST = 280  # pixels; a thumbnail looks blurred at more

@@ -18,10 +18,10 @@ from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.name_field import NameField
 from faceorg.gui.widgets.people_list import ALONE, ALONE_TITLE
 from faceorg.gui.widgets.picker import PersonPicker, name_person
-from faceorg.gui.widgets.words import counted
 from faceorg.library.browsing.listing import Listing, among, by_date, by_doubt
 from faceorg.library.library import Library
 from faceorg.library.records import Change
+from faceorg.text import counted
 
 TakeOut = Callable[[list[int], Callable[[Library], object], str], None]
 """Queues a correction that takes faces out of the grid. It is given the faces, the correction and a message."""

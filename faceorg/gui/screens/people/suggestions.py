@@ -12,9 +12,10 @@ from faceorg.gui.widgets.controls import Line, action, button, column, label, ro
 from faceorg.gui.widgets.face_painting import SMOOTH, paint_face
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.picker import name_person
-from faceorg.gui.widgets.words import counted, name_of
+from faceorg.gui.widgets.words import name_of
 from faceorg.library.library import Library
 from faceorg.library.records import SHOWN, Change, Match, Split, Suggestions
+from faceorg.text import counted
 
 _WIDTH = 228
 _FACE = 80

@@ -11,11 +11,12 @@ from faceorg.gui.screens.photos.marks import Mark
 from faceorg.gui.widgets.controls import Line, action, button, row
 from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.picker import PersonPicker
-from faceorg.gui.widgets.words import counted, name_of
+from faceorg.gui.widgets.words import name_of
 from faceorg.library.browsing.timeline import faces_in
 from faceorg.library.corrections.people import name_group
 from faceorg.library.library import Library
 from faceorg.library.records import Face, PersonSummary
+from faceorg.text import counted
 
 
 class FaceBar(QWidget):

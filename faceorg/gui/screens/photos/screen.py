@@ -18,7 +18,7 @@ from faceorg.gui.widgets import words
 from faceorg.gui.widgets.controls import Line, action, column, label, row
 from faceorg.gui.widgets.photo_grid import PhotoGrid
 from faceorg.library.browsing.timeline import Month, Timeline, timeline
-from faceorg.text import folded
+from faceorg.text import counted, folded
 
 _EVERYWHERE = "everywhere"
 
@@ -115,7 +115,7 @@ class PhotosScreen(Screen):
         self.grid.firsts = {photos[start]: month for month, start in self._starts.items()}
         self.folders.point_at(self._folder)
         self.dates.show_rows(_date_rows(counts))
-        self.tally.setText(words.counted(len(photos), "photo"))
+        self.tally.setText(counted(len(photos), "photo"))
         self.grid.show_ids(photos, keep_place=keep_place)
         if self.grid.current() is None and photos:
             self.grid.select(photos[:1])

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import tooltip
 from faceorg.gui.widgets.id_list import Index
-from faceorg.gui.widgets.words import counted
+from faceorg.text import counted
 
 
 class Row(NamedTuple):

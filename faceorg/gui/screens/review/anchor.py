@@ -12,7 +12,7 @@ from faceorg.gui.screens.review.flow import Draft
 from faceorg.gui.widgets.controls import Line, column
 from faceorg.gui.widgets.face_painting import SMOOTH, paint_face, paint_rows
 from faceorg.gui.widgets.name_field import NameField
-from faceorg.gui.widgets.words import counted
+from faceorg.text import counted
 
 
 class Portrait(QWidget):

@@ -14,10 +14,11 @@ from PySide6.QtCore import QObject, Signal
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
-from faceorg.gui.widgets.words import counted, describe_correction
+from faceorg.gui.widgets.words import describe_correction
 from faceorg.library.library import Library
 from faceorg.library.records import Correction, PersonId, Question
 from faceorg.library.review.name_questions import asks_for_name
+from faceorg.text import counted
 
 T = TypeVar("T")
 

@@ -16,7 +16,8 @@ from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.people_list import ALONE, called, is_queued
 from faceorg.gui.widgets.picker import PersonPicker, name_person
-from faceorg.gui.widgets.words import counted, name_of
+from faceorg.gui.widgets.words import name_of
+from faceorg.text import counted
 
 IGNORE_KEYS_MS = 250
 """A new question ignores keys for this long, since a key that comes sooner was meant for the question before."""

@@ -17,10 +17,10 @@ from faceorg.grouping.episode.stepping import Offer, Stepper
 from faceorg.grouping.policies.default import stakes
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
-from faceorg.gui.widgets import words
 from faceorg.library.review import walkthrough
 from faceorg.library.review.walkthrough import Applied, Walkthrough
 from faceorg.progress import Progress, silent
+from faceorg.text import counted
 
 _JOB = "steps"
 _MOST_WAITING = 3  # a key that is held down must not run on after its release
@@ -177,9 +177,9 @@ class Driver(QObject):
 
 
 def _told(applied: Applied) -> str:
-    told = f"Applied: {words.counted(applied.moved, 'face')} moved"
+    told = f"Applied: {counted(applied.moved, 'face')} moved"
     if applied.decisions:
-        told += f", and {words.counted(applied.decisions, 'decision')} of yours kept to learn from"
+        told += f", and {counted(applied.decisions, 'decision')} of yours kept to learn from"
     if applied.outdated:
-        told += f". Left as corrected meanwhile: {words.counted(applied.outdated, 'face')}"
+        told += f". Left as corrected meanwhile: {counted(applied.outdated, 'face')}"
     return f"{told}."

@@ -10,9 +10,10 @@ from faceorg.grouping.episode.stepping import UNSURE
 from faceorg.grouping.features.explain import Features, explain
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.steps.driver import Pair
-from faceorg.gui.widgets import theme, words
+from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import column, label, row, tooltip
 from faceorg.gui.widgets.face_grid import FaceGrid
+from faceorg.text import counted
 
 _VERY_SURE = 3 * UNSURE
 _MOST_SHOWN = 500  # laying out more would slow playing
@@ -60,7 +61,7 @@ class PairPane(QWidget):
     def _show_faces(self, *groups: list[int]) -> None:
         for grid, size, faces in zip(self.grids, self._sizes, groups, strict=True):
             shown = f", the best {_MOST_SHOWN} shown" if len(faces) > _MOST_SHOWN else ""
-            size.setText(f"{grid.accessibleName()}: {words.counted(len(faces), 'face')}{shown}" if faces else "")
+            size.setText(f"{grid.accessibleName()}: {counted(len(faces), 'face')}{shown}" if faces else "")
             grid.set_side(170 if len(faces) <= 2 else 104 if len(faces) <= 6 else 72)
             grid.show_ids(faces[:_MOST_SHOWN], keep_place=False)
 

@@ -15,6 +15,7 @@ from faceorg.gui.screens.steps.panes import CountPlot, Evidence, PairPane
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.controls import PAGE, Line, action, button, column, label, row, tooltip
+from faceorg.text import counted
 
 _SPEEDS = (0.5, 1, 2, 5, 20)  # steps a second
 
@@ -40,7 +41,7 @@ class StepsScreen(Screen):
 
     def unsaved(self) -> str:
         decisions = self.driver.scene.decisions if self.driver.scene and not self.driver.applying else 0
-        return f"You have not applied {words.counted(decisions, 'decision')} made in Steps." if decisions else ""
+        return f"You have not applied {counted(decisions, 'decision')} made in Steps." if decisions else ""
 
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
@@ -112,7 +113,7 @@ class StepsScreen(Screen):
         self.evidence.show_features(pair.features if pair else {})
         if scene:
             self.plot.show_counts(scene.counts)
-            self._count.setText(words.counted(int(scene.counts[-1]), "group"))
+            self._count.setText(counted(int(scene.counts[-1]), "group"))
             self.summary.setText(_summary(scene))
             self.recommender.setCurrentIndex(list(RECOMMENDERS).index(scene.recommender))
         self._enable()
@@ -218,7 +219,7 @@ def _choice(name: str, keys: str, items: Iterable[str]) -> QComboBox:
 
 def _summary(scene: Scene) -> str:
     parts = [f"A copy of {words.shown(scene.folder.name) if scene.folder else 'your library'}"]
-    parts.append(words.counted(scene.steps, "step") if scene.steps else "nothing changes until you apply it")
+    parts.append(counted(scene.steps, "step") if scene.steps else "nothing changes until you apply it")
     if (scene.counts[1:] > scene.counts[:-1]).any():
         parts.append("the agent took doubtful faces out for a second look")
     if scene.decisions:
