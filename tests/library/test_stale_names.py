@@ -220,3 +220,14 @@ def test_a_catalogues_regions_are_checked_and_can_be_imported_twice(library, fol
         results = {outcome.name: outcome.result for outcome in import_regions(library._open, found)}
         assert results == {"Ann": ann, "Bea": Result.DOUBTED, "Cal": Result.NOT_PLACED}
         assert confirmed(library, folder / "a.jpg") == ["Ann", None]
+
+
+def test_a_stranger_among_a_persons_portraits_becomes_a_question(library, folder, scene):
+    for number, who in enumerate(["Cal", "Ann", "Ann"]):
+        scene(shade=40 * number, **{who: LEFT}).save(folder / f"{number}.jpg")
+        tag(folder / f"{number}.jpg.xmp", Ann=LEFT)
+    library.scan(folder)
+    assert [confirmed(library, folder / f"{number}.jpg") for number in range(3)] == [[None], ["Ann"], ["Ann"]]
+    stranger = next(face.id for face in library.faces() if face.path.name == "0.jpg")
+    question = library.next_question()
+    assert stranger in [*question.anchor, *(face for faces in question.candidates for face in faces)]

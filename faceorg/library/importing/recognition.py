@@ -17,6 +17,7 @@ from faceorg.library.importing.placement import Match
 from faceorg.library.store.store import Store
 
 _RECOGNISED = 0.45  # the least similarity of a face that is taken for a person, wherever its region lies
+_AMONG_EVERYONE = 0.52  # the same for anyone in the library, among whom there are lookalikes
 _MARGIN = 0.2  # by which a face must be more like another person to be taken for them instead
 _SAMPLE = 200  # faces of one name that are compared
 Who = tuple[str, str]
@@ -29,6 +30,10 @@ class _Sample:
     def __init__(self, vectors: dict[int, Floats], *, stored: bool = False) -> None:
         self._stored = stored
         self._ids, self._vectors = np.array(list(vectors)), np.array(list(vectors.values()))
+
+    def is_one_claim_besides(self, face: int) -> bool:
+        """Return whether all that the sample has, other than this face, is the unchecked word of one file."""
+        return not self._stored and int((self._ids != face).sum()) <= 1
 
     def similarity(self, face: int, photo: Mapping[int, Floats], at_least: int = 1) -> float | None:
         """Return a face's mean cosine to the likest few of the others, or None if there are too few others.
@@ -83,14 +88,19 @@ class Recognition:
         others = (other for other in beside if (other.name, other.contact) != (region.name, region.contact))
         rivals = [self._similarity(other, face, photo) for other in others]
         if own is None:
-            rivals += [one.similarity(face, photo, 2) for name, one in self._everyone if name not in spellings]
+            anyone = (one.similarity(face, photo, 2) for name, one in self._everyone if name not in spellings)
+            rivals += [similarity for similarity in anyone if similarity and similarity >= _AMONG_EVERYONE]
         rival = max(filter(None, rivals), default=0.0)
         if rival >= _RECOGNISED and rival > (own or 0) + _MARGIN:
             return Match.SOMEONE_ELSE
         if own is None:
             return Match.UNKNOWN
         if own < SOMEONE_ELSE:
-            return Match.SOMEONE_ELSE
+            # Two portraits alone may be of one person, decades apart.
+            is_portrait = len(photo) == len(beside) == 1
+            samples = self._samples(region.name, region.contact)
+            is_weak = is_portrait and all(sample.is_one_claim_besides(face) for sample in samples)
+            return Match.UNKNOWN if is_weak else Match.SOMEONE_ELSE
         return Match.RECOGNISED if own >= max(_RECOGNISED, rival + _MARGIN / 2) else Match.UNKNOWN
 
     def _similarity(self, region: Region, face: int, photo: Mapping[int, Floats]) -> float | None:
