@@ -18,6 +18,7 @@ from faceorg.vision.finder import FaceFinder, overview_of
 
 _TURNS = (1, 6, 3, 8)
 _PIECE = 96  # the side of the piece round a lead, which is two faces wide
+_QUICK_SIDE = 448
 _MOST_LEADS = 6
 _STRONG_LEAD = 0.3
 _MAJORITY = 2  # it takes more turned faces than this to outvote an upright one
@@ -102,16 +103,24 @@ def _is_better(finder: FaceFinder, turned: _Search, stored: _Search, upright_vot
 def _sideways_leads(finder: FaceFinder, stored: _Search, *, thorough: bool) -> list[Detection]:
     """Search the overview turned, since a face that lies on its side may give no lead at all.
 
-    An upside-down face nearly always gives one, so one quarter turn has to do for a tagged file that seems empty.
+    An upside-down face nearly always gives one, so one quarter turn of a smaller copy has to do for a tagged file that
+    seems empty.
     """
-    picture, overview = stored.picture, stored.overview
-    turns = [8 if picture.orientation == 6 else 6] if picture.states_orientation and not thorough else _TURNS[1:]
+    picture, overview, turns = stored.picture, stored.overview, list(_TURNS[1:])
+    if picture.states_orientation and not thorough:
+        overview, turns = _shrunk(overview), [8 if picture.orientation == 6 else 6]
     scale, leads = max(picture.width, picture.height) / max(overview.size), []
     for turn in turns:
         copy = turned_image(overview, turn)
         seen = finder.glance(copy) + [one.placed(4) for one in finder.glance(copy.reduce(4))]
         leads += [one.turned(inverse(turn), copy.size).placed(scale) for one in seen if one.score >= _STRONG_LEAD]
     return leads
+
+
+def _shrunk(overview: Image.Image) -> Image.Image:
+    copy = overview.copy()
+    copy.thumbnail((_QUICK_SIDE, _QUICK_SIDE), Image.Resampling.BILINEAR)
+    return copy
 
 
 def _votes(finder: FaceFinder, picture: Picture, leads: list[Detection]) -> list[_Vote]:
