@@ -140,3 +140,10 @@ def test_a_person_and_their_mirror_image_are_one(scan, library, portrait):
     photo.paste(ImageOps.mirror(portrait), (300, 0))
     scan(photo)
     assert [len(person.faces) for person in library.people()] == [2]
+
+
+def test_a_sidecar_that_comes_later_turns_a_photo_without_faces(scan, library, tmp_path):
+    scan(Image.new("RGB", (300, 200)))
+    (tmp_path / "photos/a.xmp").write_text(SIDECAR.format(8))
+    library.scan()
+    assert thumbnail_size(library) == library._open.store.photos[1].size == (200, 300)
