@@ -199,3 +199,18 @@ def test_outdated_files_give_their_tags_again_and_are_not_searched(library, fold
         assert (library.scan().photos, seen(library)) == (0, [(1, "Ann", "a.jpg")])
         assert store.column("SELECT tagged_dates NOT NULL AND NOT outdated FROM files") == [1, 1]
     assert library.faces()[0].taken == datetime(2020, 5, 6, 12, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize(
+    ("forgotten", "left"), [("trip", []), ("trip/RAW", ["a.jpg"]), ("trip/JPG", ["a.dng"])], ids=str
+)
+def test_a_forgotten_folder_leaves_no_half_of_a_pair_behind(library, folder, astronaut, forgotten, left):
+    dng(folder / "trip" / "RAW" / "a.dng", astronaut, NOON)
+    jpeg(folder / "trip" / "JPG" / "a.jpg", astronaut, NOON)
+    library.scan(folder)
+    library.forget_folder(folder / forgotten)
+    for _ in range(2):
+        with closing(Store(library.path)) as store:
+            assert store.files.in_folder(bytes(folder / forgotten)) == []
+        library.scan()
+        assert [face.path.name for face in library.faces()] == left

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 
@@ -75,3 +76,39 @@ def test_each_half_of_a_pair_gets_regions_on_its_own_stored_image(tmp_path, astr
         assert tuple(raw.box.turned(6)) == pytest.approx(tuple(jpeg.box), abs=1e-5)
         assert library.scan().skipped == ()
         assert (len(library.faces()), library.export_xmp(unconfirmed=True).unchanged) == (1, 2)
+
+
+@needs_exiftool
+@pytest.mark.parametrize("nested", [[], ["Places|Rome"]])
+def test_a_new_list_of_keywords_hides_no_others(tmp_path, nested):
+    sidecar, ann = tmp_path / "a.xmp", [Region("Ann", Box(0.1, 0.1, 0.2, 0.2))]
+    tags = ["-XMP-dc:Subject=Beach", "-XMP-dc:Subject=Rome", *(f"-XMP-lr:HierarchicalSubject={one}" for one in nested)]
+    subprocess.run(["exiftool", "-q", *tags, sidecar], check=True)
+    before = keywords(sidecar)
+    sidecar.write_bytes(with_names(sidecar.read_bytes(), ann, (9, 9), bool))
+    assert keywords(sidecar)[2:] == [
+        ["Beach", "People/Ann", "Places/Rome" if nested else "Rome"],
+        [*nested, "People|Ann"] if nested else ["Beach", "People|Ann", "Rome"],
+    ]
+    assert with_names(sidecar.read_bytes(), ann, (9, 9), bool) is None
+    sidecar.write_bytes(with_names(sidecar.read_bytes(), [], (9, 9), bool))
+    assert keywords(sidecar) == before
+
+
+@pytest.mark.parametrize("modified", [-(2**31), 2**34])
+def test_a_photo_stored_sideways_with_an_absurd_time_gets_regions_on_its_stored_image(
+    tmp_path, astronaut, models, modified
+):
+    (folder := tmp_path / "sideways").mkdir()
+    astronaut.crop((0, 0, 400, 512)).transpose(Image.Transpose.ROTATE_90).save(folder / "a.jpg")
+    os.utime(folder / "a.jpg", (modified, modified))
+    with Library(tmp_path / "library", models=models) as library:
+        library.scan(folder)
+        [face] = library.faces()
+        library.rename(library.split([face.id]), "Ann")
+        assert library.export_xmp(unconfirmed=True).created == (folder / "a.jpg.xmp",)
+        [region] = read_regions((folder / "a.jpg.xmp").read_bytes())[0]
+        x, y, width, height = region.box
+        assert (region.size, (x + width / 2, y + height / 2)) == ((512, 400), pytest.approx((0.23, 0.44), abs=0.04))
+        assert library.scan().skipped == ()
+        assert (len(library.faces()), library.export_xmp(unconfirmed=True).unchanged) == (1, 1)

@@ -42,17 +42,22 @@ class _Keywords(NamedTuple):
     def spelt(self, name: str) -> str:
         if not self.separator:
             return name
-        return f"People{self.separator}{name.replace(self.separator, _LOOK_ALIKES[self.separator])}"
+        return self.joined(["People", name])
+
+    def joined(self, levels: Sequence[str]) -> str:
+        return self.separator.join(level.replace(self.separator, _LOOK_ALIKES[self.separator]) for level in levels)
 
     def last_level(self, keyword: str) -> str:
         return keyword.rpartition(self.separator)[2] if self.separator else keyword
 
 
+_FLAT = _Keywords(_DC + "subject", FACEORG + "Keywords")
+_NESTED = _Keywords(_LIGHTROOM + "hierarchicalSubject", FACEORG + "HierarchicalSubject", "Bag", "|")
 _KEYWORDS = (
-    _Keywords(_DC + "subject", FACEORG + "Keywords"),
+    _FLAT,
     _Keywords(_IPTC + "PersonInImage", FACEORG + "PersonInImage"),
     _Keywords(_DIGIKAM + "TagsList", FACEORG + "TagsList", "Seq", "/"),
-    _Keywords(_LIGHTROOM + "hierarchicalSubject", FACEORG + "HierarchicalSubject", "Bag", "|"),
+    _NESTED,
 )
 
 
@@ -132,6 +137,12 @@ def _set_keywords(rdf: Element, keywords: _Keywords, names: set[str]) -> bool:
     listed, added = (xmp.items(_property(rdf, tag)) for tag in (keywords.tag, keywords.mark))
     present, ours = ({xmp.words(item) for item in items} for items in (listed, added))
     wanted = {keywords.spelt(name) for name in names}
+    if keywords.separator:  # digiKam reads only the first list that it finds, so a list of ours must hide nothing
+        others = {keywords.joined(levels) for levels in _other_keywords(rdf, names)}
+        if present - ours:
+            wanted |= others & ours
+        elif names:
+            wanted |= others
     stale = ours - wanted
     theirs = {keywords.last_level(keyword) for keyword in present - ours}  # Family/Ann needs no People/Ann
     new = sorted(keyword for keyword in wanted - present if keywords.last_level(keyword) not in theirs)
@@ -146,6 +157,17 @@ def _set_keywords(rdf: Element, keywords: _Keywords, names: set[str]) -> bool:
         if (emptied := _property(rdf, tag)) is not None and not xmp.items(emptied):
             _remove(emptied)
     return bool(stale or new)
+
+
+def _other_keywords(rdf: Element, names: set[str]) -> list[list[str]]:
+    """Return the levels of each keyword that another program wrote, except those that are just one of `names`."""
+
+    def theirs(keywords: _Keywords) -> set[str]:
+        listed, added = (map(xmp.words, xmp.items(_property(rdf, tag))) for tag in (keywords.tag, keywords.mark))
+        return set(filter(None, listed)) - set(added)
+
+    nested = [keyword.split(_NESTED.separator) for keyword in theirs(_NESTED)]
+    return nested + [[keyword] for keyword in theirs(_FLAT).difference(names, *nested)]
 
 
 def _property(rdf: Element, tag: str) -> "Element | None":
