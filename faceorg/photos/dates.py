@@ -17,6 +17,7 @@ FILE_NAME, SAVE_TIME, FOLDER_NAME = "file name", "save time", "folder name"
 UPLOAD_TIME, DOUBTFUL_CLOCK, FILE_TIME = "upload time", "doubtful clock", "file time"
 GUESSES = frozenset([SAVE_TIME, FOLDER_NAME, UPLOAD_TIME, DOUBTFUL_CLOCK])
 
+_FORMER = "former "
 _WIDEST_ZONE, _ZONE_STEP = 14 * 3600, 900
 _ROUNDING = 2  # seconds by which two programs may differ about one time
 _UPLOAD_DELAY = 120  # seconds between Takeout's two times, when Google knew no date but that of the upload
@@ -36,10 +37,12 @@ class Evidence:
 
     tags: list[Mapping[str, str]] = field(default_factory=list)
     """Each file's date tags: EXIF's "original", "digitized" and "saved", and "xmp original", "xmp created" and
-    "xmp digitized"."""
+    "xmp digitized". A key that starts with "former " holds a date that EXIF had at an earlier scan."""
     sidecars: list[Mapping[str, str]] = field(default_factory=list)
     """Each XMP sidecar's date tags, the last written first."""
     takeouts: list[Takeout] = field(default_factory=list)
+    likely_takeouts: list[Takeout] = field(default_factory=list)
+    """The sidecars of photos whose edited copies these files seem to be, to judge by their names."""
     paths: list[Sequence[str]] = field(default_factory=list)
     """Each file's path as a list of names, starting with that of the scanned folder."""
     file_times: list[float] = field(default_factory=list)
@@ -49,6 +52,14 @@ class Evidence:
 def tagged_dates(tags: Mapping[str, str]) -> str:
     """Return `Picture.dates` as the text that the library stores."""
     return json.dumps(tags, separators=(",", ":"))
+
+
+def with_former_dates(now: str, before: str) -> str:
+    """Return a file's stored tags, with the EXIF dates that it had before and no longer has."""
+    new, old = json.loads(now), json.loads(before)
+    former = {date for key, date in old.items() if key in ("original", "digitized") or key.startswith(_FORMER)}
+    former -= {new.get("original"), new.get("digitized")}
+    return tagged_dates(new | {_FORMER + date: date for date in sorted(former)})
 
 
 def shot_time(tags: Mapping[str, str]) -> float | None:
@@ -83,6 +94,8 @@ def _ranked(evidence: Evidence) -> Iterator[tuple[str, list[Written]]]:
     """Yield each source with its dates. Both come the best first."""
     tags = evidence.tags
     camera = _read(tags, "original", "digitized")
+    if not all(map(_is_doubtful, camera)):  # a sidecar may still repeat what EXIF said before it was corrected
+        camera += _read(tags, *{key for one in tags for key in one if key.startswith(_FORMER)})
 
     def corrections(dates: list[Written], others: Sequence[Written] = ()) -> list[Written]:
         new = [date for date in dates if not _is_zero(date) and not _repeats(date, [*camera, *others])]
@@ -105,6 +118,7 @@ def _ranked(evidence: Evidence) -> Iterator[tuple[str, list[Written]]]:
     for source, packets in ((SIDECAR, evidence.sidecars), (XMP, tags)):
         yield source, [date for date in corrections(_read(packets, "xmp digitized")) if not _is_doubtful(date)]
     yield FILE_NAME, named
+    yield TAKEOUT, corrections(_takeout_times(evidence.likely_takeouts)[0])
     yield SAVE_TIME, [date for date in sorted(_read(tags, "saved")) if not _is_doubtful(date)]
     yield FOLDER_NAME, sorted(filter(None, (date_in_folders(path[:-1]) for path in evidence.paths)))
     yield DOUBTFUL_CLOCK, [date for date in by_camera if not _is_unset(date)]

@@ -23,7 +23,7 @@ _EDITED = caseless(
     "edited|effects|smile|mix|bearbeitet|modifié|editado|editada|ha editado|editat|modificato|bewerkt|edytowane"
     "|redigerad|redigeret|redigert|muokattu|upraveno|upravené|szerkesztett|düzenlendi|diedit|изменено|измененный"
     "|змінено|editované|urejeno|uređeno|redaguota|rediģēts|muudetud|telah diedit|editată|bewerk|đã chỉnh sửa"
-    "|編集済み|已编辑|已修改|已編輯|编辑|수정됨|편집됨"
+    "|編集済み|已编辑|已修改|已編輯|编辑|수정됨|편집됨|отредактировано|संपादित|تم التعديل"
 ).split("|")
 _WORDS = re.compile(r"[^\d()_.]+")
 
@@ -51,14 +51,17 @@ class TakeoutFolder:
             if extension not in ("json", "xmp", "mp4", "mov", "mp"):
                 self._extensions.setdefault(stem, []).append(extension)
 
-    def sidecar_of(self, photo: str) -> str | None:
-        """Return the name of the photo's sidecar. An edited copy gets its original's."""
-        for key in self._keys(photo) if self._sidecars else ():
+    def sidecar_of(self, photo: str, *, any_ending: bool = False) -> str | None:
+        """Return the name of the photo's sidecar. An edited copy gets its original's.
+
+        With `any_ending`, a-word.jpg counts as an edited copy of an a.jpg beside it, whatever the word is.
+        """
+        for key in self._keys(photo, any_ending) if self._sidecars else ():
             if alike := self._sidecars.get(key):
                 return next((name for name in alike if name.startswith(photo)), alike[0])
         return None
 
-    def _keys(self, photo: str) -> Iterator[str]:
+    def _keys(self, photo: str, any_ending: bool) -> Iterator[str]:
         whole, _, extension = caseless(photo).rpartition(".")
         stem, number = _split_number(whole)
         yield from self._keys_of(whole, "", extension)
@@ -67,7 +70,8 @@ class TakeoutFolder:
         original, _, ending = stem.rpartition("-")
         is_cut = len(stem.encode(errors="replace")) >= _KEPT and any(word.startswith(ending) for word in _EDITED)
         # In a language that is not listed, the sign of an edited copy is that its original lies beside it.
-        is_foreign = _WORDS.fullmatch(ending) and not ending.isascii() and original + number in self._extensions
+        is_word = _WORDS.fullmatch(ending) and (any_ending or not ending.isascii())
+        is_foreign = is_word and original + number in self._extensions
         if original and (ending in _EDITED or is_cut or is_foreign):
             for kind in (extension, *self._extensions.get(original + number, ())):  # an edited HEIC is a JPEG
                 yield from self._keys_of(original + number, "", kind)

@@ -200,7 +200,7 @@ def _files(folder: bytes, entries: list[Entry], inner: list[Entry]) -> Iterator[
             elif extension in _PHOTOS and stem:
                 if entry.is_file():
                     beside = sidecars and picasa + sidecars.get(name + b".xmp", "") + sidecars.get(stem + b".xmp", "")
-                    if takeout and (json := takeout.sidecar_of(os.fsdecode(entry.name))):
+                    if takeout and (json := takeout.sidecar_of(os.fsdecode(entry.name), any_ending=True)):
                         beside = f"{beside}{sidecars.get(os.fsencode(json).lower(), '')}"
                     found = entry.stat()
                     if _HAS_PLACEHOLDERS and is_placeholder(found):

@@ -91,3 +91,28 @@ def test_a_catalogues_date_survives_the_file_and_the_users_survives_both(library
         store.photos.update([photo.id], taken=0, date_source="user", date_precision="year")
     (root / "a.jpg.xmp").write_text(XMP.format("1965"))
     assert rescanned(library) == ("user", "1970")
+
+
+def test_corrected_exif_beats_sidecars_that_repeat_its_former_date(library, root):
+    save(root / "a.jpg", "2020:08:21 17:00:00")
+    (root / "a.jpg.xmp").write_text(XMP.format("2020-08-21T17:00:00"))
+    (root / "a.jpg.json").write_text(json.dumps({"photoTakenTime": {"timestamp": "1598022000"}}))  # 15:00 in UTC
+    assert rescanned(library) == ("EXIF", "21 August 2020, 17:00")
+    for year in (1985, 1986):
+        save(root / "a.jpg", f"{year}:07:14 12:00:00")
+        os.utime(root / "a.jpg", (MODIFIED, MODIFIED + year))
+        assert rescanned(library) == ("EXIF", f"14 July {year}, 12:00")
+    save(root / "a.jpg")
+    assert rescanned(library) == ("sidecar", "21 August 2020, 17:00")
+
+
+def test_a_copy_with_an_unknown_ending_takes_its_originals_date_if_it_has_none(library, root):
+    Image.new("RGB", (64, 64), "red").save(root / "a-breytt.jpg")
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2020:08:21 17:00:00"
+    Image.new("RGB", (64, 64), "blue").save(root / "a-cake.jpg", exif=exif)
+    library.scan()
+    (root / "a.jpg.json").write_text(json.dumps({"photoTakenTime": {"timestamp": "490190400"}}))
+    library.scan()
+    sources = {photo.path.name: photo.date_source for photo in library.photos()}
+    assert sources == {"a.jpg": "Takeout", "a-breytt.jpg": "Takeout", "a-cake.jpg": "EXIF"}

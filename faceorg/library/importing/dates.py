@@ -18,7 +18,7 @@ from faceorg.library.store.dates import DatingRow
 from faceorg.library.store.paths import stored_path
 from faceorg.library.store.store import Store
 from faceorg.photos.dates import CATALOGUE, SIDECAR, TAKEOUT, XMP, Date, Evidence, best_date
-from faceorg.photos.takeout import TakeoutFolder, read_takeout
+from faceorg.photos.takeout import Takeout, TakeoutFolder, read_takeout
 from faceorg.progress import Progress
 
 _BATCH = 500  # photos in one transaction
@@ -88,7 +88,9 @@ class Dating:
             if folder := self._takeout_in(path.parent):
                 sidecars += self._sidecars.of(path, file.photo)
                 if name := folder.sidecar_of(path.name):
-                    self._add_takeout(evidence, path.with_name(name), file.photo)
+                    self._add_takeout(evidence.takeouts, path.with_name(name), file.photo)
+                elif name := folder.sidecar_of(path.name, any_ending=True):
+                    self._add_takeout(evidence.likely_takeouts, path.with_name(name), file.photo)
             else:
                 is_complete = False
         evidence.sidecars = [tags for _, tags in sorted(map(_read_xmp, sidecars), key=lambda read: -read[0])]
@@ -98,9 +100,9 @@ class Dating:
         self.unsettled.add(files[0].photo)
         return date if date and date.source in (CATALOGUE, SIDECAR, XMP, TAKEOUT) else None
 
-    def _add_takeout(self, evidence: Evidence, sidecar: Path, photo: PhotoId) -> None:
+    def _add_takeout(self, takeouts: list[Takeout], sidecar: Path, photo: PhotoId) -> None:
         try:
-            evidence.takeouts.append(read_takeout(sidecar))
+            takeouts.append(read_takeout(sidecar))
         except (OSError, InputError) as error:
             self.problems[sidecar] = f"it cannot be read: {cause(error)}" if isinstance(error, OSError) else str(error)
             self.unsettled.add(photo)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from faceorg.library.records import Change, PhotoId
 from faceorg.library.store.store import Store
+from faceorg.photos.dates import with_former_dates
 from faceorg.photos.shot_names import shot_name
 from faceorg.photos.walk import PhotoFile
 
@@ -33,6 +34,8 @@ class FileIndex:
         return len(lost - {file.photo for file in self._store.files.of_photos(lost)})
 
     def record(self, file: PhotoFile, photo: PhotoId, tags: Tags, *, companion: bool = False) -> None:
+        if tags.tagged_dates and (earlier := self._store.dates.tags_of(file.path, photo)):
+            tags = tags._replace(tagged_dates=with_former_dates(tags.tagged_dates, earlier))
         before = self._remove([file.path])
         if tags.xmp and self._store.file_names.blocked_in(photo):
             tags = tags._replace(xmp=None)  # it may name someone who was forgotten

@@ -33,6 +33,11 @@ class Dates(Table):
                   FROM files JOIN photos ON id = photo WHERE photo {AMONG} ORDER BY path"""
         return list(map(DatingRow._make, self._db.rows(sql, listed(photos))))
 
+    def tags_of(self, path: bytes, photo: int) -> str | None:
+        """Return a file's stored date tags, if it holds this photo."""
+        tags: str | None = self._db.value("SELECT tagged_dates FROM files WHERE path = ? AND photo = ?", path, photo)
+        return tags
+
     def put(self, photo: int, taken: float, source: str, precision: str) -> bool:
         """Store the date that a photo's files give, unless the user has set one. Return whether it is new."""
         sql = """UPDATE photos SET (taken, date_source, date_precision) = (?, ?, ?) WHERE id = ?
