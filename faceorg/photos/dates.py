@@ -97,14 +97,15 @@ def _ranked(evidence: Evidence) -> Iterator[tuple[str, list[Written]]]:
     if not all(map(_is_doubtful, camera)):  # a sidecar may still repeat what EXIF said before it was corrected
         camera += _read(tags, *{key for one in tags for key in one if key.startswith(_FORMER)})
 
-    def corrections(dates: list[Written], others: Sequence[Written] = ()) -> list[Written]:
-        new = [date for date in dates if not _is_zero(date) and not _repeats(date, [*camera, *others])]
+    def corrections(dates: list[Written]) -> list[Written]:
+        new = [date for date in dates if not _is_zero(date) and not _repeats(date, camera)]
         # A sidecar may still hold the time of a clock that was never set, after EXIF has been corrected.
         return [date for date in new if not (camera and date.precision == "second" and _is_unset(date))]
 
     file_times = [Written(taken, "second") for taken in sorted(evidence.file_times)]
-    if evidence.catalogue is not None:  # a catalogue gives an undated photo its file's time
-        yield CATALOGUE, corrections([Written(evidence.catalogue, "second", zoned=True)], file_times)
+    # A catalogue gives an undated photo its file's time, in the local zone.
+    if evidence.catalogue is not None and not _repeats(Written(evidence.catalogue, "second", zoned=True), file_times):
+        yield CATALOGUE, corrections([Written(evidence.catalogue, "second")])
     yield SIDECAR, corrections(_read(evidence.sidecars, "xmp original", "xmp created"))
     yield XMP, corrections(_read(sorted(tags, key=_xmp_order), "xmp original", "xmp created"))
     named = sorted(filter(None, (date_in_name(path[-1]) for path in evidence.paths)))

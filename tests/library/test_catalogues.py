@@ -193,7 +193,7 @@ def test_the_command_says_what_came(digikam, photos, models, capsys):
     assert json.loads(capsys.readouterr().out).items() >= {"photos": 1, "new_photos": 0, "names": 1}.items()
 
 
-@pytest.mark.parametrize(("hours", "offset", "corrected"), [(-2, 7200, False), (-2, None, False)])
+@pytest.mark.parametrize(("hours", "offset", "corrected"), [(-2, 7200, False), (1, 7200, True), (-2, None, False)])
 def test_a_clock_that_was_moved_by_hours_is_a_correction(library, apple, astronaut, tmp_path, hours, offset, corrected):
     exif = Image.Exif()
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2001:01:11 00:10:07"
