@@ -112,3 +112,18 @@ def test_a_photo_stored_sideways_with_an_absurd_time_gets_regions_on_its_stored_
         assert (region.size, (x + width / 2, y + height / 2)) == ((512, 400), pytest.approx((0.23, 0.44), abs=0.04))
         assert library.scan().skipped == ()
         assert (len(library.faces()), library.export_xmp(unconfirmed=True).unchanged) == (1, 1)
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_nothing_is_touched_inside_an_apple_library(tmp_path, astronaut, models, dry_run):
+    (folder := tmp_path / "Photos Library.photoslibrary/originals/0").mkdir(parents=True)
+    astronaut.save(folder / "a.jpg")
+    (folder / ".faceorg-0123456789ab.part").touch()
+    before = set(folder.iterdir())
+    with Library(tmp_path / "library", models=models) as library:
+        library.scan(folder)
+        library.split([face.id for face in library.faces()], "Ann")
+        report = library.export_xmp(dry_run=dry_run)
+    [skipped] = report.skipped
+    assert skipped.path == folder / "a.jpg" and "another program's catalogue" in skipped.reason
+    assert (report.created, set(folder.iterdir())) == ((), before)

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from faceorg.errors import FaceorgError, InputError, cause
-from faceorg.exchange.guard import check_output, is_picture_name, writing
+from faceorg.exchange.guard import check_output, is_picture_name, owner_of, writing
 from faceorg.exchange.tags.regions import Region
 from faceorg.files import clear_leftovers
 from faceorg.geometry import compose, inverse, turned_size
@@ -55,6 +55,9 @@ class _Export:
 
         path, row = stored_path(file.path), self._store.photos[photo]
         upright, orientation = row.size, compose(file.orientation, row.turn)
+        if owner := owner_of(path) or owner_of(Path(os.path.realpath(path.parent))):
+            self.skipped.append(Skipped(path, f"it is {owner}, where faceorg writes no sidecar"))
+            return
         if not (self._dry_run or path.parent in self._cleared):
             self._cleared.add(path.parent)
             clear_leftovers(path.parent)
