@@ -143,6 +143,23 @@ def test_our_own_sidecar_is_checked_by_a_fresh_library(library, folder, scene, m
         assert confirmed(fresh, folder / "a.jpg") == expected
 
 
+@pytest.mark.parametrize(
+    ("left", "mirror", "expected"), [(0, 1, ["Ann", "Bea"]), (0, MIRROR, ["Bea", "Ann"]), (400, 1, [None, None])]
+)
+def test_our_own_sidecar_tells_which_of_two_pairs_a_crop_kept(library, folder, scene, models, left, mirror, expected):
+    picture = scene((800, 300), Ann=(100, 150), Bea=(300, 150), Cal=(500, 150))
+    picture.paste(turned_image(picture.crop((400, 0, 600, 300)), MIRROR), (600, 0))
+    picture.save(folder / "a.jpg")
+    library.scan(folder)
+    for face, name in zip(sorted(library.faces(), key=lambda face: face.box[0]), ["Ann", "Bea"], strict=False):
+        library.split([face.id], name)
+    library.export_xmp()
+    turned_image(picture.crop((left, 0, left + 400, 300)), mirror).save(folder / "a.jpg")
+    with Library(folder.parent / "fresh", models=models) as fresh:
+        fresh.scan(folder)
+        assert confirmed(fresh, folder / "a.jpg") == expected
+
+
 def test_a_missed_face_is_kept_where_all_else_agrees(library, folder, scene):
     scene(Ann=LEFT).save(folder / "a.jpg")
     tag(folder / "a.jpg.xmp", Ann=LEFT, Hidden=(420, 420))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from faceorg.errors import InputError
@@ -35,7 +35,7 @@ def sources_of(library: OpenLibrary, photo: int, regions: Iterable[Region], turn
         elif origin and (turns := origins.turns_from(library, photo, origin)):
             source = source if turn in turns or len(turns) > 1 else Source(source.regions, turns[0], turns[0])
         elif origin:
-            source = replace(source, edited=True)
+            source = replace(source, edited=True, is_crop=partial(origins.is_crop_of, library, photo, origin))
         sources.append(source)
     return sources
 

@@ -5,6 +5,7 @@ An origin is the photo's content hash, its stored size, and a tiny grey copy of 
 
 import base64
 import io
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 _SIDE = 16  # of the grey copy, which is too coarse to show a face
 _SAME_PICTURE = 0.98  # the least correlation of two grey copies
+_SAME_PART = 0.95  # the same for a crop, whose edges are only estimated
+_LEAST_CELLS = 3  # along each side of a crop; fewer would match by chance
 _SAME_SHAPE = 0.02  # how far the aspect ratios may differ
 _EVEN = 2.0  # the standard deviation of grey levels below which nothing is to be seen
 _LEAST_PART = 8  # pixels of the thumbnail; a smaller part may hide a face
@@ -37,22 +40,39 @@ def has_same_pixels(library: OpenLibrary, photo: int, origin: str) -> bool:
 
 def turns_from(library: OpenLibrary, photo: int, origin: str) -> list[int]:
     """Return each turn that makes the origin's picture look like the photo. There is none after a crop."""
-    try:
-        _, size, copy = origin.split()
-        width, height = map(float, size.split("x"))
-        then = np.frombuffer(base64.b64decode(copy), np.uint8).reshape(_SIDE, _SIDE)
-    except ValueError:
+    if (parsed := _parse(origin)) is None or (now := _grey(library, photo)) is None:
         return []
-    if (now := _grey(library, photo)) is None or min(width, height) <= 0:
-        return []
+    size, then = parsed
     across, down = library.store.photos[photo].size
-    shapes = {turn: turned_size((width, height), turn) for turn in ORIENTATIONS}
+    shapes = {turn: turned_size(size, turn) for turn in ORIENTATIONS}
     return [
         turn
         for turn, (wide, high) in shapes.items()
         if abs(wide * down - high * across) < _SAME_SHAPE * high * across
         and _unit(turned_array(then, turn)) @ _unit(now) >= _SAME_PICTURE
     ]
+
+
+def is_crop_of(library: OpenLibrary, photo: int, origin: str, turn: int, part: Box) -> bool:
+    """Return whether a photo looks like a part, given in fractions, of the origin's picture after a turn."""
+    from PIL.Image import Resampling
+
+    if (parsed := _parse(origin)) is None or (image := _thumbnail(library, photo)) is None:
+        return False
+    x, y, width, height = part.to_pixels(_SIDE, _SIDE)
+    left, top = max(math.ceil(x), 0), max(math.ceil(y), 0)
+    right, bottom = min(math.floor(x + width), _SIDE), min(math.floor(y + height), _SIDE)
+    if min(right - left, bottom - top) < _LEAST_CELLS:
+        return False
+    across, down = image.width / width, image.height / height
+    whole_cells = (
+        (left - x) * across,
+        (top - y) * down,
+        min((right - x) * across, image.width),
+        min((bottom - y) * down, image.height),
+    )
+    now = np.array(image.resize((right - left, bottom - top), Resampling.BILINEAR, whole_cells))
+    return bool(_unit(turned_array(parsed[1], turn)[top:bottom, left:right]) @ _unit(now) >= _SAME_PART)
 
 
 def is_blank(library: OpenLibrary, photo: int, box: Box) -> bool:
@@ -62,6 +82,17 @@ def is_blank(library: OpenLibrary, photo: int, box: Box) -> bool:
     x, y, width, height = map(round, box.to_pixels(*image.size))
     part = np.asarray(image)[y : y + height, x : x + width]
     return min(part.shape) >= _LEAST_PART and float(part.std()) < _EVEN
+
+
+def _parse(origin: str) -> tuple[tuple[float, float], NDArray[np.uint8]] | None:
+    """Return an origin's size and grey copy, or None if either is missing or damaged."""
+    try:
+        _, size, copy = origin.split()
+        width, height = map(float, size.split("x"))
+        grey = np.frombuffer(base64.b64decode(copy), np.uint8).reshape(_SIDE, _SIDE)
+    except ValueError:
+        return None
+    return ((width, height), grey) if min(width, height) > 0 else None
 
 
 def _pixel_hash(content: str) -> str:

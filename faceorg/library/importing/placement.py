@@ -51,6 +51,8 @@ class Source:
     """The picture is known to have changed by more than a turn."""
     guessed: bool = False
     """Its program only guessed the names."""
+    is_crop: Callable[[int, Box], bool] | None = None
+    """Tell whether the photo looks like this part of the list's picture after this turn, if the picture is known."""
 
 
 class Placed(NamedTuple):
@@ -205,8 +207,18 @@ class Placement:
             boxes = [region.box.turned(turn).to_pixels(*size) for region in self._regions]
             for ones in combinations(sorted(boxes, key=lambda box: -box.area)[:_CROP_ANCHORS], 2):
                 for others in permutations(faces, 2):
-                    if moved := _cropped(boxes, ones, others, size, self._size):
+                    if (moved := _cropped(boxes, ones, others, size, self._size)) and self._looks_cropped(turn, moved):
                         yield self._layout(moved, None)
+
+    def _looks_cropped(self, turn: int, moved: list[Box]) -> bool:
+        """Return whether all that is known of the old picture allows the crop that moves the regions to these boxes."""
+        if self._source.is_crop is None:
+            return True
+        region, box = max(zip(self._regions, moved, strict=True), key=lambda pair: pair[1].area)
+        old = region.box.turned(turn)
+        across, down = old.width / box.width, old.height / box.height
+        part = Box(old.x - box.x * across, old.y - box.y * down, self._size[0] * across, self._size[1] * down)
+        return self._source.is_crop(turn, part)
 
     # Measures of a layout
 
