@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from faceorg.exchange.catalogues.reading import read_catalogue
 from faceorg.library import records
 from faceorg.library.agent import policies
 from faceorg.library.agent.regroup import regroup
@@ -34,7 +33,6 @@ from faceorg.library.records import (
     Run,
 )
 from faceorg.library.review import questions, suggestions
-from faceorg.library.scanning.catalogue import import_catalogue
 from faceorg.library.scanning.scan import scan
 from faceorg.places import default_library
 from faceorg.progress import Progress, silent
@@ -78,6 +76,9 @@ class Library:
 
         `photos` is the folder where its photos are now.
         """
+        from faceorg.exchange.catalogues.reading import read_catalogue  # few runs need the readers
+        from faceorg.library.scanning.catalogue import import_catalogue
+
         return import_catalogue(self._open, read_catalogue(path, photos), progress)
 
     def import_album(self, path: PathLike) -> list[FaceId]:

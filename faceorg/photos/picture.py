@@ -72,9 +72,14 @@ class Picture:
         size = max(1, round(self.width * scale)), max(1, round(self.height * scale))
         return self.piece((0, 0, self.width, self.height), size, rough=rough)
 
-    def piece(self, area: Area, size: tuple[int, int], *, rough: bool = False) -> Image.Image:
-        """Return an area, upright and in RGB, resized to `size`. Whatever lies outside the photo is black."""
-        image = self._at_least(_SHARP_ENOUGH * size[0] / (area[2] - area[0]))
+    def piece(
+        self, area: Area, size: tuple[int, int], *, rough: bool = False, sharpness: float = _SHARP_ENOUGH
+    ) -> Image.Image:
+        """Return an area, upright and in RGB, resized to `size`. Whatever lies outside the photo is black.
+
+        It may be enlarged from the share `sharpness` of that size, to save decoding the file again.
+        """
+        image = self._at_least(sharpness * size[0] / (area[2] - area[0]))
         left, top, right, bottom = (edge / self._reduction for edge in self._as_stored(area))
         if left < 0 or top < 0 or right > image.width or bottom > image.height:
             x, y = math.floor(left), math.floor(top)

@@ -18,6 +18,7 @@ from faceorg.vision.finder import FaceFinder, overview_of
 
 _TURNS = (1, 6, 3, 8)
 _PIECE = 96  # the side of the piece round a lead, which is two faces wide
+_SHARPNESS = 0.25  # a blurred piece shows which way up a face is, and is not worth decoding the file again for
 _QUICK_SIDE = 448
 _MOST_LEADS = 6
 _STRONG_LEAD = 0.3
@@ -131,7 +132,7 @@ def _vote(finder: FaceFinder, picture: Picture, lead: Detection) -> _Vote | None
     """Search the piece round a lead all four ways up, side by side in one image. Return the way that is clearest."""
     span = 2 * max(lead.box.width, lead.box.height, 8)
     left, top = (middle - span / 2 for middle in lead.box.centre)
-    piece = picture.piece((left, top, left + span, top + span), (_PIECE, _PIECE))
+    piece = picture.piece((left, top, left + span, top + span), (_PIECE, _PIECE), sharpness=_SHARPNESS)
     corners = {turn: (place % 2 * _PIECE, place // 2 * _PIECE) for place, turn in enumerate(_TURNS)}
     sheet = Image.new("RGB", (2 * _PIECE, 2 * _PIECE))
     for turn, corner in corners.items():

@@ -5,9 +5,8 @@ relatives ever were in the training faces, as in a mirror, and for three or more
 """
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from faceorg.arrays import Floats, Ints, dense, running_total
+from faceorg.arrays import Bools, Floats, Ints, dense, running_total
 
 _MOST_FACES = 200  # a photo with more is a crowd
 _CHUNK = 4096  # faces compared at once
@@ -27,6 +26,12 @@ def panels(photo: Ints, vectors: Floats, *, as_two: float, as_three: float) -> I
             alike = cosines >= as_three
             same = (cosines >= as_two) | (alike & (alike @ alike))
             for collage in np.flatnonzero(same.any(axis=(1, 2))):
-                person = connected_components(same[collage], directed=False)[1].astype(np.int64)
+                person = _components(same[collage])
                 appearance[rows[collage]] = running_total(person, np.ones_like(person))
     return dense(photo * _MOST_FACES + appearance) if appearance.any() else photo
+
+
+def _components(linked: Bools) -> Ints:
+    from scipy.sparse.csgraph import connected_components  # slow to import, and most scans meet no collage
+
+    return np.asarray(connected_components(linked, directed=False)[1], np.int64)
