@@ -278,6 +278,8 @@ class Placement:
             return False
         if source.verified:
             return True
+        if len(self._regions) > 1 and not layout.pairs:  # a detector may miss one face, but hardly all
+            return False
         is_mostly_found = not layout.pairs or len(layout.pairs) >= len(self._missing(layout))
         agrees = self._is_same_size() or (is_mostly_found and self._fits(layout))
         return agrees and (layout is self._as_written or len(layout.pairs) > 1)
