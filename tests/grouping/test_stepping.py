@@ -120,7 +120,7 @@ def test_a_run_that_is_stopped_can_go_on(hard):
     ("photos", "said"), [([0, 1], "never in the same photo"), ([0, 0], "side by side in 1 photo,")]
 )
 def test_the_words_follow_the_features(model, photos, said):
-    columns = synthetic.arrays([2], 30, noise=0.2, model=model)
+    columns = synthetic.arrays([2], 30, noise=0.55, model=model)  # less alike than mirror images
     columns["photo"][:2] = photos
     policy, faces = prepared(synthetic.FaceSet.of(**columns))
     reasons = explain(dict(zip(policy.names, Stepper(policy, faces).offer.features.tolist(), strict=True)))

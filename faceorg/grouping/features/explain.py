@@ -36,7 +36,7 @@ def _similarity(features: Features) -> Reason:
 def _photos(features: Features) -> Reason:
     name = "photos shared"
     if not (count := round(expm1(features[name]))):
-        return Reason("They are never in the same photo.", name, 0)
+        return Reason("They are never in the same photo, mirrors and collages aside.", name, 0)
     return Reason(f"They are side by side in {count} photo{'s' * (count > 1)}, as two people would be.", name, -1)
 
 
