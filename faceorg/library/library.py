@@ -2,23 +2,26 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
 
 from faceorg.library import records
 from faceorg.library.agent import policies
 from faceorg.library.agent.regroup import regroup
-from faceorg.library.browsing import finding, searches
+from faceorg.library.browsing import albums, finding, searches
 from faceorg.library.browsing.browse import Browser
-from faceorg.library.browsing.periods import When
+from faceorg.library.corrections import albums as edit_albums
 from faceorg.library.corrections import boxes
 from faceorg.library.corrections import people as correct
+from faceorg.library.corrections import photos as edit_photos
 from faceorg.library.exporting import copying, demonstrations, face_table, sidecars
 from faceorg.library.importing.album_files import import_album
 from faceorg.library.learning import effort, learn, runs
 from faceorg.library.lookup import Who
 from faceorg.library.maintenance import forgetting, settings
 from faceorg.library.open_library import OpenLibrary
+from faceorg.library.periods import When
 from faceorg.library.records import (
     Correction,
     Face,
@@ -234,6 +237,63 @@ class Library:
     def corrections(self) -> list[Correction]:
         """Return the corrections in force, oldest first."""
         return self._open.journal.in_force()
+
+    # Photos and albums. Each change is one undo step, costs nothing, and never touches a file.
+
+    def set_favourite(self, photos: Iterable[int], favourite: bool = True) -> None:
+        self._open.correct("favourite" if favourite else "unfavourite", edit_photos.set_favourite, photos, favourite)
+
+    def set_rating(self, photos: Iterable[int], rating: int | None) -> None:
+        """Give photos from 0 to 5 stars. None goes back to what their files say."""
+        self._open.correct("rate", edit_photos.set_rating, photos, rating)
+
+    def set_caption(self, photos: Iterable[int], caption: str | None) -> None:
+        """Give photos a caption, or with a blank none. None goes back to what their files say."""
+        self._open.correct("caption", edit_photos.set_caption, photos, caption)
+
+    def hide_photos(self, photos: Iterable[int], hidden: bool = True) -> None:
+        """Keep photos out of the timeline, albums, events and searches, or bring them back."""
+        self._open.correct("hide photos" if hidden else "unhide photos", edit_photos.hide, photos, hidden)
+
+    def set_date(self, photos: Iterable[int], date: When | None) -> None:
+        """Date photos with a year, text like "1998-12", a date or a datetime. None goes back to the files' date."""
+        self._open.correct("date", edit_photos.set_date, photos, date)
+
+    def shift_dates(self, photos: Iterable[int], by: timedelta) -> None:
+        """Move the dates of photos by the same amount, as for a wrong clock. Undated photos stay undated."""
+        self._open.correct("shift dates", edit_photos.shift_dates, photos, by)
+
+    def albums(self) -> list[str]:
+        """Return the names of the albums, in order."""
+        return albums.names(self._open.store)
+
+    def album_photos(self, name: str) -> list[Photo]:
+        """Return an album's photos in its order, leaving out the hidden and the missing."""
+        return albums.photos(self._open.store, name)
+
+    def create_album(self, name: str, photos: Iterable[int] = ()) -> None:
+        self._open.correct("create album", edit_albums.create, name, photos)
+
+    def add_to_album(self, name: str, photos: Iterable[int]) -> None:
+        """Add photos at the end of an album. Those that it has already stay where they are."""
+        self._open.correct("add to album", edit_albums.add, name, photos)
+
+    def remove_from_album(self, name: str, photos: Iterable[int]) -> None:
+        self._open.correct("remove from album", edit_albums.remove, name, photos)
+
+    def move_in_album(self, name: str, photos: Iterable[int], before: int | None = None) -> None:
+        """Put some of an album's photos, in the order given, before another of them, or with None at the end."""
+        self._open.correct("order album", edit_albums.move, name, photos, before)
+
+    def set_album_cover(self, name: str, photo: int) -> None:
+        self._open.correct("album cover", edit_albums.set_cover, name, photo)
+
+    def rename_album(self, name: str, new_name: str) -> None:
+        self._open.correct("rename album", edit_albums.rename, name, new_name)
+
+    def delete_album(self, name: str) -> None:
+        """Delete an album. Its photos stay in the library."""
+        self._open.correct("delete album", edit_albums.delete, name)
 
     # Questions and suggestions
 

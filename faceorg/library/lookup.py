@@ -6,8 +6,10 @@ import unicodedata
 from collections.abc import Container, Iterable, Mapping
 
 from faceorg.errors import InputError
+from faceorg.library.records import PhotoId
+from faceorg.library.store.albums import AlbumRow
 from faceorg.library.store.store import Store
-from faceorg.text import best_matches, folded
+from faceorg.text import best_matches, caseless, folded
 
 Who = int | str | Iterable[int | str]
 """One person or several, each by id or by name."""
@@ -27,6 +29,23 @@ def require_all(wanted: Iterable[int], found: Container[int], noun: str) -> None
     for one in wanted:
         if one not in found:
             raise InputError(f"This library has no {noun} {one}.")
+
+
+def photo_ids(store: Store, photos: Iterable[int]) -> list[PhotoId]:
+    """Return the ids of photos, each once, in the order given. One that the library does not have is an error."""
+    wanted = ids(photos, "photo")
+    require_all(wanted, store.photos.existing(wanted), "photo")
+    return [*map(PhotoId, wanted)]
+
+
+def album_called(store: Store, name: str) -> AlbumRow:
+    """Return the album with this whole name, in any letter case."""
+    albums = store.albums.all()
+    for album in albums:
+        if caseless(album.name) == caseless(tidy_name(name) or ""):
+            return album
+    close = difflib.get_close_matches(name or "", [album.name for album in albums], 1)
+    raise InputError(f"No album is called “{name}”." + (f" Did you mean “{close[0]}”?" if close else ""))
 
 
 def tidy_name(name: str | None) -> str | None:

@@ -34,6 +34,9 @@ class Change:
     """The faces that have a new thumbnail."""
     photos: frozenset[PhotoId] = frozenset()
     """The photos that came, went, or have other files, pixels or dates. They may have a new thumbnail."""
+    edited_photos: frozenset[PhotoId] = frozenset()
+    """The photos of which the user has said something else, such as a rating or a date. Their pixels are the same."""
+    albums: frozenset[int] = frozenset()
 
     @classmethod
     def joined(cls, changes: Iterable["Change"]) -> "Change":
@@ -104,6 +107,10 @@ class FoundPhoto:
     """None for a photo of an album file."""
     taken: float | None
 
+    def __index__(self) -> int:
+        """Let a photo stand wherever its id may."""
+        return self.id
+
 
 @dataclass(frozen=True)
 class Photo(FoundPhoto):
@@ -111,6 +118,12 @@ class Photo(FoundPhoto):
     """It is "file time" for an undated photo. None for a photo of an album file, and until an upgrade's first scan."""
     date_precision: str | None
     """It is "second", "day", "month" or "year". `taken` is the first second of that period."""
+    favourite: bool
+    rating: int
+    """Stars, from 0 to 5."""
+    caption: str | None
+    hidden: bool
+    is_video: bool = False
 
 
 @dataclass(frozen=True)

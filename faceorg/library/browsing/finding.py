@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from faceorg.errors import InputError
-from faceorg.library.browsing.periods import When, limits, written
 from faceorg.library.lookup import Who, identify, ids
+from faceorg.library.periods import When, limits, written
 from faceorg.library.records import FoundPhoto, Photo, PhotoId, Search
 from faceorg.library.store.store import Store
 

@@ -116,7 +116,8 @@ class Edit:
         return [(write.keys, write.old) for write in self.writes if write.field == "person"]
 
     def _values(self, column: str, keys: Iterable[int]) -> dict[Any, list[int]]:
-        return self.store.corrections.keys_by_value(cast(Column, FIELDS[column]).table, column, keys)
+        field = cast(Column, FIELDS[column])
+        return self.store.corrections.keys_by_value(field.table, field.column or column, keys)
 
     def _find(self, rows: Rows, keys: Iterable[int], identity: dict[str, object]) -> dict[int, tuple[Any, ...]]:
         return self.store.corrections.find_rows(rows.table, rows.key, keys, identity, rows.columns)

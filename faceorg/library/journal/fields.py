@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, cast
 
-from faceorg.library.records import Change, FaceId, PersonId
+from faceorg.library.records import Change, FaceId, PersonId, PhotoId
 from faceorg.library.store.corrections import Write
 from faceorg.library.store.store import Store
 
@@ -19,6 +19,8 @@ class Kind(Enum):
 
     FACE = auto()
     PERSON = auto()
+    PHOTO = auto()
+    ALBUM = auto()
     OTHER = auto()
 
 
@@ -35,12 +37,14 @@ class Field:
 
 @dataclass(frozen=True, kw_only=True)
 class Column(Field):
-    """The column of the field's name, in rows that are known by id."""
+    """A column, in rows that are known by id."""
 
     table: str
+    column: str | None = None
+    """Its name, where that is not the field's."""
 
     def write(self, store: Store, write: Write) -> None:
-        store.corrections.set_column(self.table, write.field, write.keys, write.new)
+        store.corrections.set_column(self.table, self.column or write.field, write.keys, write.new)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,6 +88,12 @@ FIELDS: dict[str, Field] = {
     "refusal": Rows(Kind.FACE, Kind.PERSON, table="refusals", key="face", identity=("person",)),
     "name_refusal": Rows(Kind.FACE, table="name_refusals", key="face", identity=("name",)),
     **dict.fromkeys(("name", "hidden", "cover"), Column(Kind.PERSON, table="people")),
+    **dict.fromkeys(("user_favourite", "user_rating", "user_caption", "user_date"), Column(Kind.PHOTO, table="photos")),
+    "photo_hidden": Column(Kind.PHOTO, table="photos", column="hidden"),
+    "album": Rows(Kind.ALBUM, table="albums", key="id", contents=("name", "cover")),
+    "album_name": Column(Kind.ALBUM, table="albums", column="name"),
+    "album_cover": Column(Kind.ALBUM, table="albums", column="cover"),
+    "album_photo": Rows(Kind.PHOTO, table="album_photos", key="photo", identity=("album",), contents=("position",)),
     "merged_into": Field(Kind.PERSON, Kind.PERSON),
 }
 
@@ -91,6 +101,19 @@ FIELDS: dict[str, Field] = {
 def faces_in(write: Write) -> list[FaceId]:
     """Return the faces that a write changes."""
     return cast(list[FaceId], write.keys) if FIELDS[write.field].keys is Kind.FACE else []
+
+
+def photos_in(write: Write) -> list[PhotoId]:
+    """Return the photos that a write concerns."""
+    return cast(list[PhotoId], write.keys) if FIELDS[write.field].keys is Kind.PHOTO else []
+
+
+def albums_in(write: Write) -> list[int]:
+    """Return the albums that a write changes."""
+    field = FIELDS[write.field]
+    if isinstance(field, Rows) and "album" in field.identity:
+        return [cast(int, field.unpacked(write.old or write.new)["album"])]
+    return write.keys if field.keys is Kind.ALBUM else []
 
 
 def people_in(write: Write) -> set[PersonId]:
@@ -103,6 +126,9 @@ def people_in(write: Write) -> set[PersonId]:
 
 def apply(store: Store, write: Write) -> Change:
     """Make a write, and mark every person that it touches as edited by the user."""
+    if FIELDS[write.field].keys in (Kind.PHOTO, Kind.ALBUM):
+        FIELDS[write.field].write(store, write)
+        return Change(edited_photos=frozenset(photos_in(write)), albums=frozenset(albums_in(write)))
     faces = frozenset(faces_in(write))
     # The faces' people are read now, not taken from the journal, because a regroup may have moved the faces.
     people = store.faces.change(faces).people | people_in(write)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Set
 
 from faceorg.geometry import Box
-from faceorg.library.journal.fields import BOX, FIELDS, faces_in, people_in
+from faceorg.library.journal.fields import BOX, FIELDS, Kind, faces_in, people_in, photos_in
 from faceorg.library.store.corrections import Write
 from faceorg.library.store.store import Store
 
@@ -46,6 +46,21 @@ def prune(store: Store, faces: Set[int], people: Set[int], names: Set[str]) -> N
             corrections.replace_writes(correction.id, left)
             store.examples.delete_of_correction(correction.id)  # they list only a sample of a big group
     store.examples.delete_with_faces(faces)
+
+
+def prune_photos(store: Store, photos: Set[int]) -> None:
+    """Take photos out of the journal. A correction is dropped once it has nothing left to do."""
+    corrections = store.corrections
+    for correction, writes in corrections.writes_to([n for n, f in FIELDS.items() if f.keys is Kind.PHOTO]).items():
+        if any(not photos.isdisjoint(write.keys) for write in writes):
+            rest = (
+                w._replace(keys=sorted({*w.keys} - {*photos_in(w)}.intersection(photos)))
+                for w in corrections.writes(correction)
+            )
+            if left := [write for write in rest if write.keys]:
+                corrections.replace_writes(correction, left)
+            else:
+                corrections.delete(correction)
 
 
 def _involves(write: Write, people: Set[int], names: Set[str]) -> bool:

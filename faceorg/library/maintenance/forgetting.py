@@ -13,7 +13,7 @@ from pathlib import Path
 from faceorg.errors import FaceorgError, InputError
 from faceorg.library.browsing.searches import outliving_merges
 from faceorg.library.journal.queries import past_names, past_people
-from faceorg.library.journal.rewriting import prune
+from faceorg.library.journal.rewriting import prune, prune_photos
 from faceorg.library.lookup import ids
 from faceorg.library.maintenance import wiping
 from faceorg.library.open_library import OpenLibrary
@@ -92,8 +92,9 @@ def _delete_photos(store: Store, photos: Set[PhotoId]) -> Forgotten:
     faces = set(store.faces.in_photos(photos))
     _delete(store, faces, _left_without_faces(store, faces), set())
     store.files.delete(file.path for file in store.files.of_photos(photos, companions=True))
+    prune_photos(store, photos)
+    store.announce(Change(photos=frozenset(photos), albums=frozenset(store.albums.holding(photos))))
     store.photos.delete(photos)
-    store.announce(Change(photos=frozenset(photos)))
     wiping.note(store, faces, photos)
     return Forgotten(len(faces), len(photos))
 

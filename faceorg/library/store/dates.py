@@ -39,7 +39,10 @@ class Dates(Table):
         return tags
 
     def put(self, photo: int, taken: float, source: str, precision: str) -> bool:
-        """Store the date that a photo's files give, unless the user has set one. Return whether it is new."""
+        """Store the date that a photo's files give. If the user has set one, it waits. Return whether it is new."""
+        sql = """UPDATE photos SET (file_taken, file_date_source, file_date_precision) = (?, ?, ?)
+                 WHERE id = ? AND user_date NOT NULL"""
+        self._db.run(sql, taken, source, precision, photo)
         sql = """UPDATE photos SET (taken, date_source, date_precision) = (?, ?, ?) WHERE id = ?
                  AND date_source IS NOT 'user' AND (taken, date_source, date_precision) IS NOT (?, ?, ?)"""
         self._db.run(sql, taken, source, precision, photo, taken, source, precision)

@@ -13,6 +13,7 @@ Span = tuple[int | None, int | None]
 
 _HAS_FILE = "EXISTS (SELECT 1 FROM files WHERE photo = photos.id AND NOT companion)"
 _IS_PRESENT = f"(width IS NULL OR {_HAS_FILE})"
+IS_SHOWN = f"NOT photos.hidden AND {_IS_PRESENT}"
 _FIRST_FILE = "SELECT min(path) FROM files INDEXED BY files_by_photo WHERE photo = photos.id AND NOT companion"
 _IN_FOLDER = "SELECT photo FROM files WHERE path >= ? AND path < ? AND NOT companion"
 _OLDEST_FIRST = "ORDER BY taken IS NULL, taken, id"
@@ -52,6 +53,9 @@ class Photos(Table):
             raise KeyError(photo)
         return row
 
+    def existing(self, photos: Iterable[int]) -> set[PhotoId]:
+        return set(self._db.column(f"SELECT id FROM photos WHERE id {AMONG}", listed(photos)))
+
     def with_content(self, content: str) -> PhotoId | None:
         photo: PhotoId | None = self._db.value("SELECT id FROM photos WHERE content = ?", content)
         return photo
@@ -72,15 +76,21 @@ class Photos(Table):
         sql = """SELECT id, CASE WHEN taken IS NULL OR date_source = 'file time' THEN 0
                                  WHEN date_precision = 'year' THEN strftime('%Y', taken, 'unixepoch') * 100
                                  ELSE CAST(strftime('%Y%m', taken, 'unixepoch') AS INTEGER) END AS month, path
-                 FROM files JOIN photos ON id = photo WHERE NOT companion ORDER BY month DESC, taken DESC, id DESC"""
+                 FROM files JOIN photos ON id = photo WHERE NOT (companion OR hidden)
+                 ORDER BY month DESC, taken DESC, id DESC"""
         return list(map(DatedFile._make, self._db.rows(sql)))
 
     def records(self, among: Iterable[int] | None) -> list[Photo]:
         """Return all the photos that are not missing, or those of `among` even if they are, in order of id."""
         where, values = (_IS_PRESENT, []) if among is None else (f"id {AMONG}", [listed(among)])
-        sql = f"""SELECT id, ({_FIRST_FILE}), taken, date_source, date_precision FROM photos
-                  WHERE {where} ORDER BY id"""
-        return [Photo(id, path and stored_path(path), *date) for id, path, *date in self._db.rows(sql, *values)]
+        sql = f"""SELECT id, ({_FIRST_FILE}), taken, date_source, date_precision, rating, caption, favourite, hidden
+                  FROM photos WHERE {where} ORDER BY id"""
+        return [
+            Photo(
+                id, path and stored_path(path), taken, source, precision, bool(favourite), rating, caption, bool(hidden)
+            )
+            for id, path, taken, source, precision, rating, caption, favourite, hidden in self._db.rows(sql, *values)
+        ]
 
     def showing(self, people: Iterable[int]) -> list[tuple[PersonId, PhotoId]]:
         return self._db.rows(f"SELECT DISTINCT person, photo FROM counted_faces WHERE person {AMONG}", listed(people))
@@ -105,7 +115,7 @@ class Photos(Table):
 
 def _conditions(search: Search, span: Span) -> tuple[str, list[object]]:
     start, stop = span
-    parts: list[tuple[str, *tuple[object, ...]]] = [(_IS_PRESENT,)]
+    parts: list[tuple[str, *tuple[object, ...]]] = [(IS_SHOWN,)]
     if everyone := set(search.all_of):
         parts.append(
             (f"id IN ({_SHOWING} GROUP BY 1 HAVING count(DISTINCT person) = ?)", listed(everyone), len(everyone))

@@ -238,6 +238,41 @@ ALTER TABLE files ADD COLUMN shot_name BLOB;
 CREATE INDEX files_by_shot_name ON files (shot_name) WHERE shot_name NOT NULL;
 CREATE INDEX companion_files ON files (photo) WHERE companion;
 
+-- What the user said of a photo outranks what its files and catalogues say. NULL: nothing was said.
+ALTER TABLE photos ADD COLUMN user_favourite INTEGER;
+ALTER TABLE photos ADD COLUMN user_rating INTEGER;
+ALTER TABLE photos ADD COLUMN user_caption TEXT;
+ALTER TABLE photos ADD COLUMN file_favourite INTEGER;
+ALTER TABLE photos ADD COLUMN file_rating INTEGER;
+ALTER TABLE photos ADD COLUMN file_caption TEXT;
+ALTER TABLE photos ADD COLUMN favourite INTEGER AS (coalesce(user_favourite, file_favourite, 0));
+ALTER TABLE photos ADD COLUMN rating INTEGER AS (coalesce(user_rating, file_rating, 0));
+ALTER TABLE photos ADD COLUMN caption TEXT AS (nullif(coalesce(user_caption, file_caption), ''));
+ALTER TABLE photos ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0;
+
+-- The user's date is a JSON list of seconds and precision. While there is one, the files' date waits in `file_taken`.
+ALTER TABLE photos ADD COLUMN user_date TEXT;
+ALTER TABLE photos ADD COLUMN file_taken REAL;
+ALTER TABLE photos ADD COLUMN file_date_source TEXT;
+ALTER TABLE photos ADD COLUMN file_date_precision TEXT;
+CREATE TRIGGER user_date_changed AFTER UPDATE OF user_date ON photos BEGIN
+    UPDATE photos SET (file_taken, file_date_source, file_date_precision) = (taken, date_source, date_precision)
+        WHERE id = new.id AND old.user_date IS NULL;
+    UPDATE photos SET (taken, date_source, date_precision) = (file_taken, file_date_source, file_date_precision)
+        WHERE id = new.id AND user_date IS NULL;
+    UPDATE photos SET taken = json_extract(user_date, '$[0]'), date_source = 'user',
+        date_precision = json_extract(user_date, '$[1]') WHERE id = new.id AND user_date NOT NULL;
+END;
+
+CREATE TABLE albums (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, cover INTEGER);
+CREATE TABLE album_photos (
+    album INTEGER NOT NULL REFERENCES albums ON DELETE CASCADE,
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    position REAL NOT NULL,
+    PRIMARY KEY (album, photo)
+) WITHOUT ROWID;
+CREATE INDEX album_photos_by_photo ON album_photos (photo);
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from faceorg.library.store.albums import Albums
 from faceorg.library.store.corrections import Corrections, Runs
 from faceorg.library.store.database import Database
 from faceorg.library.store.dates import Dates
@@ -23,6 +24,7 @@ class Store(Database):
         self.files = Files(self)
         self.photos = Photos(self)
         self.dates = Dates(self)
+        self.albums = Albums(self)
         self.faces = Faces(self)
         self.embeddings = Embeddings(self)
         self.next_embeddings = NextEmbeddings(self)

@@ -17,7 +17,8 @@ from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.photo_grid import PhotoGrid
 from faceorg.gui.widgets.words import name_of
-from faceorg.library.browsing import finding, periods, searches
+from faceorg.library import periods
+from faceorg.library.browsing import finding, searches
 from faceorg.library.records import PhotoId, Search
 from faceorg.text import counted
 

@@ -1,0 +1,91 @@
+"""What the user says about photos: favourites, ratings, captions, hiding and dates. None of it costs anything.
+
+The user's values are kept beside those that files give, and outrank them.
+"""
+
+import calendar
+import json
+import unicodedata
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from numbers import Integral
+
+from faceorg.errors import InputError
+from faceorg.library.journal.edit import Edit
+from faceorg.library.lookup import photo_ids
+from faceorg.library.periods import When, period, written
+from faceorg.photos.dates import FILE_TIME
+
+MOST_STARS = 5
+LONGEST_CAPTION = 10_000  # characters
+_YEARS = range(1800, 2100)
+_EPOCH = datetime(1970, 1, 1)
+
+
+def set_favourite(edit: Edit, photos: Iterable[int], favourite: bool) -> None:
+    edit.set("user_favourite", photo_ids(edit.store, photos), int(bool(favourite)))
+
+
+def set_rating(edit: Edit, photos: Iterable[int], rating: int | None) -> None:
+    if rating is not None and not (isinstance(rating, Integral) and 0 <= rating <= MOST_STARS):
+        raise InputError(f"A rating is a whole number from 0 to {MOST_STARS}, not {rating!r}.")
+    edit.set("user_rating", photo_ids(edit.store, photos), None if rating is None else int(rating))
+
+
+def set_caption(edit: Edit, photos: Iterable[int], caption: str | None) -> None:
+    if caption is not None and not isinstance(caption, str):
+        raise InputError(f"A caption must be text, not {caption!r}.")
+    if caption and len(caption) > LONGEST_CAPTION:
+        raise InputError(f"A caption can have {LONGEST_CAPTION:,} characters, and this one has {len(caption):,}.")
+    edit.set("user_caption", photo_ids(edit.store, photos), caption and tidy_caption(caption))
+
+
+def tidy_caption(caption: str) -> str:
+    """Return a caption with composed accents, plain line breaks, and no other control characters."""
+    text = unicodedata.normalize("NFC", "\n".join(caption.splitlines()))
+    return "".join(" " if c != "\n" and unicodedata.category(c) in ("Cc", "Cs") else c for c in text).strip()
+
+
+def hide(edit: Edit, photos: Iterable[int], hidden: bool) -> None:
+    edit.set("photo_hidden", photo_ids(edit.store, photos), int(bool(hidden)))
+
+
+def set_date(edit: Edit, photos: Iterable[int], when: When | None) -> None:
+    edit.set("user_date", photo_ids(edit.store, photos), None if when is None else json.dumps(checked_date(when)))
+
+
+def shift_dates(edit: Edit, photos: Iterable[int], by: timedelta) -> None:
+    """Move dates by the same amount, as for a wrong clock. An undated photo stays undated, and a rough date rough."""
+    if not isinstance(by, timedelta):
+        raise InputError(f"Dates are shifted by a datetime.timedelta, not by {by!r}.")
+    for photo in edit.store.photos.records(photo_ids(edit.store, photos)):
+        if not by or photo.taken is None or photo.date_source == FILE_TIME:
+            continue
+        letters = {"year": 4, "month": 7, "day": 10}.get(photo.date_precision or "")
+        try:
+            moment = _EPOCH + timedelta(seconds=photo.taken)
+            if letters:  # from the middle of its period, so that a small shift does not change it
+                moment = _EPOCH + timedelta(seconds=sum(period(moment.isoformat()[:letters])) / 2)
+            moment += by
+        except OverflowError:
+            raise InputError(f"A shift by {by} would take photo {photo.id} past the end of the calendar.") from None
+        edit.set("user_date", [photo.id], json.dumps(checked_date(moment.isoformat()[:letters] if letters else moment)))
+
+
+def checked_date(when: When) -> tuple[int, str]:
+    """Return the first second of a year, month, day or moment, and which of those it is. A time zone is dropped."""
+    text = written(when)
+    if isinstance(when, str) and len(text) > len("2019-07-14"):
+        try:
+            when = datetime.fromisoformat(text)
+        except ValueError:
+            raise InputError(f"“{text}” is not a date. Write 2019, 2019-07, 2019-07-14 or 2019-07-14 16:30.") from None
+    if isinstance(when, datetime):
+        first, precision = calendar.timegm(when.timetuple()), "second"
+    else:
+        first, after = period(text)
+        days = (after - first) // 86_400
+        precision = "day" if days == 1 else "month" if days <= 31 else "year"
+    if (year := (_EPOCH + timedelta(seconds=first)).year) not in _YEARS:
+        raise InputError(f"A date must be from {_YEARS[0]} to {_YEARS[-1]}, and this one is in {year}.")
+    return first, precision
