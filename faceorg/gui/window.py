@@ -31,15 +31,17 @@ if TYPE_CHECKING:
     from faceorg.gui.screens.people.screen import PeopleScreen
 
 SCREENS = (
-    ScreenEntry("people", "People", "faceorg.gui.screens.people.screen:PeopleScreen"),
-    ScreenEntry("review", "Review", "faceorg.gui.screens.review.screen:ReviewScreen"),
-    ScreenEntry("photos", "Photos", "faceorg.gui.screens.photos.screen:PhotosScreen", needs_faces=False),
-    ScreenEntry("find", "Find", "faceorg.gui.screens.find.screen:FindScreen"),
-    ScreenEntry("steps", "Steps", "faceorg.gui.screens.steps.screen:StepsScreen"),
-    ScreenEntry("effort", "Effort", "faceorg.gui.screens.effort.screen:EffortScreen"),
-    ScreenEntry("settings", "Settings", "faceorg.gui.screens.settings.screen:SettingsScreen", needs_faces=False),
+    ScreenEntry("people", "People", "faceorg.gui.screens.people.screen:PeopleScreen", "Ctrl+1"),
+    ScreenEntry("review", "Review", "faceorg.gui.screens.review.screen:ReviewScreen", "Ctrl+2"),
+    ScreenEntry("photos", "Photos", "faceorg.gui.screens.photos.screen:PhotosScreen", "Ctrl+3", needs_faces=False),
+    ScreenEntry("find", "Find", "faceorg.gui.screens.find.screen:FindScreen", "Ctrl+4", needs_faces=False),
+    ScreenEntry("steps", "Steps", "faceorg.gui.screens.steps.screen:StepsScreen", "Ctrl+5"),
+    ScreenEntry("effort", "Effort", "faceorg.gui.screens.effort.screen:EffortScreen", "Ctrl+6"),
+    ScreenEntry(
+        "settings", "Settings", "faceorg.gui.screens.settings.screen:SettingsScreen", "Ctrl+7", needs_faces=False
+    ),
 )
-"""The screens, in the order of the sidebar and of the keys Ctrl+1, Ctrl+2 and so on."""
+"""The screens, in the order of the sidebar."""
 
 
 class Window(QWidget):

@@ -38,6 +38,7 @@ class ScreenEntry:
     title: str
     location: str
     """The screen's class, as "module:Class"."""
+    shortcut: str
     needs_faces: bool = True
     """Whether the welcome page stands in for the screen while the library has no faces."""
 

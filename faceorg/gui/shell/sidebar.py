@@ -23,8 +23,8 @@ class Sidebar(QFrame):
         self.setObjectName("sidebar")
         self._tabs: dict[str, QAction] = {}
         group = QActionGroup(self)
-        for number, screen in enumerate(screens, 1):
-            tab = action(window, screen.title, partial(show_screen, screen.key), f"Ctrl+{number}", icon=screen.key)
+        for screen in screens:
+            tab = action(window, screen.title, partial(show_screen, screen.key), screen.shortcut, icon=screen.key)
             tab.setCheckable(True)
             self._tabs[screen.key] = group.addAction(tab)
         self.menu = QMenu(self)
