@@ -314,6 +314,7 @@ class CatalogueReport:
     trashed: int  # left out
     videos: int  # left out
     skipped: tuple[Skipped, ...]  # photos and names that did not come, each with its cause
+    albums: int = 0  # of the catalogue's albums, those that the library now has
 
 
 @dataclass(frozen=True)

@@ -273,6 +273,28 @@ CREATE TABLE album_photos (
 ) WITHOUT ROWID;
 CREATE INDEX album_photos_by_photo ON album_photos (photo);
 
+-- What a file's own tags and a catalogue say of a photo, each as the JSON of photos/details.py.
+ALTER TABLE files ADD COLUMN details TEXT;
+ALTER TABLE photos ADD COLUMN catalogue_details TEXT;
+ALTER TABLE photos ADD COLUMN catalogue_hidden INTEGER NOT NULL DEFAULT 0;
+-- These are worked out from all of a photo's files, sidecars and catalogues, whenever its date is.
+ALTER TABLE photos ADD COLUMN keywords TEXT;  -- one on each line
+ALTER TABLE photos ADD COLUMN camera TEXT;
+ALTER TABLE photos ADD COLUMN latitude REAL;
+ALTER TABLE photos ADD COLUMN longitude REAL;
+ALTER TABLE photos ADD COLUMN place TEXT;
+ALTER TABLE photos ADD COLUMN country TEXT;
+-- A JSON list of the digests of the values that this library wrote to sidecars, and so does not read back.
+ALTER TABLE photos ADD COLUMN exported TEXT;
+-- What imports have made of other programs' albums. Rows outlive the album, so what the user removed stays away.
+CREATE TABLE catalogue_albums (key TEXT PRIMARY KEY, album INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE catalogue_album_photos (
+    album INTEGER NOT NULL,
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    PRIMARY KEY (photo, album)
+) WITHOUT ROWID;
+CREATE INDEX catalogue_album_photos_by_album ON catalogue_album_photos (album);
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """

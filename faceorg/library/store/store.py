@@ -6,6 +6,7 @@ from faceorg.library.store.albums import Albums
 from faceorg.library.store.corrections import Corrections, Runs
 from faceorg.library.store.database import Database
 from faceorg.library.store.dates import Dates
+from faceorg.library.store.details import CatalogueAlbums, PhotoDetails
 from faceorg.library.store.embeddings import Embeddings, NextEmbeddings
 from faceorg.library.store.faces import Faces
 from faceorg.library.store.file_names import FileNames
@@ -24,6 +25,8 @@ class Store(Database):
         self.files = Files(self)
         self.photos = Photos(self)
         self.dates = Dates(self)
+        self.details = PhotoDetails(self)
+        self.catalogue_albums = CatalogueAlbums(self)
         self.albums = Albums(self)
         self.faces = Faces(self)
         self.embeddings = Embeddings(self)
