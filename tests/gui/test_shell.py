@@ -63,10 +63,10 @@ def test_every_screen_and_dialog_has_names_plain_text_its_own_keys_and_fits(fami
 def test_photos_and_settings_open_without_faces(user):
     window = user.open()
     seen = []
-    for number in range(1, len(SCREENS) + 1):
-        user.press(f"Ctrl+{number}")
+    for entry in SCREENS:
+        user.press(entry.shortcut)
         seen += [] if user.screen is window.welcome else [user.screen.accessibleName()]
-    assert seen == ["Photos", "Settings"]
+    assert seen == ["Photos", "Find", "Settings"]
 
 
 def test_the_viewer_covers_the_screen_until_escape(family):
