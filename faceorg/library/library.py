@@ -15,6 +15,7 @@ from faceorg.library.corrections import albums as edit_albums
 from faceorg.library.corrections import boxes
 from faceorg.library.corrections import people as correct
 from faceorg.library.corrections import photos as edit_photos
+from faceorg.library.events.listing import events
 from faceorg.library.exporting import copying, demonstrations, face_table, sidecars
 from faceorg.library.importing.album_files import import_album
 from faceorg.library.learning import effort, learn, runs
@@ -24,6 +25,7 @@ from faceorg.library.open_library import OpenLibrary
 from faceorg.library.periods import When
 from faceorg.library.records import (
     Correction,
+    Event,
     Face,
     FaceId,
     Forgotten,
@@ -262,6 +264,10 @@ class Library:
     def shift_dates(self, photos: Iterable[int], by: timedelta) -> None:
         """Move the dates of photos by the same amount, as for a wrong clock. Undated photos stay undated."""
         self._open.correct("shift dates", edit_photos.shift_dates, photos, by)
+
+    def events(self) -> list[Event]:
+        """Return the events, the oldest first. Undated and hidden photos are in none."""
+        return events(self._open.store)
 
     def albums(self) -> list[str]:
         """Return the names of the albums, in order."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import date
 from enum import IntEnum, StrEnum
 from pathlib import Path
 from typing import NewType
@@ -124,6 +125,20 @@ class Photo(FoundPhoto):
     caption: str | None
     hidden: bool
     is_video: bool = False
+
+
+@dataclass(frozen=True)
+class Event:
+    """The photos of one occasion."""
+
+    name: str
+    photos: list[PhotoId]
+    """In the order in which they were taken. Those that belong only by their folder come last."""
+    first_day: date
+    last_day: date
+    place: str | None
+    people: list[PersonId]
+    """The most photographed come first."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from faceorg.library.store.database import Database
 from faceorg.library.store.dates import Dates
 from faceorg.library.store.details import CatalogueAlbums, PhotoDetails
 from faceorg.library.store.embeddings import Embeddings, NextEmbeddings
+from faceorg.library.store.events import Events
 from faceorg.library.store.faces import Faces
 from faceorg.library.store.file_names import FileNames
 from faceorg.library.store.files import Files, Folders
@@ -28,6 +29,7 @@ class Store(Database):
         self.details = PhotoDetails(self)
         self.catalogue_albums = CatalogueAlbums(self)
         self.albums = Albums(self)
+        self.events = Events(self)
         self.faces = Faces(self)
         self.embeddings = Embeddings(self)
         self.next_embeddings = NextEmbeddings(self)
