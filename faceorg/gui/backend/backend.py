@@ -59,6 +59,8 @@ class Backend(QObject):
     """This asks the window to show a person."""
     photo_wanted = Signal(int, object)
     """This asks the window to open a photo in the viewer. It also carries the list of photos to step through."""
+    search_wanted = Signal(object, object)
+    """This asks the window to show a `Search` on the Find screen. It also carries its saved name, or None."""
     photo_viewed = Signal(int)
     """The viewer has moved to this photo, and a grid that holds it may follow."""
 
