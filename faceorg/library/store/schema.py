@@ -295,6 +295,10 @@ CREATE TABLE catalogue_album_photos (
 ) WITHOUT ROWID;
 CREATE INDEX catalogue_album_photos_by_album ON catalogue_album_photos (album);
 
+-- The face that stood for a named person when photos last arrived. It stays the cover until the user chooses one.
+ALTER TABLE people ADD COLUMN kept_cover INTEGER REFERENCES faces ON DELETE SET NULL;
+CREATE INDEX people_by_kept_cover ON people (kept_cover) WHERE kept_cover NOT NULL;
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """

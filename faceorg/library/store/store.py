@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from faceorg.library.store.albums import Albums
+from faceorg.library.store.arrivals import Arrivals
 from faceorg.library.store.corrections import Corrections, Runs
 from faceorg.library.store.database import Database
 from faceorg.library.store.dates import Dates
@@ -30,6 +31,7 @@ class Store(Database):
         self.catalogue_albums = CatalogueAlbums(self)
         self.albums = Albums(self)
         self.events = Events(self)
+        self.arrivals = Arrivals(self)
         self.faces = Faces(self)
         self.embeddings = Embeddings(self)
         self.next_embeddings = NextEmbeddings(self)
