@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
 
 
 def find(options: argparse.Namespace) -> None:
-    """List photos by people, dates and folder, oldest first.
+    """List photos by words, people, dates, folder and rating, oldest first.
 
     A person is an id from `faceorg people`, a name, or a part of a name that only one person has.
     """
@@ -59,6 +59,9 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     search.add_argument("--since", metavar="DATE", help="from this year, month or day: 2019, 2019-07 or 2019-07-14")
     search.add_argument("--until", metavar="DATE", help="to the end of this one")
     search.add_argument("--folder", metavar="DIR", type=Path, help="in this folder, or below it")
+    search.add_argument("--text", metavar="WORDS", help="with all of these words: names, dates, places, captions…")
+    search.add_argument("--favourite", action="store_true", help="among the favourites")
+    search.add_argument("--min-rating", metavar="STARS", type=int, help="with at least this many stars")
     search.add_argument("--saved", metavar="NAME", help="use a saved search instead")
 
 
@@ -67,7 +70,8 @@ def _person(text: str) -> int | str:
 
 
 def search_terms(options: argparse.Namespace) -> dict[str, Any]:
-    terms = {key: getattr(options, key) for key in ("all_of", "any_of", "without", "only", "since", "until", "folder")}
+    keys = "all_of", "any_of", "without", "only", "since", "until", "folder", "text", "favourite", "min_rating"
+    terms = {key: getattr(options, key) for key in keys}
     if options.saved is not None and (any(terms.values()) or getattr(options, "save", None) is not None):
         raise InputError("--saved is a whole search: give no people, dates, folder or --save with it.")
     return terms

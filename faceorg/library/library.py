@@ -156,10 +156,26 @@ class Library:
         since: When | None = None,
         until: When | None = None,
         folder: PathLike | None = None,
+        text: str | None = None,
+        favourite: bool = False,
+        min_rating: int | None = None,
     ) -> list[FoundPhoto]:
-        """Return photos, oldest first. People are ids or names; dates are like 2019, "2019-07" or "2019-07-14"."""
+        """Return photos, oldest first. People are ids or names; dates are like 2019, "2019-07" or "2019-07-14".
+
+        Each word of `text` must start a word of a name, date, place, caption, keyword, album, file or folder.
+        """
         return finding.find_by_terms(
-            self._open.store, all_of, any_of=any_of, without=without, only=only, since=since, until=until, folder=folder
+            self._open.store,
+            all_of,
+            any_of=any_of,
+            without=without,
+            only=only,
+            since=since,
+            until=until,
+            folder=folder,
+            text=text,
+            favourite=favourite,
+            min_rating=min_rating,
         )
 
     def save_search(self, name: str, all_of: Who = (), **terms: Any) -> None:

@@ -141,6 +141,9 @@ class Event:
     """The most photographed come first."""
 
 
+MOST_STARS = 5
+
+
 @dataclass(frozen=True)
 class Search:
     """The terms of a search. A photo must meet all of them, so the empty search finds every photo."""
@@ -153,6 +156,9 @@ class Search:
     since: str = ""
     until: str = ""
     folder: str = ""
+    text: str = ""
+    favourite: bool = False
+    min_rating: int = 0
 
     @property
     def wanted(self) -> tuple[int, ...]:

@@ -1,14 +1,19 @@
-"""Find photos by people, dates and folder."""
+"""Find photos by words, people, dates, folder and rating."""
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from faceorg.errors import InputError
+from faceorg.library.browsing import text_search
 from faceorg.library.lookup import Who, identify, ids
 from faceorg.library.periods import When, limits, written
-from faceorg.library.records import FoundPhoto, Photo, PhotoId, Search
+from faceorg.library.records import MOST_STARS, FoundPhoto, Photo, PhotoId, Search
 from faceorg.library.store.store import Store
 
 
@@ -22,22 +27,35 @@ def compose(
     since: When | None = None,
     until: When | None = None,
     folder: str | os.PathLike[str] | None = None,
+    text: str | None = None,
+    favourite: bool = False,
+    min_rating: int | None = None,
 ) -> Search:
     """Check the terms that a caller gave, and turn names into ids."""
     people = identify(store, all_of), identify(store, any_of), identify(store, without)
     limits(written(since), written(until))
     place = "" if folder is None else _known_folder(store, folder)
-    return Search(*people, bool(only), written(since), written(until), place)
+    if min_rating is not None and not (isinstance(min_rating, Integral) and 0 <= min_rating <= MOST_STARS):
+        raise InputError(f"A rating is a whole number from 0 to {MOST_STARS}, not {min_rating!r}.")
+    words, stars = text_search.tidy(text), int(min_rating or 0)
+    return Search(*people, bool(only), written(since), written(until), place, words, bool(favourite), stars)
 
 
 def photo_ids(store: Store, search: Search) -> list[PhotoId]:
     """Return the photos that a search finds, the oldest first."""
-    return store.photos.matching_ids(search, limits(search.since, search.until))
+    span = limits(search.since, search.until)
+    if not search.text:
+        return store.photos.matching_ids(search, span)
+    found = text_search.photo_ids(store, search.text)
+    if len(found) and replace(search, text="") != Search():
+        found = found[np.isin(found, store.photos.matching_ids(search, span))]
+    return list(found.tolist())
 
 
 def find(store: Store, search: Search) -> list[FoundPhoto]:
     """Return the same photos with their paths. One with several files comes once."""
-    return store.photos.matching(search, limits(search.since, search.until))
+    among = text_search.photo_ids(store, search.text).tolist() if search.text else None
+    return store.photos.matching(search, limits(search.since, search.until), among)
 
 
 def find_by_terms(store: Store, all_of: Who, **terms: Any) -> list[FoundPhoto]:

@@ -30,8 +30,8 @@ _SETTINGS: dict[str, _Test] = {
 }
 _SEARCH: dict[str, _Test] = {
     **dict.fromkeys(("all_of", "any_of", "without"), _IDS),
-    **dict.fromkeys(("since", "until", "folder"), _TEXT_OR_NONE),
-    "only": _of(int, type(None)),
+    **dict.fromkeys(("since", "until", "folder", "text"), _TEXT_OR_NONE),
+    **dict.fromkeys(("only", "favourite", "min_rating"), _of(int, type(None))),
 }
 
 

@@ -16,7 +16,7 @@ _IS_PRESENT = f"(width IS NULL OR {_HAS_FILE})"
 IS_SHOWN = f"NOT photos.hidden AND {_IS_PRESENT}"
 _FIRST_FILE = "SELECT min(path) FROM files INDEXED BY files_by_photo WHERE photo = photos.id AND NOT companion"
 _IN_FOLDER = "SELECT photo FROM files WHERE path >= ? AND path < ? AND NOT companion"
-_OLDEST_FIRST = "ORDER BY taken IS NULL, taken, id"
+OLDEST_FIRST = "ORDER BY taken IS NULL, taken, id"
 _SHOWING = f"SELECT photo FROM counted_faces WHERE person {AMONG}"
 _SOMEONE_ELSE = f"""SELECT 1 FROM counted_faces LEFT JOIN people ON people.id = person
                     WHERE photo = photos.id AND NOT coalesce(hidden, 0) AND NOT coalesce(person {AMONG}, 0)"""
@@ -95,16 +95,26 @@ class Photos(Table):
     def showing(self, people: Iterable[int]) -> list[tuple[PersonId, PhotoId]]:
         return self._db.rows(f"SELECT DISTINCT person, photo FROM counted_faces WHERE person {AMONG}", listed(people))
 
-    def matching_ids(self, search: Search, span: Span) -> list[PhotoId]:
-        """Return the photos that a search finds, the oldest first and those without a date last."""
-        where, values = _conditions(search, span)
-        return self._db.column(f"SELECT id FROM photos WHERE {where} {_OLDEST_FIRST}", *values)
+    def seen_with(self, person: int) -> list[tuple[PersonId, int]]:
+        """Return who else is in a person's shown photos, each with the number of those photos, named people first."""
+        sql = f"""SELECT person, count(DISTINCT photo) FROM counted_faces JOIN people ON people.id = person
+                  WHERE person != ? AND NOT people.hidden
+                  AND photo IN (SELECT id FROM photos WHERE id IN ({_SHOWING}) AND {IS_SHOWN})
+                  GROUP BY 1 ORDER BY name IS NULL, 2 DESC, 1"""
+        return self._db.rows(sql, person, listed([person]))
 
-    def matching(self, search: Search, span: Span) -> list[FoundPhoto]:
-        """Return the same photos, each with the first of its files that is in the search's folder."""
+    def matching_ids(self, search: Search, span: Span) -> list[PhotoId]:
+        """Return the photos that meet all of a search but its text, the oldest first and those without a date last."""
         where, values = _conditions(search, span)
+        return self._db.column(f"SELECT id FROM photos WHERE {where} {OLDEST_FIRST}", *values)
+
+    def matching(self, search: Search, span: Span, among: Iterable[int] | None = None) -> list[FoundPhoto]:
+        """Return the same photos, or those of `among`, each with its first file that is in the search's folder."""
+        where, values = _conditions(search, span)
+        if among is not None:
+            where, values = f"{where} AND id {AMONG}", [*values, listed(among)]
         inside, ends = ("AND path >= ? AND path < ?", path_range(search.folder)) if search.folder else ("", ())
-        sql = f"SELECT id, ({_FIRST_FILE} {inside}), taken FROM photos WHERE {where} {_OLDEST_FIRST}"
+        sql = f"SELECT id, ({_FIRST_FILE} {inside}), taken FROM photos WHERE {where} {OLDEST_FIRST}"
         rows = self._db.rows(sql, *ends, *values)
         return [FoundPhoto(photo, path and stored_path(path), taken) for photo, path, taken in rows]
 
@@ -130,6 +140,10 @@ def _conditions(search: Search, span: Span) -> tuple[str, list[object]]:
         parts.append(("taken >= ?", start))
     if stop is not None:
         parts.append(("taken < ?", stop))
+    if search.favourite:
+        parts.append(("favourite",))
+    if search.min_rating:
+        parts.append(("rating >= ?", search.min_rating))
     if search.folder:
         parts.append((f"id IN ({_IN_FOLDER})", *path_range(search.folder)))
     return " AND ".join(sql for sql, *_ in parts), [value for _, *values in parts for value in values]

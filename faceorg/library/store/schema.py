@@ -303,7 +303,32 @@ CREATE INDEX people_by_kept_cover ON people (kept_cover) WHERE kept_cover NOT NU
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """
 
-MIGRATIONS: tuple[Migration, ...] = (_FORMAT_1, _FORMAT_2)
+# The text search keeps its indexes in memory, and a source's stamp changes whenever its index must be made again.
+_SEARCH_SOURCES = {
+    "shown": {"photos": "hidden, taken, width", "files": "photo, companion"},
+    "files": {"files": "path, photo", "folders": "path"},
+    "people": {"people": "name", "faces": "photo, person, file_missing, dismissed"},
+    "dates": {"photos": "taken, date_source, date_precision"},
+    "captions": {"photos": "user_caption, file_caption"},
+    "keywords": {"photos": "keywords"},
+    "places": {"photos": "place, country"},
+    "albums": {"albums": "name", "album_photos": "album, photo"},
+}
+
+
+def _search_stamps() -> Iterator[str]:
+    """Yield the SQL of the stamps and their triggers. It is part of format 2, as is `_SEARCH_SOURCES`."""
+    yield "CREATE TABLE search_stamps (source TEXT PRIMARY KEY, stamp INTEGER NOT NULL) WITHOUT ROWID;"
+    for source, tables in _SEARCH_SOURCES.items():
+        yield f"INSERT INTO search_stamps VALUES ('{source}', random());"
+        restamp = f"BEGIN UPDATE search_stamps SET stamp = random() WHERE source = '{source}'; END;"
+        for table, columns in tables.items():
+            for event in ("INSERT", "DELETE", f"UPDATE OF {columns}"):
+                name = f"restamp_{source}_after_{table}_{event.split()[0].lower()}"
+                yield f"CREATE TRIGGER {name} AFTER {event} ON {table} {restamp}"
+
+
+MIGRATIONS: tuple[Migration, ...] = (_FORMAT_1, _FORMAT_2 + "\n".join(_search_stamps()))
 
 
 def format_of(db: sqlite3.Connection, file: Path) -> int:

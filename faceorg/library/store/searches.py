@@ -15,6 +15,9 @@ _KEYS = {
     "since": "since",
     "until": "until",
     "folder": "folder",
+    "text": "text",
+    "favourite": "favourite",
+    "min_rating": "min_rating",
 }
 """The stored key of each field of `Search`."""
 
@@ -39,6 +42,6 @@ class Searches(Table):
 
 def _parsed(text: str) -> Search:
     stored = json.loads(text)
-    values = {field: stored[key] for field, key in _KEYS.items() if key in stored}
+    values = {field: stored[key] for field, key in _KEYS.items() if stored.get(key) is not None}
     values |= {field: tuple(values[field]) for field in ("all_of", "any_of", "without")}
     return Search(**values)

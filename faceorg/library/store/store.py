@@ -17,6 +17,7 @@ from faceorg.library.store.learning import Examples, Learnings
 from faceorg.library.store.name_hints import NameHints
 from faceorg.library.store.people import People
 from faceorg.library.store.photos import Photos
+from faceorg.library.store.search_texts import SearchTexts
 from faceorg.library.store.searches import Searches
 
 
@@ -38,6 +39,7 @@ class Store(Database):
         self.people = People(self)
         self.file_names = FileNames(self)
         self.name_hints = NameHints(self)
+        self.search_texts = SearchTexts(self)
         self.searches = Searches(self)
         self.corrections = Corrections(self)
         self.runs = Runs(self)
