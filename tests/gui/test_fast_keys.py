@@ -302,7 +302,7 @@ def test_settings_add_up(quick):
 
 
 def test_a_search_is_saved_once_even_if_its_dialog_is_closed_first(quick):
-    quick.press("Ctrl+4")
+    quick.press("Ctrl+4", "Tab", "Tab", "Tab")
     quick.type("ann")
     quick.press("Return", "Ctrl+S")
     with queue_held(quick) as keys:

@@ -8,6 +8,8 @@ from faceorg import Library
 from faceorg.library.exporting import destination
 from tests.shelf import Shelf, contents
 
+TO_ALL_OF = ["Tab"] * 3
+
 
 @pytest.fixture
 def finder(user, tmp_path):
@@ -19,6 +21,7 @@ def finder(user, tmp_path):
             shelf.photo([f"{number % 2}/{number}.jpg"], people, f"202{number}-06-15")
     user.open().show_screen("find")
     user.settle()
+    user.press(*TO_ALL_OF)
     return user
 
 
@@ -26,6 +29,12 @@ def choose(user, *names):
     for name in names:
         user.type(name)
         user.press("Return")
+
+
+def choose_in_menu(user, place):
+    for key in [Qt.Key.Key_Down] * place + [Qt.Key.Key_Return]:
+        user.qtbot.keyClick(QApplication.activePopupWidget(), key)
+    user.settle()
 
 
 def chips(user):
@@ -50,7 +59,7 @@ def test_people_are_chosen_by_keyboard(finder):
     assert grid.ids == [1, 2]
     choose(finder, "z")
     assert grid.ids == [1]
-    finder.press("Ctrl+N", "Tab")
+    finder.press("Ctrl+N", *TO_ALL_OF, "Tab")
     finder.type("an")
     finder.press("Down", "Return")
     choose(finder, "zo", "nobody")
@@ -119,7 +128,7 @@ def test_a_search_is_saved_stays_current_and_is_changed_renamed_and_deleted(find
     assert (finder.screen.grid.ids, chips(finder), saved_searches(finder)) == ([1, 2, 3], ["Ann"], [("Zoë", 3)])
     finder.press("Ctrl+Z")
     assert (finder.screen.grid.ids, chips(finder), saved_searches(finder)) == ([2, 3], ["Zoë"], [("Zoë", 2)])
-    finder.press("Ctrl+F")
+    finder.press("Ctrl+F", *TO_ALL_OF)
     choose(finder, "ann")
     finder.press("Ctrl+S", "Return", "Ctrl+L", "F2")
     choose(finder, "Both")
@@ -130,7 +139,7 @@ def test_a_search_is_saved_stays_current_and_is_changed_renamed_and_deleted(find
 
 def test_a_name_that_is_taken_is_refused_in_the_dialog(finder):
     for _ in range(2):
-        finder.press("Ctrl+N")
+        finder.press("Ctrl+N", *TO_ALL_OF)
         choose(finder, "ann")
         finder.press("Ctrl+S", "Return")
     assert "is taken" in QApplication.activeModalWidget().note.text()
@@ -169,3 +178,48 @@ def test_escape_cancels_an_export(finder, tmp_path, monkeypatch):
     release.set()
     finder.settle()
     assert contents(tmp_path / "out") == {}
+
+
+def test_the_box_is_reached_from_anywhere_and_searches_as_one_types(finder):
+    grid = finder.screen.grid
+    finder.press("Ctrl+1", "Ctrl+F")
+    finder.type("an")
+    assert grid.ids == [1, 2, 4]
+    finder.type(" zoe")
+    finder.press("Down")
+    assert grid.hasFocus() and grid.selected() == grid.ids == [2]
+    correct(finder, lambda library: library.set_caption([1], "Zoe took it"))
+    assert grid.ids == [1, 2]
+    finder.press("Ctrl+S", "Return", "Ctrl+F", "Escape")
+    assert (grid.ids, saved_searches(finder)) == ([1, 2, 3, 4], [("an zoe", 2)])
+    finder.press("Ctrl+N", "Ctrl+L")
+    assert (grid.ids, finder.screen.form.box.text()) == ([1, 2], "an zoe")
+
+
+def test_favourites_and_a_least_rating(finder):
+    correct(finder, lambda library: (library.set_favourite([1, 2]), library.set_rating([2, 3], 2)))
+    finder.press("Ctrl+F", "Tab", "Space")
+    assert finder.screen.grid.ids == [1, 2]
+    finder.press("Tab", "Down", "Down")
+    assert finder.screen.grid.ids == [2]
+
+
+@pytest.mark.parametrize(("place", "photos"), [(0, [1, 2]), (2, [2])])
+def test_a_person_leads_to_their_photos_and_to_those_with_someone(finder, place, photos):
+    finder.window.backend.person_wanted.emit(1)
+    finder.settle()
+    finder.press("G")
+    items = [item.text() for item in finder.screen.pane.photos_menu.actions() if item.text()]
+    assert items == ["Show 2 photos", "Export them…", "With Zoë\t1 photo"]
+    choose_in_menu(finder, place)
+    assert finder.screen.grid.ids == photos
+
+
+def test_a_persons_photos_are_exported(finder, tmp_path):
+    finder.window.backend.person_wanted.emit(1)
+    finder.settle()
+    finder.press("G")
+    choose_in_menu(finder, 1)
+    QApplication.activeModalWidget().target.setText(str(tmp_path / "out"))
+    finder.press("Return")
+    assert sorted(contents(tmp_path / "out")) == ["1.jpg", "2.jpg"]

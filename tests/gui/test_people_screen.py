@@ -72,7 +72,7 @@ def test_enter_opens_a_person_and_escape_comes_back_to_the_last_one_seen(family)
 
 
 def test_find_a_person(family):
-    family.press("Ctrl+F")
+    family.press("/")
     family.type("ZOEx")
     assert family.screen.gallery.grid.ids == []
     family.press("Return", "Backspace", "Return")

@@ -83,7 +83,7 @@ class TextIndex:
             starts = starts[~same_kind[before]]
         matched = np.zeros(len(self._counts), bool)
         matched[np.searchsorted(self._separators, starts) - 1] = True
-        return self._photos[np.repeat(matched, self._counts)]
+        return self._photos.compress(np.repeat(matched, self._counts))
 
 
 def _index(store: Store, source: str) -> TextIndex:

@@ -20,13 +20,16 @@ _IDS = _list_of(_of(int))
 _TEXT_OR_NONE = _of(str, type(None))
 _SETTINGS: dict[str, _Test] = {
     "caution": _of(int, float),
+    "dismissed skips": lambda counts: isinstance(counts, dict) and _IDS([*counts.values()]),
     "edition": _of(int),
     "exclusions": _list_of(_of(str)),
     "incomplete photos": _IDS,
     "model": _of(str),
     "next_model": _TEXT_OR_NONE,
     "policy": _of(int),
+    "seen": lambda mark: _IDS(mark) and len(mark) in (0, 2),
     "to wipe": lambda due: isinstance(due, dict) and _IDS(due.get("faces")) and _IDS(due.get("photos")),
+    "watching": _of(bool),
 }
 _SEARCH: dict[str, _Test] = {
     **dict.fromkeys(("all_of", "any_of", "without"), _IDS),

@@ -2,17 +2,40 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.find.people_field import PeopleField
+from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import column, label, row, tooltip
 from faceorg.gui.widgets.words import shown
-from faceorg.library.browsing import finding
-from faceorg.library.records import Search
+from faceorg.library.browsing import finding, text_search
+from faceorg.library.records import MOST_STARS, Search
 
 _ONLY = "Leaves out photos that show anyone else.\nHidden strangers do not count."
+
+
+class SearchBox(QLineEdit):
+    """The box for words. Enter and Down go on to the results, and Esc empties it."""
+
+    left = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(placeholderText="Names, dates, places, captions, files…", maxLength=text_search.LONGEST_TEXT)
+        self.setAccessibleName("Search")
+        theme.set_icon(icon := QAction("Search", self), "find")
+        self.addAction(icon, QLineEdit.ActionPosition.LeadingPosition)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Down):
+            self.left.emit()
+        elif event.key() == Qt.Key.Key_Escape and self.text():
+            self.selectAll()
+            self.del_()  # unlike `clear`, this counts as the user's edit
+        else:
+            super().keyPressEvent(event)
 
 
 class SearchForm(QWidget):
@@ -24,6 +47,15 @@ class SearchForm(QWidget):
         self._backend = backend
         self._folder = ""
         self._folders: list[str] = []
+        self.box = SearchBox()
+        self.box.textEdited.connect(self.edited)
+        self.box.left.connect(self.left)
+        self.favourite = QCheckBox("Favourites")
+        self.favourite.clicked.connect(self.edited)
+        self.rating = QComboBox()
+        self.rating.setAccessibleName("Least rating")
+        self.rating.addItems(["Any rating", *(f"{n} ★ or more" for n in range(1, MOST_STARS)), f"{MOST_STARS} ★"])
+        self.rating.activated.connect(self.edited)
         self.people = [PeopleField(backend, title, over) for title in ("All of", "Any of", "Without")]
         self.since, self.until = self._date("From", "2019"), self._date("To", "2021-07-14")
         self.folder = QComboBox()
@@ -39,19 +71,30 @@ class SearchForm(QWidget):
         dates = label("From", "muted"), self.since, label("to", "muted"), self.until
         rest = row(*dates, label("in", "muted"), self.folder, self.only, gap=10)
         rest.setStretchFactor(self.folder, 1)
-        self.setLayout(column(row(*self.people, gap=12), rest, gap=6))
+        top = row(self.box, self.favourite, self.rating, gap=10)
+        self.setLayout(column(top, row(*self.people, gap=12), rest, gap=6))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self.setFocusProxy(self.people[0])
+        self.setFocusProxy(self.box)
         self.refresh()
 
     def search(self) -> Search:
         all_of, any_of, without = (field.people for field in self.people)
         since, until = self.since.text().strip(), self.until.text().strip()
-        return Search(all_of, any_of, without, self.only.isChecked(), since, until, self._folder)
+        text, favourite, stars = (
+            text_search.tidy(self.box.text()),
+            self.favourite.isChecked(),
+            self.rating.currentIndex(),
+        )
+        return Search(
+            all_of, any_of, without, self.only.isChecked(), since, until, self._folder, text, favourite, stars
+        )
 
     def show_search(self, search: Search) -> None:
         for field, people in zip(self.people, (search.all_of, search.any_of, search.without), strict=True):
             field.show_people(people)
+        self.box.setText(search.text)
+        self.favourite.setChecked(search.favourite)
+        self.rating.setCurrentIndex(search.min_rating)
         self.only.setChecked(search.only)
         self.since.setText(search.since)
         self.until.setText(search.until)

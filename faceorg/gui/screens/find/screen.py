@@ -1,4 +1,4 @@
-"""The Find screen, which searches photos by people, dates and folder, and lists the saved searches."""
+"""The Find screen, which searches photos by words, people, dates and folder, and lists the saved searches."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,11 +18,11 @@ from faceorg.gui.widgets.controls import Line, action, button, column, label, ro
 from faceorg.gui.widgets.photo_grid import PhotoGrid
 from faceorg.gui.widgets.words import name_of
 from faceorg.library import periods
-from faceorg.library.browsing import finding, searches
+from faceorg.library.browsing import finding, searches, text_search
 from faceorg.library.records import PhotoId, Search
 from faceorg.text import counted
 
-_NOTHING = "No photo matches. Take out a person, or widen the dates."
+_NOTHING = "No photo matches. Take out a word or a person, or widen the dates."
 
 
 class _Place(NamedTuple):
@@ -39,6 +39,8 @@ class FindScreen(Screen):
         self._returning: _Place | None = None
         self._shown: Search | None = None
         self._stale = True
+        self._entering = False
+        """Whether the user asked to go to the results before they had arrived."""
         self.form, self.grid, self.saved_searches = (
             SearchForm(backend, self),
             PhotoGrid(backend),
@@ -57,8 +59,14 @@ class FindScreen(Screen):
 
     def show_search(self, search: Search, saved: str | None = None) -> None:
         self._opened_name = saved
+        self.saved_searches.show_searches(self.saved_searches.previews, saved)
         self.form.show_search(search)
         self._search()
+
+    def focus_box(self) -> None:
+        """Put the keyboard in the search box, so that typing replaces its words."""
+        self.form.box.setFocus()
+        self.form.box.selectAll()
 
     def place(self) -> object:
         return _Place(
@@ -76,7 +84,6 @@ class FindScreen(Screen):
             self._refresh()
 
     def _add_actions(self) -> None:
-        action(self, "Find people", self.form.setFocus, "Ctrl+F")
         action(self, "Go to the saved searches", self._to_saved, "Ctrl+L")
         self.new = action(self, "New search", self._start_again, "Ctrl+N")
         self.save = action(self, "Save search", self._save, "Ctrl+S")
@@ -103,9 +110,12 @@ class FindScreen(Screen):
             self.form.refresh()
             self._search()
             self._list_saved()
+            # The indexes are made ahead, so that the first word does not wait for them.
+            self.backend.read("text indexes", lambda library: text_search.load(library.open.store), lambda _: None)
 
     def _search(self) -> None:
         search = self.form.search()
+        self._entering = False
         self._update_actions(usable=False)
         try:
             periods.limits(search.since, search.until)
@@ -130,6 +140,8 @@ class FindScreen(Screen):
             self.grid.select(place.selected)
             self.grid.verticalScrollBar().setValue(place.scrolled)
         self.count.setText(counted(len(photos), "photo"))
+        if self._entering and self.isVisible():
+            self._to_photos()
         self.grid.viewport().update()
         self._update_actions(usable=True)
 
@@ -161,7 +173,8 @@ class FindScreen(Screen):
         self.form.setFocus()
 
     def _to_photos(self) -> None:
-        if self.grid.ids:
+        self._entering = self.backend.running("find") and self._shown != self.form.search()
+        if self.grid.ids and not self._entering:
             self.grid.setFocus()
             self.grid.select(self.grid.selected() or self.grid.ids[:1])
 
@@ -173,7 +186,7 @@ class FindScreen(Screen):
         search, people = self.form.search(), self.backend.people
         names = ", ".join(name_of(people[person]) for person in search.wanted[:3] if person in people)
         dates = " to ".join(dict.fromkeys(filter(None, (search.since, search.until))))
-        return self._opened_name or " ".join(filter(None, (names, dates))) or "Photos"
+        return self._opened_name or " ".join(filter(None, (search.text, names, dates))) or "Photos"
 
     def _save(self) -> None:
         """Ask for a name and save the search. Under a new name, the open saved search stays as it was."""

@@ -152,7 +152,7 @@ class Gallery(QFrame):
         self.name_all = action(self, "Name people", self.naming_wanted.emit, "Q")
         self.strangers = action(self, "Hide strangers…", self._ask_for_size, "Shift+H")
         self.alone = action(self, ALONE_TITLE, partial(self.opened.emit, ALONE), "O", icon="alone")
-        action(self, "Find a person", self._find, "Ctrl+F", "/")
+        action(self, "Find a person", self._find, "/")
         action(self, "Next tab", lambda: self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % 3), "T")
         self.grid.addAction(action(self.filter, "Clear the search", self._stop_finding, "Esc"))
         self._lay_out()

@@ -52,7 +52,7 @@ class OpenedPerson(QFrame):
         self.filter = FilterField("Find a person", self.people)
         self._departures = Departures(backend, self._list_if_open)
         self.commands = PeopleCommands(self.people, backend, self._departures, self.pane.edit_name)
-        action(self, "Find a person", self.filter.setFocus, "Ctrl+F")
+        action(self, "Find a person", self.filter.setFocus, "/")
         action(self, "Next person", lambda: self._move_on(1), "Ctrl+PgDown", "]")
         action(self, "Previous person", lambda: self._move_on(-1), "Ctrl+PgUp", "[")
         self._lay_out()

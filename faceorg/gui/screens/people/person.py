@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.commands import name_by_id
 from faceorg.gui.screens.people.person_grid import PersonGrid, ViewOptions
+from faceorg.gui.screens.people.photos_menu import PhotosMenu
 from faceorg.gui.screens.people.suggestions import SuggestionLoader
 from faceorg.gui.widgets.controls import Line, action, button, column, row
 from faceorg.gui.widgets.departures import Departures
@@ -117,6 +118,7 @@ class PersonPane(QFrame):
         self.tools = FaceTools(self, backend, self.grid, self._take_out)
         self.options = ViewOptions(self)
         self.suggestions = SuggestionLoader(self, backend)
+        self.photos_menu = PhotosMenu(self, backend)
         self.merge = action(self, "Merge with…", self.merge_wanted.emit, "M", icon="merge")
         action(self, "Name", self.edit_name, "N", "F2")
         action(self, "Select none, or go back", self._escape, "Esc")
@@ -184,7 +186,7 @@ class PersonPane(QFrame):
         self.suggestions.refresh()
 
     def _lay_out(self) -> None:
-        title = row(self.name, button(self.merge), gap=16)
+        title = row(self.name, self.photos_menu.button, button(self.merge), gap=8)
         header = column(title, row(self.summary, self.options, margins=(8, 0, 0, 0)), gap=6, margins=(16, 13, 16, 10))
         body = row(self.grid, self.suggestions.matches, margins=(18, 4, 0, 0))
         self.setLayout(column(header, self.suggestions.names, self.suggestions.strip, body, self.tools))
@@ -252,6 +254,7 @@ class PersonPane(QFrame):
         count = person.count if person else self._backend.alone
         self.summary.setText("" if self.person is None else self._tally(count, len(selected)))
         self.merge.setEnabled(person is not None and len(self._backend.people) > 1)
+        self.photos_menu.offer(person.id if person else None)
         self.tools.offer(self.person or None, selected)
 
     def _tally(self, count: int, selected: int) -> str:
