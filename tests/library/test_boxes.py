@@ -116,7 +116,6 @@ def test_the_timeline_counts_a_copy_once_and_stops_at_the_scanned_folder(scanned
     (photos / "a" / "b").mkdir(parents=True)
     shutil.copy(photos / "photo-3.jpg", photos / "a" / "b")
     scanned.scan()
-    found = timeline.timeline(scanned._open)
-    assert [found.months[photo] for photo in found.photos] == [(2021, month) for month in range(10, 0, -1)]
-    counts = {folder.relative_to(photos): len(inside) for folder, inside in found.folders.items()}
+    assert timeline.tiles(scanned._open)["day"].tolist() == [20210015 + 100 * month for month in range(10, 0, -1)]
+    counts = {folder.relative_to(photos): len(inside) for folder, inside in timeline.folders(scanned._open).items()}
     assert counts == {Path(): 10, Path("a"): 1, Path("a/b"): 1}

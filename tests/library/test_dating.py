@@ -64,7 +64,7 @@ def test_a_date_follows_moves_and_copies(library, root):
     moved = (root / "a.jpg").rename(root / "1998 Christmas" / "a.jpg")
     guess = ("folder name", "1998 (a guess from the folder name)")
     assert rescanned(library) == guess
-    assert list(timeline.timeline(library.open).months.values()) == [(1998, 0)]
+    assert timeline.tiles(library.open)["day"].tolist() == [19980000]
     save(root / "b.jpg", "2020:08:21 17:00:00")
     shutil.copy(moved, root / "IMG-20210304-WA0012.jpg")
     assert rescanned(library) == ("EXIF", "21 August 2020, 17:00")

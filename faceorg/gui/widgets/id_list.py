@@ -108,7 +108,7 @@ class IdList(QListView):
     def select(self, ids: Collection[int]) -> None:
         """Select these ids, skipping any that are not in the list, and scroll to the first."""
         rows = self._rows_of(ids)
-        self._select_rows(rows, rows[0] if rows else -1)
+        self.select_rows(rows, rows[0] if rows else -1)
         self.scrollTo(self.currentIndex())
 
     def show_ids(self, ids: Iterable[int], *, keep_place: bool = True) -> None:
@@ -123,7 +123,7 @@ class IdList(QListView):
         self._rows.setStringList([""] * len(self.ids))
         self.doItemsLayout()
         rows = self._rows_of(selected) or [min(row, len(self.ids) - 1) for row in place if self.ids]
-        self._select_rows(rows, [*self._rows_of([] if current is None else [current]), *rows[:1], -1][0])
+        self.select_rows(rows, [*self._rows_of([] if current is None else [current]), *rows[:1], -1][0])
         self.verticalScrollBar().setValue(scrolled)
 
     def paint_picture(self, painter: QPainter, square: QRectF, id: int, radius: float, *, icon: str = "") -> None:
@@ -169,7 +169,8 @@ class IdList(QListView):
         wanted = set(ids)
         return [row for row, id in enumerate(self.ids) if id in wanted] if wanted else []
 
-    def _select_rows(self, rows: list[int], current: int) -> None:
+    def select_rows(self, rows: Iterable[int], current: int) -> None:
+        """Select these rows, which are in order, and make one current."""
         selection = QItemSelection()
         for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
             span = [row for _, row in run]

@@ -2,23 +2,21 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from faceorg.library.browsing.browse import Browser
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Face, PhotoId
+from faceorg.library.store import timeline
 from faceorg.library.store.paths import stored_path
 from faceorg.photos.dates import FILE_TIME, GUESSES
 from faceorg.photos.written_dates import Written
 
 
-class Month(NamedTuple):
-    """The number is 0 if only the year is known, and both are 0 for undated photos."""
-
-    year: int
-    number: int
+TILE = timeline.TILE
+Tiles = timeline.Tiles
 
 
 @dataclass(frozen=True)
@@ -32,17 +30,6 @@ class Photo:
     """Its date in words."""
     turn: int = 1
     """The orientation to apply after that of the file."""
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """Each list has the newest photo first."""
-
-    photos: list[PhotoId]
-    months: dict[int, Month]
-    """The month of each photo."""
-    folders: dict[Path, list[PhotoId]]
-    """The photos in each folder and in the folders inside it. The outermost are the folders that were scanned."""
 
 
 def photo(library: OpenLibrary, id: int) -> Photo | None:
@@ -70,22 +57,27 @@ def faces_in(library: OpenLibrary, photo: int) -> list[Face]:
     return sorted((face for face in faces if face.box), key=lambda face: face.box or ())
 
 
-def timeline(library: OpenLibrary) -> Timeline:
+def tiles(library: OpenLibrary, among: Iterable[int] | None = None) -> Tiles:
+    """Return the shape, day and marks of these photos, or of all, the newest first and the undated last."""
+    return timeline.tiles(library.store, among)
+
+
+def folders(library: OpenLibrary) -> dict[Path, list[int]]:
+    """Return the photos in each folder and in those inside it, without the hidden ones. Copies count once.
+
+    The outermost folders are those that were scanned.
+    """
     with library.store.transaction(write=False):
-        rows, roots = library.store.photos.dated_files(), set(Browser(library.store).folders())
-    folders: dict[Path, list[PhotoId]] = defaultdict(list)
-    chains: dict[bytes, list[list[PhotoId]]] = {}
+        files, roots = timeline.shown_files(library.store), set(Browser(library.store).folders())
+    direct: dict[bytes, list[int]] = defaultdict(list)
     separator = os.fsencode(os.sep)
-    for id, _, path in rows:
-        folder = path[: path.rfind(separator) + 1]
-        if folder not in chains:
-            chains[folder] = [folders[each] for each in _up_to(stored_path(folder), roots)]
-        for photos in chains[folder]:
-            if not photos or photos[-1] != id:  # copies of a photo count once
-                photos.append(id)
-    named = {key: Month(*divmod(key, 100)) for key in {row.month for row in rows}}
-    months: dict[int, Month] = {id: named[key] for id, key, _ in rows}
-    return Timeline([*map(PhotoId, months)], months, dict(folders))
+    for id, path in files:
+        direct[path[: path.rfind(separator) + 1]].append(id)
+    inside: dict[Path, list[int]] = defaultdict(list)
+    for folder, photos in direct.items():
+        for each in _up_to(stored_path(folder), roots):
+            inside[each] += photos
+    return {folder: list(set(photos)) for folder, photos in inside.items()}
 
 
 def _up_to(folder: Path, roots: set[Path]) -> list[Path]:

@@ -1,170 +1,280 @@
-"""The Photos screen: folders and dates on the left, the timeline on the right."""
+"""The Photos screen: views, folders and dates on the left, the timeline on the right."""
 
 import calendar
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QRectF
-from PySide6.QtGui import QPainter, QShowEvent
-from PySide6.QtWidgets import QFrame, QListView, QStyle
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QListView, QSlider
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
-from faceorg.gui.screens.photos.marks import paint_label
+from faceorg.gui.screens.photos.scrubber import Scrubber
 from faceorg.gui.screens.photos.trees import CountTree, Row
 from faceorg.gui.shell.screen import Screen
+from faceorg.gui.shell.window_state import window_settings
 from faceorg.gui.widgets import words
-from faceorg.gui.widgets.controls import Line, action, column, label, row
-from faceorg.gui.widgets.photo_grid import PhotoGrid
-from faceorg.library.browsing.timeline import Month, Timeline, timeline
+from faceorg.gui.widgets.controls import Line, action, column, label, row, tooltip
+from faceorg.gui.widgets.photo_grid import LARGEST, SIDE_STEP, SMALLEST, PhotoGrid
+from faceorg.gui.widgets.photo_painting import month_title
+from faceorg.library.browsing import timeline
+from faceorg.library.browsing.timeline import TILE, Tiles
+from faceorg.library.records import Change
 from faceorg.text import counted, folded
 
-_EVERYWHERE = "everywhere"
+_ALL, _FAVOURITES, _UNDATED, _HIDDEN = "All photos", "Favourites", "Undated", "Hidden"
+_WHEN_EMPTY = {
+    _ALL: "No photos yet. Press Ctrl+O to add a folder.",
+    _FAVOURITES: "No favourites yet. Select photos, and press . to make them favourites.",
+    _UNDATED: "Every photo has a date.",
+    _HIDDEN: "No photo is hidden.",
+}
+"""The views, in order, each with what it says when it has no photos."""
+_SIDE_KEY = "photo_size"
 
 
-class _Grid(PhotoGrid):
-    def __init__(self, backend: Backend) -> None:
-        super().__init__(backend)
-        self.firsts: dict[int, Month] = {}
+class _Month(NamedTuple):
+    """The number is 0 if only the year is known, and both are 0 for undated photos."""
 
-    def paint_cell(self, painter: QPainter, cell: QRect, id: int, state: QStyle.StateFlag) -> None:
-        super().paint_cell(painter, cell, id, state)
-        if id in self.firsts:
-            text, metrics = _title(self.firsts[id]), painter.fontMetrics()
-            place = QRectF(cell.x() + 10, cell.y() + 10, metrics.horizontalAdvance(text) + 16, metrics.height() + 6)
-            paint_label(painter, place, text, chosen=False)
+    year: int
+    number: int
+
+
+class _Place(NamedTuple):
+    view: object
+    selected: list[int]
+    scrolled: int
 
 
 class PhotosScreen(Screen):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
-        self._timeline = Timeline([], {}, {})
-        self._folder: object = _EVERYWHERE
-        self._starts: dict[Month, int] = {}
-        self._stale = True
-        self.grid, self.folders, self.dates = _Grid(backend), CountTree("Folders"), CountTree("Dates")
+        self._all: Tiles = np.zeros(0, TILE)
+        self._shown = self._all
+        self._folders: dict[Path, list[int]] = {}
+        self._view: object = _ALL  # or a folder
+        self._starts: dict[_Month, int] = {}
+        self._stale = self._folders_stale = True
+        self._returning: _Place | None = None
+        self.grid = PhotoGrid(backend, headings=True)
+        self.views, self.folders, self.dates = CountTree("Views"), CountTree("Folders"), CountTree("Dates")
         self.month, self.tally = Line("title"), label(role="muted")
+        self.scrubber = Scrubber(self.grid, self._title_at)
+        self.size_slider = self._make_slider()
         action(self, "Go to the dates", self.dates.setFocus, "D")
         action(self, "Go to the folders", self.folders.setFocus, "F")
-        action(self, "Newer month", partial(self._step, -1), "[")
-        action(self, "Older month", partial(self._step, 1), "]")
-        for tree in (self.folders, self.dates):
+        action(self, "Next view: all, favourites, undated, hidden", self._next_view, "V")
+        action(self, "Newer month", partial(self._step_month, -1), "[")
+        action(self, "Older month", partial(self._step_month, 1), "]")
+        action(self, "Newer year", partial(self._step_year, -1), "{")
+        action(self, "Older year", partial(self._step_year, 1), "}")
+        for tree in (self.views, self.folders, self.dates):
             action(tree, "Back to the photos", self.grid.setFocus, "Return", "Enter", "Esc")
         self._lay_out()
-        self.folders.picked.connect(self._choose_folder)
+        self.views.picked.connect(self._choose)
+        self.folders.picked.connect(self._choose)
         self.dates.picked.connect(self._jump)
+        self.scrubber.year_picked.connect(self._jump)
         self.grid.verticalScrollBar().valueChanged.connect(self._name_month)
         self.grid.chosen.connect(self._name_month)
+        self.grid.chosen.connect(self._count)
         backend.reloaded.connect(self._reload)
+        backend.changed.connect(self._follow)
 
     def place(self) -> object:
-        return self._folder, self.grid.selected(), self.grid.verticalScrollBar().value()
+        return _Place(self._view, self.grid.selected(), self.grid.verticalScrollBar().value())
 
     def return_to(self, place: object) -> None:
-        if isinstance(place, tuple):
-            folder, selected, scrolled = place
-            self._choose_folder(folder)
-            self.grid.select(selected)
-            self.grid.verticalScrollBar().setValue(scrolled)
+        if isinstance(place, _Place):
+            self._returning = place if self.backend.running(self) else None  # its photos may be on their way back
+            self._choose(place.view)
+            self.grid.select(place.selected)
+            self.grid.verticalScrollBar().setValue(place.scrolled)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
-            self._reload()
+            self._read()
+
+    def _make_slider(self) -> QSlider:
+        slider = QSlider(Qt.Orientation.Horizontal, minimum=SMALLEST, maximum=LARGEST, pageStep=SIDE_STEP)
+        slider.setSingleStep(SIDE_STEP)
+        slider.setFixedWidth(110)
+        slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        slider.setAccessibleName("Size of the photos")
+        slider.setToolTip(tooltip("Size of the photos  (+, -)"))
+        settings = window_settings(self.backend.path)
+        if (saved := str(settings.value(_SIDE_KEY))).isdecimal():
+            self.grid.set_side(int(saved))
+        slider.setValue(self.grid.side)
+        slider.valueChanged.connect(self.grid.set_side)
+        self.grid.side_changed.connect(slider.setValue)
+        self.backend.closing.connect(self._save_side)
+        return slider
+
+    def _save_side(self) -> None:
+        window_settings(self.backend.path).setValue(_SIDE_KEY, self.grid.side)
 
     def _lay_out(self) -> None:
         side = QFrame()
         side.setObjectName("side")
-        side.setFixedWidth(250)
+        side.setFixedWidth(210)
         folders, dates = (row(label(text, "heading"), margins=(8, 8, 0, 0)) for text in ("Folders", "Dates"))
-        parts = column(folders, self.folders, dates, self.dates, gap=8, margins=(8, 14, 8, 8))
+        self.views.show_rows(self._view_rows())
+        self.views.setIndentation(4)
+        self.views.ensurePolished()
+        self.views.setFixedHeight(len(_WHEN_EMPTY) * self.views.sizeHintForRow(0) + 2)
+        parts = column(self.views, folders, self.folders, dates, self.dates, gap=6, margins=(8, 14, 8, 8))
         parts.setStretchFactor(self.folders, 2)
         parts.setStretchFactor(self.dates, 3)
         side.setLayout(parts)
-        top = row(self.month, self.tally, margins=(4, 0, 20, 0))
+        top = row(self.month, self.tally, self.size_slider, gap=16, margins=(4, 0, 20, 0))
         top.setStretchFactor(self.month, 1)
-        self.setLayout(row(side, column(top, self.grid, gap=10, margins=(20, 16, 0, 0))))
+        self.setLayout(row(side, column(top, row(self.grid, self.scrubber), gap=6, margins=(20, 16, 0, 0))))
         self.setFocusProxy(self.grid)
 
     def _reload(self) -> None:
+        self._folders_stale = True
+        self._read()
+
+    def _follow(self, change: Change) -> None:
+        if change.photos:
+            self._reload()
+        elif change.edited_photos:
+            self._read()
+
+    def _read(self) -> None:
         self._stale = not self.isVisible()
         if not self._stale:
-            self.backend.read(self, _read, self._adopt)
+            self.backend.read(self, lambda library: timeline.tiles(library.open), self._adopt)
 
-    def _adopt(self, found: tuple[Timeline, list[Row]]) -> None:
-        before, (self._timeline, rows) = self._timeline, found
-        self.grid.empty_text = "No photos yet. Press Ctrl+O to add a folder."
-        self.grid.viewport().update()
-        if before != self._timeline or not before.photos:
-            self.folders.show_rows(rows)
-            if not before.photos and len(tops := [each for each in rows[1:] if each.parent is None]) == 1:
-                self.folders.open_row(tops[0].key)
+    def _adopt(self, tiles: Tiles) -> None:
+        """Show the photos first, since the folders take longer to read."""
+        before, self._all = self._all, tiles
+        self.views.show_rows(self._view_rows())
+        self._list(keep_place=True)
+        if self._folders_stale or not np.array_equal(before["hidden"], tiles["hidden"]):
+            self._folders_stale = False
+            self.backend.read(self.folders, _read_folders, self._adopt_folders)
+        if place := self._returning:
+            self.return_to(place)
+
+    def _adopt_folders(self, found: tuple[dict[Path, list[int]], list[Row]]) -> None:
+        before, (self._folders, rows) = self._folders, found
+        self.folders.show_rows(rows)
+        if not before and len(tops := [each for each in rows if each.parent is None]) == 1:
+            self.folders.open_row(tops[0].key)
+        if isinstance(self._view, Path):
+            self._view = self._view if self._view in self._folders else _ALL
             self._list(keep_place=True)
 
-    def _choose_folder(self, folder: object) -> None:
-        if folder != self._folder:
-            self._folder = folder
+    def _view_rows(self) -> list[Row]:
+        return [Row(view, None, view, len(self._photos_of(view))) for view in _WHEN_EMPTY]
+
+    def _photos_of(self, view: object) -> Tiles:
+        tiles = self._all
+        wanted = tiles["hidden"] == (view == _HIDDEN)
+        if isinstance(view, Path):
+            wanted &= np.isin(tiles["id"], self._folders.get(view, []))
+        elif view == _FAVOURITES:
+            wanted &= tiles["favourite"]
+        elif view == _UNDATED:
+            wanted &= tiles["day"] == 0
+        return tiles.compress(wanted)
+
+    def _choose(self, view: object) -> None:
+        if view != self._view:
+            self._view = view
             self._list(keep_place=False)
 
-    def _list(self, *, keep_place: bool) -> None:
-        inside = self._timeline.folders.get(self._folder) if isinstance(self._folder, Path) else None
-        photos, self._folder = (inside, self._folder) if inside else (self._timeline.photos, _EVERYWHERE)
-        counts, self._starts, start = Counter(map(self._timeline.months.__getitem__, photos)), {}, 0
-        for month, count in counts.items():
-            self._starts[month], start = start, start + count
-        self.grid.firsts = {photos[start]: month for month, start in self._starts.items()}
-        self.folders.point_at(self._folder)
-        self.dates.show_rows(_date_rows(counts))
-        self.tally.setText(counted(len(photos), "photo"))
-        self.grid.show_ids(photos, keep_place=keep_place)
-        if self.grid.current() is None and photos:
-            self.grid.select(photos[:1])
+    def _next_view(self) -> None:
+        views = [*_WHEN_EMPTY, _ALL]
+        self._choose(views[views.index(self._view) + 1] if isinstance(self._view, str) else _ALL)
 
-    def _month_in_view(self) -> Month | None:
-        """Return the month of the chosen photo if it is in view, or else of the top row.
+    def _list(self, *, keep_place: bool) -> None:
+        tiles = self._photos_of(self._view)
+        self.views.point_at(self._view)
+        self.folders.point_at(self._view)
+        only_hidden = self._view == _ALL and len(self._all)
+        self.grid.empty_text = "Every photo is hidden." if only_hidden else _WHEN_EMPTY.get(str(self._view), "")
+        if keep_place and len(tiles) and tiles.tobytes() == self._shown.tobytes():
+            return
+        starts = np.flatnonzero(np.diff(tiles["day"] // 100, prepend=-1)).tolist()
+        self._shown = tiles
+        self._starts = {self._month_at(start): start for start in starts}
+        counts = np.diff([*starts, len(tiles)]).tolist()
+        self.dates.show_rows(_date_rows(dict(zip(self._starts, counts, strict=True))))
+        self.grid.show_tiles(tiles, keep_place=keep_place)
+        years: dict[int, int] = {}
+        for month, start in self._starts.items():
+            years.setdefault(month.year, start)
+        self.scrubber.show_years(years)
+        if self.grid.current() is None:
+            self.grid.select(self.grid.ids[:1])
+
+    def _count(self) -> None:
+        selected, total = len(self.grid.selected()), counted(len(self._shown), "photo")
+        self.tally.setText(f"{selected:,} of {total} selected" if selected > 1 else total)
+
+    def _month_at(self, position: int) -> _Month:
+        return _Month(*divmod(int(self._shown["day"][position]) // 100, 100))
+
+    def _title_at(self, position: int) -> str:
+        return month_title(int(self._shown["day"][position]))
+
+    def _position_in_view(self) -> int | None:
+        """Return the position of the chosen photo if it is in view, or else of the first in view.
 
         The chosen photo comes first because the last months cannot be scrolled to the top.
         """
         grid = self.grid
         chosen = grid.visualRect(grid.currentIndex()).intersects(grid.viewport().rect())
-        place = grid.currentIndex().row() if chosen else grid.top_row()
-        return self._timeline.months.get(grid.ids[place]) if place < len(grid.ids) else None
+        position = grid.currentIndex().row() if chosen else next(iter(grid.in_view()), 0)
+        return position if position < len(self._shown) else None
 
     def _name_month(self) -> None:
-        month = self._month_in_view()
-        self.month.setText(_title(month) if month else "Photos")
-        if month and not (self.dates.hasFocus() and self.dates.current() == month.year):
+        if (position := self._position_in_view()) is None:
+            self.month.setText(self._view if isinstance(self._view, str) else "Photos")
+            return
+        named = self._view in (_FAVOURITES, _HIDDEN)
+        self.month.setText(f"{self._view}  ·  " * named + self._title_at(position))
+        month = self._month_at(position)
+        if not (self.dates.hasFocus() and self.dates.current() == month.year):
             self.dates.point_at(month if month.year else 0)
 
     def _jump(self, when: object) -> None:
         """Scroll to a month, or to the newest month of a year."""
         if month := next((month for month in self._starts if when in (month, month.year)), None):
-            self.grid.select([self.grid.ids[self._starts[month]]])
+            self.grid.select_rows([self._starts[month]], self._starts[month])
             self.grid.scrollTo(self.grid.currentIndex(), QListView.ScrollHint.PositionAtTop)
 
-    def _step(self, by: int) -> None:
-        months = list(self._starts)
-        if (month := self._month_in_view()) in months:
-            self._jump(months[min(max(months.index(month) + by, 0), len(months) - 1)])
+    def _step_month(self, by: int) -> None:
+        if (position := self._position_in_view()) is not None:
+            self._step([*self._starts], self._month_at(position), by)
+
+    def _step_year(self, by: int) -> None:
+        if (position := self._position_in_view()) is not None:
+            self._step([*dict.fromkeys(month.year for month in self._starts)], self._month_at(position).year, by)
+
+    def _step(self, periods: list[object], now: object, by: int) -> None:
+        self._jump(periods[min(max(periods.index(now) + by, 0), len(periods) - 1)])
 
 
-def _read(library: WindowLibrary) -> tuple[Timeline, list[Row]]:
-    found = timeline(library.open)
-    rows = [Row(_EVERYWHERE, None, "All photos", len(found.photos))]
-    for path in sorted(found.folders, key=lambda path: folded(path.name)):
-        parent = path.parent if path.name and path.parent in found.folders else None
-        rows.append(Row(path, parent, words.shown(path.name or path), len(found.folders[path]), words.shown(path)))
-    return found, rows
+def _read_folders(library: WindowLibrary) -> tuple[dict[Path, list[int]], list[Row]]:
+    folders, rows = timeline.folders(library.open), []
+    for path in sorted(folders, key=lambda path: folded(path.name)):
+        parent = path.parent if path.name and path.parent in folders else None
+        rows.append(Row(path, parent, words.shown(path.name or path), len(folders[path]), words.shown(path)))
+    return folders, rows
 
 
-def _date_rows(counts: Counter[Month]) -> list[Row]:
+def _date_rows(counts: dict[_Month, int]) -> list[Row]:
     years: Counter[int] = Counter()
     for month, count in counts.items():
         years[month.year] += count
     rows = [Row(year, None, str(year or "Undated"), count) for year, count in years.items()]
     names = ["Month unknown", *calendar.month_name[1:]]
     return rows + [Row(m, m.year, names[m.number], count) for m, count in counts.items() if m.year]
-
-
-def _title(month: Month) -> str:
-    return f"{calendar.month_name[month.number]} {month.year}".strip() if month.year else "Undated"

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QModelIndex, QRect, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QPainter
+from PySide6.QtWidgets import QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem, QWidget
 
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import tooltip
@@ -73,8 +73,11 @@ class CountTree(QTreeWidget):
         self._item(key).setExpanded(True)
 
     def point_at(self, key: Hashable) -> None:
-        """Make a row current without emitting `picked`."""
-        if key in self._rows and (item := self._item(key)) is not self.currentItem():
+        """Make a row current without emitting `picked`. With a key that no row has, none is current."""
+        if key not in self._rows:
+            with QSignalBlocker(self):
+                self.setCurrentIndex(QModelIndex())
+        elif (item := self._item(key)) is not self.currentItem():
             with QSignalBlocker(self):
                 self.setCurrentItem(item)
                 self.scrollToItem(item)
@@ -102,6 +105,11 @@ class CountTree(QTreeWidget):
             arrow = theme.glyph("photo-next", scheme.muted, round(14 * self.devicePixelRatioF()))
             painter.drawPixmap(QRect(-7, -7, 14, 14), arrow)
         painter.restore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Take the focus without choosing the first row, as Qt would if none is current."""
+        QWidget.focusInEvent(self, event)
+        self.viewport().update()
 
     def keyboardSearch(self, search: str) -> None:
         """Do not search as the user types, since letters are shortcuts here."""
