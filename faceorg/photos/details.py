@@ -42,7 +42,9 @@ class Details(NamedTuple):
     @classmethod
     def unpacked(cls, stored: str | None) -> "Details":
         said = json.loads(stored or "{}")
-        return cls()._replace(**{key: tuple(value) if isinstance(value, list) else value for key, value in said.items()})
+        return cls()._replace(
+            **{key: tuple(value) if isinstance(value, list) else value for key, value in said.items()}
+        )
 
 
 def combined(sources: Iterable[Details]) -> Details:

@@ -14,7 +14,6 @@ from faceorg.library.store.paths import stored_path
 from faceorg.photos.dates import FILE_TIME, GUESSES
 from faceorg.photos.written_dates import Written
 
-
 TILE = timeline.TILE
 Tiles = timeline.Tiles
 
