@@ -25,9 +25,11 @@ from faceorg.gui.shell.welcome import Welcome
 from faceorg.gui.widgets.confirm import ConfirmDialog
 from faceorg.gui.widgets.controls import action, column, row
 from faceorg.gui.widgets.words import shown
+from faceorg.library.records import Search
 from faceorg.places import default_library
 
 if TYPE_CHECKING:
+    from faceorg.gui.screens.find.screen import FindScreen
     from faceorg.gui.screens.people.screen import PeopleScreen
 
 SCREENS = (
@@ -68,6 +70,7 @@ class Window(QWidget):
         self.learner = Learner.of(backend)
         self.sidebar = self._make_sidebar()
         self.addActions([self.status.undo, self.status.redo, self.scans.pause, self.scans.cancel])
+        action(self, "Search", self._start_search, "Ctrl+F")
         self.setLayout(row(self.sidebar, column(self.error, self.pages, self.scans, self.status)))
         for each in self.actions():  # these work even while nothing has the focus
             each.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
@@ -75,6 +78,7 @@ class Window(QWidget):
         self.pages.screen_changed.connect(self.sidebar.mark)
         self.scans.busy_changed.connect(self._scan_changed)
         backend.person_wanted.connect(self._show_person)
+        backend.search_wanted.connect(self._show_search)
         backend.write_finished.connect(self._write_finished)
         backend.reloaded.connect(self._refresh)
         backend.reload()
@@ -151,6 +155,14 @@ class Window(QWidget):
     def _show_person(self, person: int) -> None:
         if screen := self.pages.show_screen("people"):
             cast("PeopleScreen", screen).show_person(person)
+
+    def _start_search(self) -> None:
+        if screen := self.pages.show_screen("find"):
+            cast("FindScreen", screen).focus_box()
+
+    def _show_search(self, search: Search, saved: str | None) -> None:
+        if screen := self.pages.show_screen("find"):
+            cast("FindScreen", screen).show_search(search, saved)
 
     def _build_viewer(self) -> PhotoViewer:
         from faceorg.gui.screens.photos.viewer import Viewer  # only when needed, so that the window starts sooner

@@ -151,7 +151,7 @@ def test_the_sheet_lists_the_keys_of_the_screen_and_the_window(family):
     assert QApplication.activeModalWidget().sections["Anywhere"]["Undo"] == ["Ctrl+Z"]
     family.press("Esc", "Ctrl+1", "F1")
     in_gallery = QApplication.activeModalWidget().sections["People"]
-    assert "Ctrl+F" in in_gallery["Find a person"]
+    assert "/" in in_gallery["Find a person"]
     assert "Remove" not in in_gallery
     family.press("F1")
     assert QApplication.activeModalWidget() is None
