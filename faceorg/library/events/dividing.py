@@ -25,7 +25,7 @@ LONGEST = 45 * DAY
 _PAUSE, _PAUSE_AT_NIGHT, _DAWN = 8 * HOUR, 3 * HOUR, 4 * HOUR
 _PAUSE_ON_TRIP = 64 * HOUR  # two days without a photo
 _NEAR, _DAYS_DRIVE, _AIRLINER = 50, 400, 1000  # kilometres, and for the last, kilometres an hour
-_EARTH = 6371
+_EARTH, _DEGREE = 6371, 111.2  # kilometres
 
 
 class Shot(NamedTuple):
@@ -35,6 +35,13 @@ class Shot(NamedTuple):
     place: str | None
     folder: str | None
     """Its folder, if that is named after an occasion."""
+
+
+class _Fix(NamedTuple):
+    number: int
+    """Its index among the shots."""
+    taken: float
+    position: Position
 
 
 @dataclass
@@ -84,22 +91,26 @@ def main_folder(shots: Sequence[Shot]) -> str | None:
 
 
 def _without_wrong_positions(shots: Sequence[Shot]) -> list[Shot]:
+    """Drop single leaps there and back first, so that they cast no doubt on the positions beside them."""
     kept = list(shots)
-    fixes = [(index, shot.taken, shot.position) for index, shot in enumerate(shots) if shot.position]
-    jumps = [_distance(one[2], other[2]) for one, other in pairwise(fixes)]
-    for number, (index, taken, _) in enumerate(fixes):
-        if (number and jumps[number - 1] <= _NEAR) or (number < len(jumps) and jumps[number] <= _NEAR):
-            continue
-        around = [other for other in (number - 1, number + 1) if 0 <= other < len(fixes)]
-        pauses = {other: abs(fixes[other][1] - taken) for other in around}
-        too_fast = any(jumps[min(number, other)] > _NEAR + _AIRLINER * pauses[other] / HOUR for other in around)
-        there_and_back = (
-            len(around) == 2
-            and max(pauses.values()) < 1.5 * DAY
-            and _distance(fixes[number - 1][2], fixes[number + 1][2]) <= _NEAR
-        )
-        if too_fast or there_and_back:
-            kept[index] = shots[index]._replace(position=None)
+    fixes = [_Fix(number, shot.taken, shot.position) for number, shot in enumerate(shots) if shot.position]
+    wrong = {
+        fix.number
+        for before, fix, after in zip(fixes, fixes[1:], fixes[2:], strict=False)
+        if _far(before.position, fix.position, _NEAR)
+        and _far(fix.position, after.position, _NEAR)
+        and not _far(before.position, after.position, _NEAR)
+        and max(fix.taken - before.taken, after.taken - fix.taken) < 1.5 * DAY
+    }
+    too_fast, borne_out = set(), set()
+    for one, other in pairwise(fix for fix in fixes if fix.number not in wrong):
+        pause = other.taken - one.taken
+        if _far(one.position, other.position, _NEAR + _AIRLINER * pause / HOUR):
+            too_fast |= {one.number, other.number}
+        elif pause <= _PAUSE:
+            borne_out |= {one.number, other.number}
+    for number in wrong | (too_fast - borne_out):
+        kept[number] = shots[number]._replace(position=None)
     return kept
 
 
@@ -158,7 +169,7 @@ class _Towns:
         band = round(position[0])
         for each in (band, band - 1, band + 1):
             for town in self._by_latitude[each]:
-                if _distance(town, position) <= _NEAR:
+                if not _far(town, position, _NEAR):
                     return town
         self._by_latitude[band].append(position)
         return position
@@ -190,7 +201,9 @@ def _day(taken: float) -> int:
 
 
 def _far(one: Position | None, other: Position | None, kilometres: float) -> bool:
-    return bool(one and other and _distance(one, other) > kilometres)
+    if not (one and other) or (abs(one[0] - other[0]) + abs(one[1] - other[1])) * _DEGREE <= kilometres:
+        return False  # most pairs end here, without trigonometry
+    return _distance(one, other) > kilometres
 
 
 def _distance(one: Position, other: Position) -> float:

@@ -19,6 +19,7 @@ from faceorg.photos.dates import DOUBTFUL_CLOCK, FILE_TIME, UPLOAD_TIME
 from faceorg.photos.written_dates import Written
 
 _NOT_DATES_TAKEN = (FILE_TIME, DOUBTFUL_CLOCK, UPLOAD_TIME)
+_SEPARATOR = os.fsencode(os.sep)
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
@@ -55,7 +56,7 @@ def events(store: Store) -> list[Event]:
 
 
 def _folder_of(path: bytes | None) -> bytes:
-    return path[: path.rfind(os.sep.encode()) + 1] if path else b""
+    return path[: path.rfind(_SEPARATOR) + 1] if path else b""
 
 
 def _named_folders(rows: Sequence[EventRow], roots: set[Path]) -> dict[bytes, str | None]:

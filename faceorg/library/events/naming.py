@@ -6,7 +6,7 @@ from datetime import date
 
 from faceorg.text import folded
 
-_LEADING_DATE = re.compile(r"^(?:19|20)\d\d(?:[-_. ]?\d\d(?!\d)|\d{4}){0,2}(?:[-–_.,\s]+|$)")
+_LEADING_DATE = re.compile(r"^(?:19|20)\d\d(?:[-_. ]?\d\d(?![^\W_])|\d{4}){0,2}(?:[-–_.,\s]+|$)")
 _CAMERA_FOLDER = re.compile(r"\d{3}[A-Z0-9_]{5}|\d{3}(?i:canon|apple|nikon|media|andro)|[0-9a-fA-F-]{16,}")
 _GENERIC = """
     album albums all and android at backup backups bilder camera cameras canon card copy dcim day desktop disk documents
