@@ -51,7 +51,11 @@ def _copied_from(store: Store, thumbnails: Thumbnails, photo: PhotoId, found: Fi
         return None
     differences: dict[PhotoId, float] = {}
     for other in filter(None, map(rows.get, nearest)):
-        if len(differences) < _MOST_COMPARED and (best := _stands_for(store, new, other)) and best.id not in differences:
+        if (
+            len(differences) < _MOST_COMPARED
+            and (best := _stands_for(store, new, other))
+            and best.id not in differences
+        ):
             differences[best.id] = comparing.difference_of(store, thumbnails, new, best, comparing.MOST_DIFFERENCE)
     closest = min(differences, key=differences.__getitem__, default=None)
     return closest if closest and differences[closest] <= comparing.MOST_DIFFERENCE else None

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from faceorg.arrays import Floats
-from faceorg.geometry import Box
+from faceorg.geometry import Box, overlap
 from faceorg.library.journal.edit import Edit
 from faceorg.library.records import Certainty
 from faceorg.library.store.duplicates import CopyRow
@@ -24,11 +24,11 @@ _PLACING = ("person", "certainty")
 
 
 def same_place(box: Box, photo: CopyRow, other_box: Box, other_photo: CopyRow) -> bool:
-    one, two = box.to_fractions(photo.width, photo.height), other_box.to_fractions(other_photo.width, other_photo.height)
-    across = min(one.x + one.width, two.x + two.width) - max(one.x, two.x)
-    down = min(one.y + one.height, two.y + two.height) - max(one.y, two.y)
-    common = max(across, 0) * max(down, 0)
-    return common > _SAME_PLACE * (one.area + two.area - common)
+    one, two = (
+        box.to_fractions(photo.width, photo.height),
+        other_box.to_fractions(other_photo.width, other_photo.height),
+    )
+    return overlap(one, two).of_union > _SAME_PLACE
 
 
 def share_correction(edit: Edit) -> None:
