@@ -13,8 +13,10 @@ from faceorg.library.browsing import albums, finding, searches
 from faceorg.library.browsing.browse import Browser
 from faceorg.library.corrections import albums as edit_albums
 from faceorg.library.corrections import boxes
+from faceorg.library.corrections import duplicates as edit_duplicates
 from faceorg.library.corrections import people as correct
 from faceorg.library.corrections import photos as edit_photos
+from faceorg.library.duplicates.listing import near_copies
 from faceorg.library.events.listing import events
 from faceorg.library.exporting import copying, demonstrations, face_table, sidecars
 from faceorg.library.importing.album_files import import_album
@@ -316,6 +318,18 @@ class Library:
     def delete_album(self, name: str) -> None:
         """Delete an album. Its photos stay in the library."""
         self._open.correct("delete album", edit_albums.delete, name)
+
+    def duplicates(self) -> list[list[records.PhotoId]]:
+        """Return the sets of near copies, each with its best copy first. Hidden and missing photos are left out."""
+        return near_copies(self._open.store)
+
+    def keep_copies(self, photos: Iterable[int]) -> None:
+        """Hide the other copies of each photo. It gains their albums, favourite, rating and caption."""
+        self._open.correct("keep copies", edit_duplicates.keep, photos)
+
+    def not_duplicates(self, photos: Iterable[int]) -> None:
+        """Take photos out of their sets of copies. No scan puts them back."""
+        self._open.correct("not duplicates", edit_duplicates.keep_apart, photos)
 
     # Questions and suggestions
 

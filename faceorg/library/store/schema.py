@@ -299,6 +299,23 @@ CREATE INDEX catalogue_album_photos_by_album ON catalogue_album_photos (album);
 ALTER TABLE people ADD COLUMN kept_cover INTEGER REFERENCES faces ON DELETE SET NULL;
 CREATE INDEX people_by_kept_cover ON people (kept_cover) WHERE kept_cover NOT NULL;
 
+-- Near copies have the same `copy_set`. A photo is `kept_apart` once the user has said that it is no duplicate.
+ALTER TABLE photos ADD COLUMN copy_set INTEGER;
+ALTER TABLE photos ADD COLUMN kept_apart INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX photos_by_copy_set ON photos (copy_set) WHERE copy_set NOT NULL;
+-- The face got its person from the same face in a copy of its photo.
+ALTER TABLE faces ADD COLUMN from_copy INTEGER NOT NULL DEFAULT 0;
+-- See photos/fingerprints.py. A blank picture has no hash.
+CREATE TABLE fingerprints (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
+    hash INTEGER,
+    sketch BLOB NOT NULL
+);
+CREATE INDEX fingerprints_by_hash ON fingerprints (hash);
+CREATE TRIGGER pixels_changed AFTER UPDATE OF content, turn ON photos
+    WHEN new.content != old.content OR new.turn != old.turn
+    BEGIN DELETE FROM fingerprints WHERE photo = new.id; END;
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """

@@ -8,6 +8,7 @@ from faceorg.library.store.corrections import Corrections, Runs
 from faceorg.library.store.database import Database
 from faceorg.library.store.dates import Dates
 from faceorg.library.store.details import CatalogueAlbums, PhotoDetails
+from faceorg.library.store.duplicates import Duplicates
 from faceorg.library.store.embeddings import Embeddings, NextEmbeddings
 from faceorg.library.store.events import Events
 from faceorg.library.store.faces import Faces
@@ -33,6 +34,7 @@ class Store(Database):
         self.albums = Albums(self)
         self.events = Events(self)
         self.arrivals = Arrivals(self)
+        self.duplicates = Duplicates(self)
         self.faces = Faces(self)
         self.embeddings = Embeddings(self)
         self.next_embeddings = NextEmbeddings(self)
