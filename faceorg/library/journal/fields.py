@@ -90,6 +90,8 @@ FIELDS: dict[str, Field] = {
     **dict.fromkeys(("name", "hidden", "cover"), Column(Kind.PERSON, table="people")),
     **dict.fromkeys(("user_favourite", "user_rating", "user_caption", "user_date"), Column(Kind.PHOTO, table="photos")),
     "photo_hidden": Column(Kind.PHOTO, table="photos", column="hidden"),
+    **dict.fromkeys(("copy_set", "kept_apart"), Column(Kind.PHOTO, table="photos")),
+    "from_copy": Column(Kind.FACE, table="faces"),
     "album": Rows(Kind.ALBUM, table="albums", key="id", contents=("name", "cover")),
     "album_name": Column(Kind.ALBUM, table="albums", column="name"),
     "album_cover": Column(Kind.ALBUM, table="albums", column="cover"),

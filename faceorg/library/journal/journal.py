@@ -22,14 +22,20 @@ from faceorg.library.store.store import Store
 
 class Journal:
     def __init__(
-        self, store: Store, recorded: Callable[[Edit, int], None], committed: Callable[[Change], None]
+        self,
+        store: Store,
+        extend: Callable[[Edit], None],
+        recorded: Callable[[Edit, int], None],
+        committed: Callable[[Change], None],
     ) -> None:
-        """Set up the journal's two callbacks.
+        """Set up the journal's callbacks.
 
+        `extend` may add to each edit before it is recorded.
         `recorded` is given each edit and its correction's id, inside the transaction.
         `committed` is told what each correction, undo and redo changed, after the commit.
         """
         self._store, self._recorded, self._committed = store, recorded, committed
+        self._extend = extend
         self._last_action: float | None = None
 
     @property
@@ -43,6 +49,7 @@ class Journal:
         edit, now = Edit(self._store, kind), time.monotonic()
         with self._store.transaction():
             yield edit
+            self._extend(edit)
             if not edit.worth_keeping:
                 return
             self._record(edit, None if self._last_action is None else now - self._last_action)
