@@ -17,6 +17,7 @@ from pathlib import Path
 from faceorg.errors import InputError, explained
 from faceorg.library import thumbnails
 from faceorg.library.agent.regroup import regroup
+from faceorg.library.duplicates.updating import update_duplicates
 from faceorg.library.importing import hints
 from faceorg.library.importing.dates import update_dates
 from faceorg.library.importing.names import import_names
@@ -95,6 +96,7 @@ def finish(library: OpenLibrary, report: ScanReport, progress: Progress) -> Scan
     unreadable = update_dates(library, progress) + import_names(library, progress)
     regroup(library.store, library.agent, progress)
     hints.settle(library, progress)
+    update_duplicates(library.store, library.thumbnails, progress)
     return replace(report, skipped=report.skipped + unreadable)
 
 
