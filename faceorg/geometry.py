@@ -35,6 +35,8 @@ _TURNS = {
     8: _Turn(True, False, True, "ROTATE_90"),
 }
 ORIENTATIONS = tuple(_TURNS)
+CLOCKWISE = {0: 1, 90: 6, 180: 3, 270: 8}
+"""The orientation that turns an image clockwise by so many degrees."""
 
 
 class Box(NamedTuple):
@@ -130,6 +132,12 @@ def turned_points(points: ArrayLike, orientation: int, size: tuple[float, float]
     turn = _TURNS[orientation]
     swapped = np.asarray(points, np.float64)[:, :: -1 if turn.swaps_axes else 1]
     return np.where((turn.flips_x, turn.flips_y), turned_size(size, orientation) - swapped, swapped)
+
+
+def turned_landmarks(points: ArrayLike, orientation: int, size: tuple[float, float]) -> NDArray[np.float32]:
+    """Turn a face's five landmarks. In a mirror image the eyes change places, and so do the corners of the mouth."""
+    turned = turned_points(points, orientation, size).astype(np.float32)
+    return turned[[1, 0, 2, 4, 3]] if is_mirrored(orientation) and len(turned) else turned
 
 
 def turned_array(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:

@@ -41,6 +41,7 @@ from faceorg.library.records import (
 )
 from faceorg.library.review import questions, suggestions
 from faceorg.library.scanning.scan import scan
+from faceorg.library.scanning.turned import search_turned
 from faceorg.places import default_library
 from faceorg.progress import Progress, silent
 
@@ -286,6 +287,11 @@ class Library:
     def events(self) -> list[Event]:
         """Return the events, the oldest first. Undated and hidden photos are in none."""
         return events(self._open.store)
+
+    def rotate(self, photos: Iterable[int], degrees: int, *, progress: Progress = silent) -> None:
+        """Turn photos clockwise by a multiple of 90 degrees. Their boxes follow, and they are searched again."""
+        self._open.correct("turn", edit_photos.rotate, photos, degrees)
+        search_turned(self._open, progress)
 
     def albums(self) -> list[str]:
         """Return the names of the albums, in order."""

@@ -14,7 +14,7 @@ from faceorg.library.store import backups
 from faceorg.library.store.database import FILE_NAME
 from faceorg.library.store.store import Store
 from faceorg.library.store.thumbnails import Thumbnails
-from faceorg.library.thumbnails import follow_boxes
+from faceorg.library.thumbnails import follow_boxes, follow_turns
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -69,5 +69,6 @@ class OpenLibrary:
         store_examples(edit, correction, self.agent)
 
     def _committed(self, change: Change) -> None:
-        follow_boxes(self.store, self.thumbnails, change.boxes)
+        turned = follow_turns(self.store, self.thumbnails, change.turns)
+        follow_boxes(self.store, self.thumbnails, change.boxes - turned)
         self.store.announce(change)

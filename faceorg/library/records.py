@@ -38,6 +38,8 @@ class Change:
     edited_photos: frozenset[PhotoId] = frozenset()
     """The photos of which the user has said something else, such as a rating or a date. Their pixels are the same."""
     albums: frozenset[int] = frozenset()
+    turns: frozenset[tuple[PhotoId, int]] = frozenset()
+    """The photos that the user turned, each with the EXIF orientation that it was turned by."""
 
     @classmethod
     def joined(cls, changes: Iterable["Change"]) -> "Change":

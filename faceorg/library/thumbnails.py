@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from faceorg.errors import FaceorgError
-from faceorg.geometry import Box
+from faceorg.geometry import Box, turned_image
 from faceorg.library.records import Change, FaceId, PhotoId, Stage
 from faceorg.library.store.paths import as_scanned
 from faceorg.library.store.store import Store
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _FACE_SIDE = 160
 _FACE_MARGIN = 1.45  # a thumbnail's side, in faces
 _PHOTO_SIDE = 320
+_TURNED_QUALITY = 92  # higher than usual, so that a second compression does not show
 _STAMP = "thumbnails"  # the setting that holds the state of their file after the last scan
 
 
@@ -87,6 +88,34 @@ def follow_boxes(store: Store, thumbnails: Thumbnails, faces: Iterable[int]) -> 
                 thumbnails.discard_faces([face])
 
 
+def follow_turns(store: Store, thumbnails: Thumbnails, turns: Iterable[tuple[int, int]]) -> set[FaceId]:
+    """Turn the thumbnails of photos and their faces, each by its orientation, and return the faces.
+
+    This opens no photo file, so it is quick and works while the file is missing.
+    """
+    turned = set[FaceId]()
+    for photo, turn in turns:
+        faces = store.faces.in_photos([photo])
+        turned.update(faces)
+        with suppress(FaceorgError):  # the search of the turned photo makes them again
+            jpegs = [(face, turned_thumbnail(jpeg, turn)) for face in faces if (jpeg := thumbnails.face(face))]
+            if whole := thumbnails.photo(photo):
+                thumbnails.store(photo, turned_thumbnail(whole, turn), jpegs)
+            else:
+                thumbnails.store_faces(jpegs)
+    return turned
+
+
+def turned_thumbnail(jpeg: bytes, turn: int) -> bytes:
+    """Return a thumbnail turned by an orientation. A damaged one is returned as it is, for the next scan to replace."""
+    from PIL import Image
+
+    try:
+        return _jpeg(turned_image(Image.open(io.BytesIO(jpeg), formats=["JPEG"]), turn), _TURNED_QUALITY)
+    except OSError:
+        return jpeg
+
+
 def discard_damaged(store: Store, thumbnails: Thumbnails) -> None:
     """Drop the damaged thumbnails. This reads all of them, but only if their file has changed since the last scan."""
     if thumbnails.stamp() != store.setting(_STAMP):
@@ -105,7 +134,7 @@ def repair(store: Store, thumbnails: Thumbnails, progress: Progress) -> None:
         store.set_setting(_STAMP, stamp)
 
 
-def _jpeg(image: "Image") -> bytes:
+def _jpeg(image: "Image", quality: int = 82) -> bytes:
     out = io.BytesIO()
-    image.save(out, "JPEG", quality=82, comment=b"")
+    image.save(out, "JPEG", quality=quality, comment=b"")
     return out.getvalue()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from faceorg.geometry import Box, is_mirrored, overlap, turned_points
+from faceorg.geometry import Box, overlap, turned_landmarks
 from faceorg.photos.picture import Picture
 
 Floats = NDArray[np.float32]
@@ -39,10 +39,9 @@ class Detection:
 
     def turned(self, orientation: int, size: tuple[float, float]) -> "Detection":
         """Return where the face lies after its image, which has this size, is turned."""
-        points = turned_points(self.landmarks, orientation, size).astype(np.float32)
-        if is_mirrored(orientation) and len(points):
-            points = points[[1, 0, 2, 4, 3]]
-        return Detection(self.box.turned(orientation, size), self.score, points)
+        return Detection(
+            self.box.turned(orientation, size), self.score, turned_landmarks(self.landmarks, orientation, size)
+        )
 
     @property
     def is_upright(self) -> bool:

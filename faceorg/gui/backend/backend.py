@@ -30,6 +30,7 @@ from faceorg.gui.backend.write_queue import Outcome, WriteQueue
 from faceorg.library.agent.agent import Agent
 from faceorg.library.browsing.browse import gallery_order
 from faceorg.library.records import Change, Correction, Face, FaceId, PersonSummary
+from faceorg.library.scanning.turned import search_turned
 from faceorg.progress import Progress, silent
 
 T = TypeVar("T")
@@ -285,6 +286,8 @@ class Backend(QObject):
         self.alone = browser.count(alone=True)
         self._drop_thumbnails(change)
         self.changed.emit(change)
+        if change.turns:
+            self.start_task("turns", lambda library, report: search_turned(library.open, report), lambda _: None)
 
     def _write(self, work: Callable[[WindowLibrary], T], library: WindowLibrary) -> T:
         """Make a write on the queue's thread. The slow work that it leaves goes to another, after the commit."""

@@ -1,4 +1,4 @@
-"""What the user says about photos: favourites, ratings, captions, hiding and dates. None of it costs anything.
+"""What the user says about photos: favourites, ratings, captions, hiding, dates and turns, all at no cost.
 
 The user's values are kept beside those that files give, and outrank them.
 """
@@ -8,7 +8,7 @@ import json
 import unicodedata
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from numbers import Integral
+from numbers import Integral, Real
 
 from faceorg.errors import InputError
 from faceorg.library.journal.edit import Edit
@@ -48,6 +48,20 @@ def tidy_caption(caption: str) -> str:
 
 def hide(edit: Edit, photos: Iterable[int], hidden: bool) -> None:
     edit.set("photo_hidden", photo_ids(edit.store, photos), int(bool(hidden)))
+
+
+def rotate(edit: Edit, photos: Iterable[int], degrees: int) -> None:
+    """Turn photos clockwise. The search for their faces comes afterwards, from `scanning.turned`."""
+    if isinstance(degrees, bool) or not isinstance(degrees, Real) or degrees % 90 != 0:
+        raise InputError(f"A photo is turned by a multiple of 90 degrees, not by {degrees!r}.")
+    alike: dict[int, list[int]] = {}
+    for photo in photo_ids(edit.store, photos):
+        if not all(edit.store.photos[photo].size):
+            raise InputError(f"Photo {photo} comes from an album file, so it has no picture to turn.")
+        alike.setdefault(edit.store.turns.degrees(photo) or 0, []).append(photo)
+    if degrees % 360:
+        for before, turned in alike.items():
+            edit.set("user_turn", turned, (before + int(degrees)) % 360)
 
 
 def set_date(edit: Edit, photos: Iterable[int], when: When | None) -> None:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, cast
 
+from faceorg.geometry import CLOCKWISE
+from faceorg.library.journal.turning import turn_photos
 from faceorg.library.records import Change, FaceId, PersonId, PhotoId
 from faceorg.library.store.corrections import Write
 from faceorg.library.store.store import Store
@@ -89,6 +91,7 @@ FIELDS: dict[str, Field] = {
     "name_refusal": Rows(Kind.FACE, table="name_refusals", key="face", identity=("name",)),
     **dict.fromkeys(("name", "hidden", "cover"), Column(Kind.PERSON, table="people")),
     **dict.fromkeys(("user_favourite", "user_rating", "user_caption", "user_date"), Column(Kind.PHOTO, table="photos")),
+    "user_turn": Column(Kind.PHOTO, table="photos"),
     "photo_hidden": Column(Kind.PHOTO, table="photos", column="hidden"),
     **dict.fromkeys(("copy_set", "kept_apart"), Column(Kind.PHOTO, table="photos")),
     "from_copy": Column(Kind.FACE, table="faces"),
@@ -128,6 +131,9 @@ def people_in(write: Write) -> set[PersonId]:
 
 def apply(store: Store, write: Write) -> Change:
     """Make a write, and mark every person that it touches as edited by the user."""
+    if write.field == "user_turn":
+        store.photos.update(write.keys, user_turn=write.new, needs_search=True)
+        return turn_photos(store, write.keys, CLOCKWISE[((write.new or 0) - (write.old or 0)) % 360])
     if FIELDS[write.field].keys in (Kind.PHOTO, Kind.ALBUM):
         FIELDS[write.field].write(store, write)
         return Change(edited_photos=frozenset(photos_in(write)), albums=frozenset(albums_in(write)))

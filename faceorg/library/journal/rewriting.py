@@ -1,22 +1,72 @@
-"""The two cases in which the journal's past is rewritten: a photo's pixels changed, or something was forgotten."""
+"""The cases in which the journal's past is rewritten: a turn found faces, a photo got a new version, or forgetting."""
 
-from collections.abc import Callable, Set
+from collections.abc import Mapping, Sequence, Set
 
-from faceorg.geometry import Box
-from faceorg.library.journal.fields import BOX, FIELDS, Kind, faces_in, people_in, photos_in
+from faceorg.library.journal.fields import FIELDS, Column, Kind, faces_in, people_in, photos_in
+from faceorg.library.records import Certainty, Change, PhotoId
 from faceorg.library.store.corrections import Write
+from faceorg.library.store.faces import Dismissed
 from faceorg.library.store.store import Store
 
 
-def convert_boxes(store: Store, face: int, convert: Callable[[Box], Box]) -> None:
-    """Convert the boxes that undo and redo would give a face, after its photo was turned, resized or cropped."""
-    for correction in store.corrections.of_kind("box"):
-        if correction.faces == [face]:
-            writes = store.corrections.writes(correction.id)
-            sides = [write for write in writes if write.field in BOX]
-            old, new = convert(Box(*(side.old for side in sides))), convert(Box(*(side.new for side in sides)))
-            converted = [Write(side, [face], *values) for side, *values in zip(BOX, old, new, strict=True)]
-            store.corrections.replace_writes(correction.id, converted + [w for w in writes if w.field not in BOX])
+def note_found_faces(store: Store, photo: int, faces: Sequence[int]) -> None:
+    """Add the faces that a search found to the photo's latest turn, so that undoing the turn takes them away."""
+    if faces and (correction := _latest_turn(store, photo)):
+        values = {
+            "dismissed": (Dismissed.UNDRAWN, Dismissed.NO),
+            "person": (None, None),
+            "certainty": (Certainty.GUESSED, Certainty.GUESSED),
+            "needs_grouping": (1, 1),
+        }
+        store.corrections.add_writes(correction, [Write(field, [*faces], *both) for field, both in values.items()])
+
+
+def note_grouping(store: Store, found: Mapping[int, Sequence[int]]) -> None:
+    """Add to each photo's latest turn where the agent put the faces that it found, so that a redo puts them back."""
+    for photo, faces in found.items():
+        if faces and (correction := _latest_turn(store, photo)):
+            for face in store.faces.in_photo(photo):
+                if face.id in faces and face.person and face.certainty == Certainty.GUESSED:
+                    writes = [Write("person", [face.id], None, face.person), Write("needs_grouping", [face.id], 1, 0)]
+                    store.corrections.add_writes(correction, writes)
+
+
+def _latest_turn(store: Store, photo: int) -> int | None:
+    for correction in reversed(store.corrections.of_kind("turn")):
+        if not correction.undone and any(photo in photos_in(w) for w in store.corrections.writes(correction.id)):
+            return correction.id
+    return None
+
+
+def carry_over(store: Store, earlier: PhotoId, photo: PhotoId, *, turned: bool) -> None:
+    """Give a new version of a photo all that the user said of the earlier one. Undo and redo then act on both.
+
+    `turned` says whether the new version has been stored the same way up, so that the user's turn holds for it too.
+    """
+    corrections = store.corrections
+    fields = {name: field for name, field in FIELDS.items() if field.keys is Kind.PHOTO}
+    if not turned:
+        del fields["user_turn"]
+    for name, field in fields.items():
+        if isinstance(field, Column):
+            [value] = corrections.keys_by_value(field.table, field.column or name, [earlier])
+            corrections.set_column(field.table, field.column or name, [photo], value)
+    albums = store.albums.holding([earlier, photo])
+    for album in albums:
+        corrections.delete_rows("album_photos", "photo", [photo], {"album": album})
+        if (position := store.albums.positions(album).get(earlier)) is not None:
+            corrections.insert_rows("album_photos", "photo", [photo], {"album": album, "position": position})
+    store.albums.update([album.id for album in store.albums.all() if album.cover == earlier], cover=photo)
+
+    def for_both(write: Write) -> Write:
+        if write.field not in fields or earlier not in write.keys:
+            return write
+        return write._replace(keys=sorted({*write.keys, photo}))
+
+    for correction, writes in corrections.writes_to(list(fields)).items():
+        if any(earlier in write.keys for write in writes):
+            corrections.replace_writes(correction, map(for_both, corrections.writes(correction)))
+    store.announce(Change(edited_photos=frozenset([photo]), albums=frozenset(albums)))
 
 
 def prune(store: Store, faces: Set[int], people: Set[int], names: Set[str]) -> None:

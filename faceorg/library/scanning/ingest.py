@@ -71,7 +71,7 @@ class Ingest:
         self._dating = Dating(library.store)
         self._later: list[PhotoFile] = []
         self._leaving = {*found.gone, *found.yielding}  # files that no longer hold the photo that the library says
-        self._redrawn: list[tuple[Stored, bytes]] = []
+        self._redrawn: list[Stored] = []
         self._photos = self._faces = self._done = 0
 
     def run(self, progress: Progress) -> tuple[int, int]:
@@ -119,8 +119,8 @@ class Ingest:
             rows = (self._store.files.get(file.path) for file, _ in batch)
             self._dating.update({row.photo for row in rows if row and row.photo})  # so that none shows undated
         while self._redrawn:
-            stored, thumbnail = self._redrawn.pop()
-            self._library.thumbnails.store(stored.photo, thumbnail, stored.thumbnails.items())
+            stored = self._redrawn.pop()
+            self._library.thumbnails.store(stored.photo, stored.thumbnail, stored.thumbnails.items())
             self._library.thumbnails.discard_faces(stored.outdated)
             faces = frozenset([*stored.thumbnails, *stored.outdated])
             self._store.announce(Change(boxes=faces, photos=frozenset([stored.photo])))
@@ -145,9 +145,9 @@ class Ingest:
         earlier = self._earlier(file, content)
         stored = store_photo(self._library, content, searched, earlier)
         if earlier:  # until the commit, the old thumbnail is what tells how the photo was turned
-            self._redrawn.append((stored, searched.thumbnail))
+            self._redrawn.append(stored)
         else:  # before the commit, so that a face never shows without its thumbnail
-            self._library.thumbnails.store(stored.photo, searched.thumbnail, stored.thumbnails.items())
+            self._library.thumbnails.store(stored.photo, stored.thumbnail, stored.thumbnails.items())
             if content in self._known:
                 self._store.announce(Change(boxes=frozenset(stored.thumbnails)))
         self._searched.add(content)

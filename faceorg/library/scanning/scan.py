@@ -33,6 +33,7 @@ from faceorg.library.scanning.disk_changes import (
     lone_companions,
 )
 from faceorg.library.scanning.file_index import FileIndex
+from faceorg.library.scanning.turned import search_turned
 from faceorg.library.store.paths import stored_path
 from faceorg.photos.walk import Unreachable
 from faceorg.progress import Progress
@@ -94,6 +95,7 @@ def prepare(library: OpenLibrary) -> None:
 def finish(library: OpenLibrary, report: ScanReport, progress: Progress) -> ScanReport:
     """End a scan: date the photos, import names, group the new faces, and name the groups that hints settle."""
     unreadable = update_dates(library, progress) + import_names(library, progress)
+    search_turned(library, progress)
     regroup(library.store, library.agent, progress)
     hints.settle(library, progress)
     update_duplicates(library.store, library.thumbnails, progress)

@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from faceorg.geometry import compose, inverse
-from faceorg.library.thumbnails import face_thumbnail, photo_thumbnail
+from PIL.Image import Image
+
+from faceorg.geometry import compose, inverse, turned_size
+from faceorg.library.thumbnails import face_thumbnail, photo_thumbnail, turned_thumbnail
 from faceorg.photos.picture import Picture
 from faceorg.photos.walk import PhotoFile
 from faceorg.vision.detection import FoundFace
-from faceorg.vision.finder import FaceFinder
+from faceorg.vision.finder import FaceFinder, overview_of
 from faceorg.vision.upright import upright_faces
 
 _ORIENTATION = re.compile(rb"""tiff:Orientation\s*(?:=\s*["']|>)\s*([1-8])\s*["'<]""")
@@ -26,9 +28,30 @@ class Searched:
     thumbnail: bytes
     faces: tuple[tuple[FoundFace, bytes], ...]  # each with its thumbnail
 
+    def turned(self, by: int) -> "Searched":
+        """Return the same search with the photo turned by one more orientation."""
+        if by == 1:
+            return self
+        size = self.width, self.height
+        faces = tuple(
+            (FoundFace(face.detection.turned(by, size), face.embedding), turned_thumbnail(thumbnail, by))
+            for face, thumbnail in self.faces
+        )
+        return Searched(*turned_size(size, by), compose(self.turn, by), turned_thumbnail(self.thumbnail, by), faces)
+
 
 def search(file: PhotoFile, picture: Picture, finder: FaceFinder) -> Searched:
-    turn, picture, overview, found = upright_faces(finder, picture, sidecar_turn(file, picture.orientation))
+    return _with_thumbnails(*upright_faces(finder, picture, sidecar_turn(file, picture.orientation)))
+
+
+def search_as_turned(path: bytes, turn: int, finder: FaceFinder) -> Searched:
+    """Search a photo the way up that the user chose, and no other."""
+    picture = Picture.open(path, turn)
+    overview = overview_of(picture)
+    return _with_thumbnails(turn, picture, overview, finder.faces(picture, overview))
+
+
+def _with_thumbnails(turn: int, picture: Picture, overview: Image, found: list[FoundFace]) -> Searched:
     faces = tuple((face, face_thumbnail(picture, face.detection.box)) for face in found)
     return Searched(picture.width, picture.height, turn, photo_thumbnail(picture, overview), faces)
 

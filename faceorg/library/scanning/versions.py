@@ -7,16 +7,16 @@ import io
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageFilter
 
-from faceorg.geometry import ORIENTATIONS, Box, compose, inverse, turned_array, turned_size
-from faceorg.library.journal.rewriting import convert_boxes
+from faceorg.geometry import CLOCKWISE, ORIENTATIONS, compose, inverse, turned_array, turned_image, turned_size
+from faceorg.library.journal.turning import turn_photos
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Change, FaceId, PhotoId
 from faceorg.library.scanning.matching import known_faces
 from faceorg.library.scanning.searching import Searched, sidecar_turn
-from faceorg.library.store.store import Store
 from faceorg.library.thumbnails import remake
 from faceorg.photos.walk import PhotoFile
 
@@ -24,6 +24,11 @@ _SIDE = 32  # of the grey copies that are compared
 _SAME_PICTURE = 0.97  # their correlation
 _SAME_SHAPE = 0.03  # how far the aspect ratios may differ
 _SOMEONE_ELSE = 0.25  # a cosine below which two faces in the same place are two people
+
+_CROP_SIDE = 56  # of the grey copy in which a crop is looked for
+_SMALLEST_CROP, _CROP_SIZES = 0.35, 28  # as a share of the photo's side; and how many sizes are tried
+_FEWEST_PIXELS = 12  # on a side of the crop, below which it would fit anything
+_SAME_SCENE = 0.85  # the correlation of their details
 
 
 def turn_between(library: OpenLibrary, earlier: int, content: str, new: Searched) -> int | None:
@@ -49,17 +54,14 @@ def turn_photo(library: OpenLibrary, photo: PhotoId, turn: int) -> list[FaceId]:
     old = store.photos[photo]
     if turn == old.turn:
         return []
-    change = compose(inverse(old.turn), turn)
-    width, height = turned_size(old.size, change)
-    faces = turn_faces(store, photo, change, (width, height))
-    store.photos.update([photo], turn=turn, width=width, height=height)
+    faces = sorted(turn_photos(store, [photo], compose(inverse(old.turn), turn)).boxes)
     library.thumbnails.discard_faces(faces)
     store.announce(Change(boxes=frozenset(faces), photos=frozenset([photo])))
     return faces
 
 
 def follow_sidecars(library: OpenLibrary, files: Iterable[PhotoFile]) -> None:
-    """Turn known photos as their changed sidecars say, unless that would leave a face other than upright."""
+    """Turn known photos as their changed sidecars say, unless the user has, or a face would not be upright."""
     store = library.store
     for file in files:
         row = store.files.get(file.path)
@@ -69,6 +71,8 @@ def follow_sidecars(library: OpenLibrary, files: Iterable[PhotoFile]) -> None:
             photo = store.photos[row.photo]
             change = compose(inverse(photo.turn), turn)
             seen = [face.detection for face in known_faces(store, photo.id) if len(face.detection.landmarks)]
+            if store.turns.degrees(photo.id) is not None:
+                continue
             if change == 1 or not all(face.turned(change, photo.size).is_upright for face in seen):
                 continue
             turn_photo(library, photo.id, turn)
@@ -76,26 +80,44 @@ def follow_sidecars(library: OpenLibrary, files: Iterable[PhotoFile]) -> None:
         store.announce(Change(photos=frozenset([photo.id])))
 
 
-def turn_faces(store: Store, photo: int, turn: int, after: tuple[int, int]) -> list[FaceId]:
-    """Turn and scale a photo's boxes and landmarks to its new size, and return the faces that moved."""
-    before = store.photos[photo].size
-    if turn == 1 and before == after:
-        return []
+def turn_of_crop(library: OpenLibrary, earlier: int, new: Searched) -> int | None:
+    """Return the turn from a known photo to a new picture if one is a cropped or retouched copy of the other."""
+    try:
+        old, picture = (_opened(jpeg) for jpeg in (library.thumbnails.photo(earlier) or b"", new.thumbnail))
+    except OSError:
+        return None
+    for turn in CLOCKWISE.values():
+        turned = turned_image(old, turn)
+        if _best_fit(picture, turned) >= _SAME_SCENE or _best_fit(turned, picture) >= _SAME_SCENE:
+            return turn
+    return None
 
-    def turned(box: Box) -> Box:
-        return box.to_fractions(*before).turned(turn).to_pixels(*after)
 
-    for face, box in store.faces.forgotten_boxes(photo).items():
-        store.faces.move_forgotten_box(face, turned(box))
-    faces = known_faces(store, photo)
-    for known in faces:
-        convert_boxes(store, known.id, turned)
-        store.faces.move(known.id, turned(known.detection.box))
-        if len(known.detection.landmarks):
-            points = known.detection.turned(turn, before).landmarks
-            store.embeddings.set_landmarks(known.id, points * np.divide(after, turned_size(before, turn)))
-        store.next_embeddings.discard(known.id)
-    return [known.id for known in faces]
+def _best_fit(part: Image.Image, whole: Image.Image) -> float:
+    """Return the highest correlation between the details of `part`, at any size, and any piece of `whole`."""
+    scale = _CROP_SIDE / max(whole.size)
+    scene = _details(whole, scale)
+    largest, best = scale * min(whole.width / part.width, whole.height / part.height), 0.0
+    for share in np.geomspace(1, _SMALLEST_CROP, _CROP_SIZES):
+        piece = _details(part, largest * share)[1:-1, 1:-1]  # a blur has nothing to go by at the edge
+        if min(piece.shape) < _FEWEST_PIXELS:
+            break
+        piece = piece - piece.mean()
+        windows = sliding_window_view(scene, piece.shape)
+        lengths = np.sqrt(np.einsum("yxij,yxij->yx", windows, windows)) * np.linalg.norm(piece)
+        best = max(best, float((np.einsum("yxij,ij->yx", windows, piece) / (lengths + 1)).max()))
+    return best
+
+
+def _details(grey: Image.Image, scale: float) -> NDArray[np.float32]:
+    """Return a small copy without its broad shades, in which any two skies would look alike."""
+    small = grey.resize([max(1, round(side * scale)) for side in grey.size], Image.Resampling.BILINEAR)
+    fine, broad = (np.array(small.filter(ImageFilter.GaussianBlur(radius)), np.float32) for radius in (0.6, 1.5))
+    return fine - broad
+
+
+def _opened(jpeg: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(jpeg), formats=["JPEG"]).convert("L")
 
 
 def _turn_between_thumbnails(before: bytes, after: bytes) -> int | None:
@@ -114,7 +136,7 @@ def _turn_between_thumbnails(before: bytes, after: bytes) -> int | None:
 
 def _grey(jpeg: bytes) -> tuple[NDArray[np.float64], tuple[int, int]]:
     """Return a small grey copy with a mean of 0 and a length of 1, and the picture's size."""
-    image = Image.open(io.BytesIO(jpeg), formats=["JPEG"])
-    grid = np.array(image.convert("L").resize((_SIDE, _SIDE), Image.Resampling.BILINEAR), np.float64)
+    image = _opened(jpeg)
+    grid = np.array(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR), np.float64)
     grid -= grid.mean()
     return grid / (np.linalg.norm(grid) or 1), image.size

@@ -264,6 +264,11 @@ CREATE TRIGGER user_date_changed AFTER UPDATE OF user_date ON photos BEGIN
         date_precision = json_extract(user_date, '$[1]') WHERE id = new.id AND user_date NOT NULL;
 END;
 
+-- How far the user has turned the photo, in degrees clockwise. `turn` includes it. If not NULL, no scan turns it.
+ALTER TABLE photos ADD COLUMN user_turn INTEGER;
+ALTER TABLE photos ADD COLUMN needs_search INTEGER NOT NULL DEFAULT 0;  -- it was turned since its last search
+CREATE INDEX photos_needing_search ON photos (id) WHERE needs_search;
+
 CREATE TABLE albums (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, cover INTEGER);
 CREATE TABLE album_photos (
     album INTEGER NOT NULL REFERENCES albums ON DELETE CASCADE,

@@ -20,6 +20,7 @@ from faceorg.library.store.people import People
 from faceorg.library.store.photos import Photos
 from faceorg.library.store.search_texts import SearchTexts
 from faceorg.library.store.searches import Searches
+from faceorg.library.store.turns import Turns
 
 
 class Store(Database):
@@ -28,6 +29,7 @@ class Store(Database):
         self.folders = Folders(self)
         self.files = Files(self)
         self.photos = Photos(self)
+        self.turns = Turns(self)
         self.dates = Dates(self)
         self.details = PhotoDetails(self)
         self.catalogue_albums = CatalogueAlbums(self)
