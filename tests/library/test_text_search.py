@@ -1,5 +1,7 @@
 import random
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -125,3 +127,15 @@ def test_bad_terms_are_refused(shelf, terms):
 def test_a_text_mentions_a_name_by_a_whole_word():
     assert text_search.mentions("ZOE's 2019", ["Zoë Strauß"]) and text_search.mentions("和王小明", ["王小明"])
     assert not text_search.mentions("zoetrope", ["Zoë Strauß"])
+
+
+def test_a_library_of_format_1_is_searched_before_its_next_scan(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "formats" / "1" / "library", tmp_path / "library")
+    with Library(folder) as library:
+        assert library.find(text="李 bo") == library.find("Bø 李") != []
+
+
+def test_a_date_without_a_source_is_no_date_if_it_is_the_files_time(shelf):
+    shelf.photo(["f.jpg"], [], "1970-01-01")  # the shelf's files were modified at second 0
+    dated = shelf.photo(["g.jpg"], [], "1970-01-02")
+    assert found(shelf.library, "1970") == [dated]

@@ -5,6 +5,7 @@ is kept in memory for as long as its stamp stands. Connections that see the same
 """
 
 import os
+import threading
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
@@ -22,9 +23,12 @@ T = TypeVar("T")
 _QUERIES = {
     "people": """SELECT name, (SELECT group_concat(photo) FROM counted_faces WHERE person = people.id)
                  FROM people WHERE name NOT NULL""",
+    # Until an upgraded library is scanned, its dates have no source, and a file's time is known by its value.
     "dates": """SELECT substr(date(taken, 'unixepoch'), 1,
                               CASE date_precision WHEN 'year' THEN 4 WHEN 'month' THEN 7 ELSE 10 END), group_concat(id)
-                FROM photos WHERE date_source IS NOT 'file time' GROUP BY 1""",
+                FROM photos WHERE date_source IS NOT 'file time' AND (date_source NOT NULL OR NOT EXISTS (
+                    SELECT 1 FROM files WHERE photo = photos.id AND abs(modified / 1e9 - taken) < 1e-3))
+                GROUP BY 1""",
     "captions": "SELECT caption, CAST(id AS TEXT) FROM photos WHERE caption NOT NULL",
     "keywords": "SELECT keywords, CAST(id AS TEXT) FROM photos WHERE keywords NOT NULL",
     "places": """SELECT coalesce(place, '') || ' ' || coalesce(country, ''), group_concat(id) FROM photos
@@ -35,6 +39,7 @@ _QUERIES = {
 SOURCES = (*_QUERIES, "files")
 
 _shared: WeakValueDictionary[tuple[str, int], Any] = WeakValueDictionary()
+_making = threading.Lock()  # a search that arrives meanwhile waits for the copy that is being made
 
 
 class Texts(NamedTuple):
@@ -55,9 +60,10 @@ class SearchTexts(Table):
     def cached(self, source: str, make: Callable[[], T]) -> T:
         """Return what `make` made since the source last changed, calling it if need be. Use this in a transaction."""
         key = source, self._db.value("SELECT stamp FROM search_stamps WHERE source = ?", source)
-        made: T | None = _shared.get(key)
-        if made is None:
-            made = _shared[key] = make()
+        with _making:
+            made: T | None = _shared.get(key)
+            if made is None:
+                made = _shared[key] = make()
         self._kept[source] = made
         return made
 

@@ -5,9 +5,9 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QToolButton, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.commands import name_by_id
@@ -48,6 +48,15 @@ class FaceTools(QFrame):
         grid.addActions(actions)
         self.setObjectName("status")
         self.setLayout(row(*(button(each, "quiet") for each in actions), None, gap=4, margins=(16, 6, 8, 6)))
+        self._width_with_icons = 0
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Leave out the icons while the bar is too narrow for them."""
+        self._width_with_icons = max(self._width_with_icons, self.sizeHint().width())
+        style, narrow = Qt.ToolButtonStyle, self.width() < self._width_with_icons
+        for each in self.findChildren(QToolButton):
+            each.setToolButtonStyle(style.ToolButtonTextOnly if narrow else style.ToolButtonTextBesideIcon)
 
     def offer(self, person: int | None, selected: list[int]) -> None:
         """Enable the actions that apply to the selected faces. `person` is None for the faces on their own."""
