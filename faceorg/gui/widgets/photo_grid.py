@@ -27,6 +27,7 @@ from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.controls import action
 from faceorg.gui.widgets.file_manager import show_photo
 from faceorg.gui.widgets.justified_rows import Heading, JustifiedRows
+from faceorg.gui.widgets.photo_actions import PhotoActions
 from faceorg.gui.widgets.photo_drag import drag_photos, dragged_photos
 from faceorg.gui.widgets.photo_rows import PhotoRows
 from faceorg.library.browsing import timeline
@@ -65,6 +66,9 @@ class PhotoGrid(PhotoRows):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.view = self.add_action("Open photo", self._open, "Return", "Enter")
         self.reveal = self.add_action("Show in file manager", self._reveal, "Ctrl+R")
+        self.photo_actions = PhotoActions(self, backend, self.selected)
+        self.photo_actions.add_bar(self.chosen)
+        self.add_action("", lambda: None).setSeparator(True)
         self.add_action("Larger photos", lambda: self.set_side(self.side + SIDE_STEP), "+", "=")
         self.add_action("Smaller photos", lambda: self.set_side(self.side - SIDE_STEP), "-")
         self._nudges = [
@@ -162,7 +166,7 @@ class PhotoGrid(PhotoRows):
 
     def startDrag(self, offered: Qt.DropAction) -> None:
         if photos := self.selected():
-            drag_photos(self, self._backend, photos, self._picture(self.current() or photos[0]))
+            drag_photos(self, self._backend, photos, self.picture(self.current() or photos[0]))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(self.reorderable and self.ids and dragged_photos(event.mimeData())))
@@ -253,13 +257,14 @@ class PhotoGrid(PhotoRows):
             self.lay_out_again()
         self.viewport().update()
 
-    def _picture(self, id: int) -> QPixmap | None:
+    def picture(self, id: int) -> QPixmap | None:
+        """Return a thumbnail at the size in use, or None while it loads."""
         small = self.side * self.devicePixelRatioF() < _SMALL_PICTURE
         return self._backend.photo_pictures.get(id, _SMALL_PICTURE if small else _FULL_PICTURE)
 
     def _paint_tile(self, painter: QPainter, position: int, area: QRect) -> None:
         id, _, _, favourite, rating, _ = self._tiles[position].item()
-        painting.paint_photo(painter, area, self._picture(id))
+        painting.paint_photo(painter, area, self.picture(id))
         if favourite or rating:
             painting.paint_marks(painter, area, favourite=favourite, rating=rating)
         if note := self.note(id):

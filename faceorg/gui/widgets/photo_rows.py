@@ -8,6 +8,7 @@ from faceorg.gui.backend.pictures import Pictures
 from faceorg.gui.widgets.id_list import IdList, Index
 from faceorg.gui.widgets.justified_rows import MARGIN, Heading, JustifiedRows
 
+_FOOT = 56  # pixels at the bottom that the bar of commands may cover
 _Move = QListView.CursorAction
 _Flag = QItemSelectionModel.SelectionFlag
 
@@ -58,12 +59,15 @@ class PhotoRows(IdList):
         bar, height = self.verticalScrollBar(), self.viewport().height()
         bar.setPageStep(height)
         bar.setSingleStep(40)
-        bar.setRange(0, max(0, self.rows.height - height))
+        bar.setRange(0, max(0, self.rows.height + _FOOT - height))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.viewport().width() != self._laid_out_width:
             self.lay_out_again()
         self.updateGeometries()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.viewport().update()
 
     def verticalOffset(self) -> int:
         return self.verticalScrollBar().value()
@@ -88,7 +92,7 @@ class PhotoRows(IdList):
         top, now = self.rows.top_with_headings(index.row()), self.verticalOffset()
         if hint == QListView.ScrollHint.PositionAtTop or area.top() < 0:
             self.verticalScrollBar().setValue(top)
-        elif (below := area.bottom() + 2 * MARGIN - self.viewport().height()) > 0:
+        elif (below := area.bottom() + _FOOT - self.viewport().height()) > 0:
             self.verticalScrollBar().setValue(min(top, now + below))
 
     def moveCursor(self, move: QListView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QListView, QSlider
+from PySide6.QtWidgets import QFrame, QListView, QSlider, QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
@@ -18,7 +18,7 @@ from faceorg.gui.screens.photos.trees import CountTree, Row
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.shell.window_state import window_settings
 from faceorg.gui.widgets import words
-from faceorg.gui.widgets.controls import Line, action, column, label, row, tooltip
+from faceorg.gui.widgets.controls import Line, action, button, column, label, row, tooltip
 from faceorg.gui.widgets.photo_grid import LARGEST, SIDE_STEP, SMALLEST, PhotoGrid
 from faceorg.gui.widgets.photo_painting import month_title
 from faceorg.library.browsing import timeline
@@ -74,6 +74,7 @@ class PhotosScreen(Screen):
         action(self, "Older year", partial(self._step_year, 1), "}")
         for tree in (self.views, self.folders, self.dates):
             action(tree, "Back to the photos", self.grid.setFocus, "Return", "Enter", "Esc")
+        self.undated_hint = self._make_hint()
         self._lay_out()
         self.views.picked.connect(self._choose)
         self.folders.picked.connect(self._choose)
@@ -100,7 +101,9 @@ class PhotosScreen(Screen):
             self._read()
 
     def _make_slider(self) -> QSlider:
-        slider = QSlider(Qt.Orientation.Horizontal, minimum=SMALLEST, maximum=LARGEST, pageStep=SIDE_STEP)
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setRange(SMALLEST, LARGEST)
+        slider.setPageStep(SIDE_STEP)
         slider.setSingleStep(SIDE_STEP)
         slider.setFixedWidth(110)
         slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -114,6 +117,13 @@ class PhotosScreen(Screen):
         self.grid.side_changed.connect(slider.setValue)
         self.backend.closing.connect(self._save_side)
         return slider
+
+    def _make_hint(self) -> QWidget:
+        hint, text = QWidget(), Line("muted")
+        text.setText("Select photos, and give them a day, a month or just a year.")
+        hint.setLayout(row(text, button(self.grid.photo_actions.date), gap=8, margins=(4, 0, 20, 0)))
+        hint.hide()
+        return hint
 
     def _save_side(self) -> None:
         window_settings(self.backend.path).setValue(_SIDE_KEY, self.grid.side)
@@ -133,7 +143,8 @@ class PhotosScreen(Screen):
         side.setLayout(parts)
         top = row(self.month, self.tally, self.size_slider, gap=16, margins=(4, 0, 20, 0))
         top.setStretchFactor(self.month, 1)
-        self.setLayout(row(side, column(top, row(self.grid, self.scrubber), gap=6, margins=(20, 16, 0, 0))))
+        photos = column(top, self.undated_hint, row(self.grid, self.scrubber), gap=6, margins=(20, 16, 0, 0))
+        self.setLayout(row(side, photos))
         self.setFocusProxy(self.grid)
 
     def _reload(self) -> None:
@@ -198,6 +209,7 @@ class PhotosScreen(Screen):
         tiles = self._photos_of(self._view)
         self.views.point_at(self._view)
         self.folders.point_at(self._view)
+        self.undated_hint.setVisible(self._view == _UNDATED and len(tiles) > 0)
         only_hidden = self._view == _ALL and len(self._all)
         self.grid.empty_text = "Every photo is hidden." if only_hidden else _WHEN_EMPTY.get(str(self._view), "")
         if keep_place and len(tiles) and tiles.tobytes() == self._shown.tobytes():
