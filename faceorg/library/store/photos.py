@@ -32,13 +32,6 @@ class PhotoRow(NamedTuple):
     """The orientation to apply after that of the photo's file. Sizes and boxes are of the photo after both."""
 
 
-class DatedFile(NamedTuple):
-    photo: PhotoId
-    month: int
-    """201907 for July 2019, 201900 if only the year is known, and 0 for an undated photo."""
-    path: bytes
-
-
 class Photos(Table):
     name = "photos"
 
@@ -70,15 +63,6 @@ class Photos(Table):
     def missing(self) -> set[PhotoId]:
         """Return the photos that have lost their last file."""
         return set(self._db.column(f"SELECT id FROM photos WHERE width NOT NULL AND NOT {_HAS_FILE}"))
-
-    def dated_files(self) -> list[DatedFile]:
-        """Return a row for each file that holds a photo, the newest photo first and the undated last."""
-        sql = """SELECT id, CASE WHEN taken IS NULL OR date_source = 'file time' THEN 0
-                                 WHEN date_precision = 'year' THEN strftime('%Y', taken, 'unixepoch') * 100
-                                 ELSE CAST(strftime('%Y%m', taken, 'unixepoch') AS INTEGER) END AS month, path
-                 FROM files JOIN photos ON id = photo WHERE NOT (companion OR hidden)
-                 ORDER BY month DESC, taken DESC, id DESC"""
-        return list(map(DatedFile._make, self._db.rows(sql)))
 
     def records(self, among: Iterable[int] | None) -> list[Photo]:
         """Return all the photos that are not missing, or those of `among` even if they are, in order of id."""

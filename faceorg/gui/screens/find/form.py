@@ -57,7 +57,7 @@ class SearchForm(QWidget):
         self.rating.addItems(["Any rating", *(f"{n} ★ or more" for n in range(1, MOST_STARS)), f"{MOST_STARS} ★"])
         self.rating.activated.connect(self.edited)
         self.people = [PeopleField(backend, title, over) for title in ("All of", "Any of", "Without")]
-        self.since, self.until = self._date("From", "2019"), self._date("To", "2021-07-14")
+        self.since, self.until = self._date("From"), self._date("To")
         self.folder = QComboBox()
         self.folder.setAccessibleName("Folder")
         self.folder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -106,10 +106,11 @@ class SearchForm(QWidget):
             field.refresh()
         self._list_folders()
 
-    def _date(self, name: str, example: str) -> QLineEdit:
-        field = QLineEdit(placeholderText=f"e.g. {example}")
+    def _date(self, name: str) -> QLineEdit:
+        field = QLineEdit(placeholderText="Any date")
+        field.setToolTip(tooltip("A year, month or day: 2019, 2019-07 or 2019-07-14"))
         field.setAccessibleName(f"{name} (year, month or day)")
-        field.setFixedWidth(self.fontMetrics().horizontalAdvance("e.g. 0000-00-00") + 24)
+        field.setFixedWidth(self.fontMetrics().horizontalAdvance("0000-00-00") + 24)
         field.textEdited.connect(self.edited)
         field.returnPressed.connect(self.left)
         return field

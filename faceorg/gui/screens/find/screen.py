@@ -94,7 +94,7 @@ class FindScreen(Screen):
     def _lay_out(self) -> None:
         side = QFrame()
         side.setObjectName("side")
-        side.setFixedWidth(230)
+        side.setFixedWidth(200)
         title = row(label("Saved searches", "heading"), margins=(16, 0, 16, 0))
         side.setLayout(column(title, self.saved_searches, gap=10, margins=(0, 22, 1, 8)))
         top = row(self.heading, button(self.new, "quiet"), button(self.save), button(self.export, "primary"), gap=8)
