@@ -16,7 +16,8 @@ _BOILERPLATE = re.compile(
     r"""(\w+[ ]){0,2}digital[ ](still[ ])?camera | sony[ ]dsc | samsung([ ](csc|techwin|camera[ ]pictures))?
       | exif_jpeg\w* | dcim[\\/].* | <(samsung|digimax|kenox|vluu)[^>]*>.* | (img|dsc[nf]?|p)_?\d{4,}(\.\w{3,4})?
       | (default|dav|cof|sdr|mde|hdr|rhdr|nor|edf|ptr|fbt|oznor\w*|oplus_\d+|my[ ]beautiful[ ]picture)
-      | (created[ ]with[ ](the[ ])?gimp|processed[ ]with[ ]vsco|maker:\w,date:|lead[ ]technologies|acd[ ]systems).*""",
+      | (created[ ]with[ ](the[ ])?gimp|processed[ ]with[ ]vsco|maker:\w,date:|lead[ ]technologies|acd[ ]systems
+         | creator:[ ]gd-jpeg).*""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -42,9 +43,8 @@ class Details(NamedTuple):
     @classmethod
     def unpacked(cls, stored: str | None) -> "Details":
         said = json.loads(stored or "{}")
-        return cls()._replace(
-            **{key: tuple(value) if isinstance(value, list) else value for key, value in said.items()}
-        )
+        said.update({key: tuple(value) for key, value in said.items() if isinstance(value, list)})
+        return cls(**said)
 
 
 def combined(sources: Iterable[Details]) -> Details:

@@ -12,8 +12,9 @@ from faceorg.photos.containers.heif import box_orientation
 from faceorg.photos.containers.part import Role
 from faceorg.photos.dates import tagged_time
 from faceorg.photos.decoders import decoder_errors, opened
+from faceorg.photos.details import Details, combined
 from faceorg.photos.limits import check_bytes
-from faceorg.photos.metadata import dates_in, orientation_of, xmp_in
+from faceorg.photos.metadata import dates_in, exif_details, iptc_details, orientation_of, xmp_in
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Header:
     xmp: tuple[bytes, ...]
     profile: object
     states_orientation: bool  # it has an orientation tag, even if that says upright
+    details: Details  # from IPTC and EXIF
 
     @property
     def taken(self) -> float | None:
@@ -51,7 +53,8 @@ def header_of(data: bytes) -> Header:
     orientation = box_orientation(data) if kind == "HEIF" else orientation_of(exif)
     turn = 1 if kind in ("TIFF", "HEIF") else orientation
     profile, is_stated = image.info.get("icc_profile"), kind == "HEIF" or Base.Orientation in exif
-    return Header(kind, data, image.size, turn, orientation, dates_in(exif, xmp), xmp, profile, is_stated)
+    details = combined([iptc_details(image), exif_details(exif)])
+    return Header(kind, data, image.size, turn, orientation, dates_in(exif, xmp), xmp, profile, is_stated, details)
 
 
 def _exif(image: Image.Image) -> Image.Exif:
@@ -64,8 +67,14 @@ def _of_raw(data: bytes, xmp: tuple[bytes, ...]) -> Header:
     from faceorg.photos.raw import preview_of, raw_exif  # large, and many libraries never need it
 
     preview = preview_of(data)
-    inner, dates = header_of(preview.data), dates_in(raw_exif(data), xmp)
+    inner, exif = header_of(preview.data), raw_exif(data)
     turn = preview.orientation
     return replace(
-        inner, turn=turn, orientation=turn, xmp=xmp + inner.xmp, dates=inner.dates | dates, states_orientation=True
+        inner,
+        turn=turn,
+        orientation=turn,
+        xmp=xmp + inner.xmp,
+        dates=inner.dates | dates_in(exif, xmp),
+        states_orientation=True,
+        details=combined([exif_details(exif), inner.details]),
     )

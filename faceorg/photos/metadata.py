@@ -1,4 +1,4 @@
-"""Read a photo's orientation, dates and XMP packets. Damaged tags count as absent: the pixels may still be good."""
+"""Read a photo's orientation, dates, details and XMP. Damaged tags count as absent: the pixels may still be good."""
 
 import re
 import zlib
@@ -6,14 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from PIL import Image
-from PIL.ExifTags import IFD, Base
+from PIL import Image, ImageFile, IptcImagePlugin
+from PIL.ExifTags import GPS, IFD, Base
 
 from faceorg.photos.containers.part import Part, Role
+from faceorg.photos.details import Details, as_camera, as_caption, as_keywords, as_position, as_rating
 from faceorg.photos.limits import MAX_METADATA, TOO_MUCH_METADATA, BadPhoto
 
 _PNG_KEY, _IMAGEMAGICK_KEY = b"XML:com.adobe.xmp", b"Raw profile type xmp"
 _GIF_LABEL, _GIF_END = b"\x21\xff\x0bXMP DataXMP", b"\x01\xff\xfe"
+_IPTC_TITLE, _IPTC_KEYWORDS, _IPTC_CAPTION = (2, 5), (2, 25), (2, 120)
 _YEAR = re.compile(r"\s*(18|19|20)\d\d")
 _XMP_DATES = {
     key: re.compile(name + rb"""(?:\s*=\s*["']|(?:\s[^<>]{0,200})?>)\s{0,200}(\d[^<"']{3,40})""")
@@ -48,6 +50,51 @@ def dates_in(exif: Image.Exif, xmp: Iterable[bytes]) -> dict[str, str]:
         own = before + rest.rpartition(b"</xmpMM:Pantry>")[2] if pantry else packet
         tags += [(key, match[1].decode("latin-1")) for key, form in _XMP_DATES.items() if (match := form.search(own))]
     return {key: text[:40] for key, text in reversed(tags) if isinstance(text, str) and _YEAR.match(text)}
+
+
+def exif_details(exif: Image.Exif) -> Details:
+    details = Details()
+    with suppress(Exception):
+        title, comment, keywords = (
+            bytes(exif.get(tag, b"")).decode("utf-16-le", "ignore").rstrip("\0")
+            for tag in (Base.XPTitle, Base.XPComment, Base.XPKeywords)
+        )
+        details = Details(caption=as_caption(title, comment), keywords=as_keywords(keywords.split(";")))
+    with suppress(Exception):
+        details = details._replace(
+            rating=as_rating(exif.get(Base.Rating)),
+            caption=as_caption(_decoded(exif.get(Base.ImageDescription))) or details.caption,
+            camera=as_camera(_decoded(exif.get(Base.Make)), _decoded(exif.get(Base.Model))),
+        )
+    with suppress(Exception):
+        gps = exif.get_ifd(IFD.GPSInfo)
+        north, east = (
+            sum(float(part) / 60**place for place, part in enumerate(gps[tag]) if part.denominator)
+            * (-1 if _decoded(gps.get(side)).upper().startswith(("S", "W")) else 1)
+            for tag, side in ((GPS.GPSLatitude, GPS.GPSLatitudeRef), (GPS.GPSLongitude, GPS.GPSLongitudeRef))
+        )
+        details = details._replace(position=as_position(north, east))
+    return details
+
+
+def iptc_details(image: ImageFile.ImageFile) -> Details:
+    with suppress(Exception):
+        tags = IptcImagePlugin.getiptcinfo(image) or {}
+        keywords = tags.get(_IPTC_KEYWORDS)
+        return Details(
+            caption=as_caption(_decoded(tags.get(_IPTC_CAPTION)), _decoded(tags.get(_IPTC_TITLE))),
+            keywords=as_keywords(map(_decoded, keywords if isinstance(keywords, list) else [keywords])),
+        )
+    return Details()
+
+
+def _decoded(value: object) -> str:
+    """Decode EXIF's or IPTC's text as the Metadata Working Group says: as UTF-8 if it is valid, else as Latin-1."""
+    data = value.encode("latin-1", "replace") if isinstance(value, str) else value if isinstance(value, bytes) else b""
+    try:
+        return data.partition(b"\0")[0].decode()
+    except UnicodeDecodeError:
+        return data.partition(b"\0")[0].decode("cp1252", "replace")
 
 
 def xmp_in(data: bytes, parts: list[Part]) -> tuple[bytes, ...]:

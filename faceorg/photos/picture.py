@@ -37,7 +37,7 @@ class Picture:
         self.data = data
         self._header = header = header_of(data)
         self.orientation, self.taken = header.orientation, header.taken
-        self.dates = header.dates
+        self.dates, self.details = header.dates, header.details
         self.xmp: tuple[bytes, ...] = header.xmp
         self._turn = header.turn
         self.width, self.height = turned_size(header.size, self._turn)

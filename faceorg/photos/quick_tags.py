@@ -11,7 +11,7 @@ from faceorg.photos.containers.part import Data, Role, Sliced, number
 
 _HEAD = 2**18  # bytes in which a camera's own tags lie
 _TIFF_SIGNATURES = {b"II": b"II*\0", b"MM": b"MM\0*"}
-_WANTED = (Base.Model, Base.Orientation, Base.DateTime, Base.DateTimeOriginal)
+_WANTED = (Base.Make, Base.Model, Base.Orientation, Base.DateTime, Base.DateTimeOriginal)
 
 
 class QuickTags(NamedTuple):
@@ -52,6 +52,10 @@ def _exif(file: BinaryIO, data: Data, blocks: list[bytes]) -> Image.Exif:
     else:  # some makers change TIFF's signature and nothing else
         main.load(_TIFF_SIGNATURES[data[:2]] + data[4:_HEAD])
     copy = Image.Exif()
+    with suppress(Exception):  # Pillow takes a GPS directory only from bytes
+        copy[IFD.GPSInfo] = main.get_ifd(IFD.GPSInfo)
+        data, copy = copy.tobytes(), Image.Exif()
+        copy.load(data)
     copy.update({tag: main[tag] for tag in _WANTED if tag in main})
     with suppress(Exception):
         copy.get_ifd(IFD.Exif).update(details or main.get_ifd(IFD.Exif))

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from faceorg.errors import InputError
+from faceorg.photos.details import Details, as_caption, as_position
 from faceorg.text import caseless, decode_text
 
 _LONGEST_FILE = 2**20
@@ -25,6 +26,7 @@ _EDITED = caseless(
     "|змінено|editované|urejeno|uređeno|redaguota|rediģēts|muudetud|telah diedit|editată|bewerk|đã chỉnh sửa"
     "|編集済み|已编辑|已修改|已編輯|编辑|수정됨|편집됨|отредактировано|संपादित|تم التعديل"
 ).split("|")
+_NO_DETAILS = Details()
 _WORDS = re.compile(r"[^\d()_.]+")
 
 
@@ -34,6 +36,7 @@ class Takeout:
     """The date that Google Photos showed, in seconds since 1970 in UTC."""
     uploaded: float | None = None
     people: tuple[str, ...] = ()
+    details: Details = _NO_DETAILS
 
 
 class TakeoutFolder:
@@ -115,7 +118,18 @@ def read_takeout(path: Path) -> Takeout:
         raise InputError(f"it is not valid JSON: {error}") from error
     if not isinstance(fields, dict):
         raise InputError("it is JSON, but not a Takeout sidecar")
-    return Takeout(_time(fields.get("photoTakenTime")), _time(fields.get("creationTime")), _names(fields.get("people")))
+    taken, uploaded = _time(fields.get("photoTakenTime")), _time(fields.get("creationTime"))
+    return Takeout(taken, uploaded, _names(fields.get("people")), _details(fields))
+
+
+def _details(fields: dict[str, object]) -> Details:
+    places = (place for key in ("geoData", "geoDataExif") if isinstance(place := fields.get(key), dict))
+    positions = (as_position(place.get("latitude"), place.get("longitude")) for place in places)
+    return Details(
+        caption=as_caption(fields.get("description")),
+        favourite=str(fields.get("favorited")).lower() == "true" or None,
+        position=next(filter(None, positions), None),
+    )
 
 
 def _time(field: object) -> float | None:

@@ -4,22 +4,33 @@
 - A face is a circle on the upright photo, with all edits applied. Its centre is in fractions from the bottom left,
   and its diameter is a fraction of the longer side.
 - Dates are seconds since 2001 in UTC, and the offset of the local clock is kept apart.
+- The tables that join photos to albums and keywords have numbers in their names, which change with the version.
 """
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from faceorg.exchange.catalogues.database import Database, number, size, text
 from faceorg.exchange.catalogues.locating import best_folder, file_in, moved_into, path_parts
-from faceorg.exchange.catalogues.records import Catalogue, CatalogueFace, CataloguePerson, CataloguePhoto
+from faceorg.exchange.catalogues.records import (
+    Catalogue,
+    CatalogueAlbum,
+    CatalogueFace,
+    CataloguePerson,
+    CataloguePhoto,
+    described,
+)
 from faceorg.geometry import Box
+from faceorg.photos.details import Details, as_position
 
 _ASSETS = "ZASSET|ZGENERICASSET"
 _YEAR_2001 = 978_307_200
 _VIDEO = 1  # ZKIND
+_ALBUM = 2  # ZGENERICALBUM.ZKIND; the others are folders, smart albums and Photos' own lists
+_BY_DATE, _BY_TITLE = 1, 5  # ZCUSTOMSORTKEY; otherwise the user has put the album in order
 _SHARED = 4  # ZSAVEDASSETTYPE
 # Apple does not document ZNAMESOURCE. These are the values on the faces that users named in the libraries we have.
 _NAMED_BY_USER = (1, 3)
@@ -40,6 +51,10 @@ class _Asset(NamedTuple):
     height: Any
     edited: Any
     created: Any
+    favourite: Any
+    hidden: Any
+    latitude: Any
+    longitude: Any
 
     @property
     def referenced(self) -> bool:
@@ -56,6 +71,7 @@ def recognises(database: Database) -> bool:
 
 def read(database: Database, photos: Path | None) -> Catalogue:
     optional = "ZKIND ZSAVEDASSETTYPE ZWIDTH ZHEIGHT ZADJUSTMENTSSTATE|ZHASADJUSTMENTS ZDATECREATED"
+    optional += " ZFAVORITE ZHIDDEN ZLATITUDE ZLONGITUDE"
     assets = list(map(_Asset._make, database.rows(_ASSETS, "Z_PK ZDIRECTORY ZFILENAME ZTRASHEDSTATE", optional)))
     live = [asset for asset in assets if not asset.trashed]
     stills = [asset for asset in live if asset.kind != _VIDEO]
@@ -64,6 +80,7 @@ def read(database: Database, photos: Path | None) -> Catalogue:
     attributes = {id: rest for id, *rest in database.rows("ZADDITIONALASSETATTRIBUTES", "ZASSET", optional)}
     sizes = {asset.id: size(asset.width, asset.height) for asset in stills}
     faces, found = _faces(database, sizes), []
+    details, titles = _words(database)
     for asset in stills:
         offset, inferred, file_time, length, called = attributes.get(asset.id, [None] * 5)
         offset = number(inferred if offset is None else offset)
@@ -76,12 +93,48 @@ def read(database: Database, photos: Path | None) -> Catalogue:
             taken=_taken(number(asset.created), offset, number(file_time)),
             zone_known=offset is not None,
             if_missing=cause.format(text(called) or text(asset.name)),
+            id=asset.id,
+            details=details.get(asset.id, Details())._replace(
+                favourite=bool(asset.favourite) or None, position=as_position(asset.latitude, asset.longitude)
+            ),
+            hidden=bool(asset.hidden),
         )
         found.append(photo)
     trash = _files_of(originals, [asset for asset in assets if asset.trashed and not asset.referenced])
     folders = (originals,) if originals.is_dir() else ()
     trashed, videos = len(assets) - len(live), len(live) - len(stills)
-    return Catalogue("Apple Photos", database.file, folders, tuple(found), trashed, trash, videos)
+    albums = tuple(_albums(database, {asset.id: number(asset.created) or 0 for asset in stills}, titles))
+    return Catalogue("Apple Photos", database.file, folders, tuple(found), trashed, trash, videos, albums)
+
+
+def _words(database: Database) -> tuple[dict[int, Details], dict[int, str]]:
+    """Return each asset's caption and keywords, and its title."""
+    names = dict(database.rows_if_present("ZKEYWORD", "Z_PK ZTITLE"))
+    captions = dict(database.rows_if_present("ZASSETDESCRIPTION", "Z_PK ZLONGDESCRIPTION"))
+    keywords = defaultdict(list)
+    for owner, keyword in database.rows_like(r"Z_\d+KEYWORDS", r"Z_\d+ASSETATTRIBUTES", r"Z_\d+KEYWORDS"):
+        keywords[owner].append(text(names.get(keyword)))
+    rows = database.rows("ZADDITIONALASSETATTRIBUTES", "ZASSET", "Z_PK ZTITLE ZASSETDESCRIPTION")
+    details = {
+        asset: described(title, captions.get(caption), sorted(keywords[id])) for asset, id, title, caption in rows
+    }
+    return details, {asset: text(title).casefold() for asset, _, title, _ in rows}
+
+
+def _albums(database: Database, dates: Mapping[int, float], titles: Mapping[int, str]) -> Iterator[CatalogueAlbum]:
+    members = defaultdict(list)
+    rows = database.rows_like(r"Z_\d+ASSETS", r"Z_\d+ALBUMS", r"Z_\d+ASSETS", r"Z_FOK_\d+ASSETS")
+    for album, asset, _ in sorted(rows, key=lambda row: number(row[2]) or 0):
+        if asset in dates:
+            members[album].append(asset)
+    columns = "Z_PK ZUUID ZTITLE ZKIND ZTRASHEDSTATE ZCUSTOMSORTKEY ZCUSTOMSORTASCENDING"
+    for id, uuid, title, kind, trashed, order, ascending in database.rows_if_present("ZGENERICALBUM", columns):
+        if kind == _ALBUM and not trashed:
+            if order == _BY_DATE:
+                members[id].sort(key=dates.__getitem__, reverse=ascending == 0)
+            elif order == _BY_TITLE:
+                members[id].sort(key=lambda asset: titles.get(asset, ""))
+            yield CatalogueAlbum(text(title), f"apple:{text(uuid) or id}", tuple(members[id]))
 
 
 def _find_originals(package: Path, assets: list[_Asset], photos: Path | None) -> Path:

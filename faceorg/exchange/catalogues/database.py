@@ -5,6 +5,7 @@ So the database and its log are copied, and only the copy is queried.
 """
 
 import math
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -49,6 +50,19 @@ class Database:
                 raise self.too_new(f"its table {found} has no column {names.replace('|', ' or ')}")
             columns.append(column or "NULL")
         return self._connection.execute(f"SELECT {', '.join(columns)} FROM {found}").fetchall()
+
+    def rows_if_present(self, table: str, columns: str) -> list[tuple[Any, ...]]:
+        """Return the rows of a table that a catalogue can do without. A column that it lacks is None."""
+        return self.rows(table, "", columns) if any(map(self.has, table.split("|"))) else []
+
+    def rows_like(self, table: str, *columns: str) -> list[tuple[Any, ...]]:
+        """Return the rows of the first table whose name and columns match these regular expressions, or none."""
+        for name in sorted(name for name in self._tables if re.fullmatch(table, name, re.IGNORECASE)):
+            present = [one for (one,) in self._connection.execute("SELECT name FROM pragma_table_info(?)", [name])]
+            found = [next((one for one in present if re.fullmatch(column, one)), "") for column in columns]
+            if all(found):
+                return self.rows(name, " ".join(found))
+        return []
 
     def too_new(self, sign: str) -> InputError:
         return InputError(f"Cannot import {self.file}: {sign}, so it may be from a newer version than faceorg knows.")

@@ -14,14 +14,24 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from faceorg.exchange.catalogues.database import Database, size, text
+from faceorg.exchange.catalogues.database import Database, number, size, text
 from faceorg.exchange.catalogues.locating import best_folder, file_in, moved_into, path_parts
-from faceorg.exchange.catalogues.records import Catalogue, CatalogueFace, CataloguePerson, CataloguePhoto
+from faceorg.exchange.catalogues.records import (
+    Catalogue,
+    CatalogueAlbum,
+    CatalogueFace,
+    CataloguePerson,
+    CataloguePhoto,
+    described,
+)
 from faceorg.geometry import ORIENTATIONS, Box, turned_size
+from faceorg.photos.details import Details, as_position, as_rating
 
 _NEWEST = 20  # a few past digiKam 8's schema, since new versions have so far only added to these tables
-_TRASHED, _DELETED = 3, 4  # Images.status
+_HIDDEN, _TRASHED, _DELETED = 2, 3, 4  # Images.status
 _IMAGE, _VIDEO = 1, 2  # Images.category
+_COMMENT, _TITLE = 1, 3  # ImageComments.type
+_ACCEPTED = "Pick Label Accepted"  # the nearest that digiKam has to a favourite
 _NOBODY = {"unknownPerson", "unconfirmedPerson", "ignoredPerson"}  # the names of these tags are translated
 _CONFIRMED, _GUESSED = "tagRegion", ("autodetectedPerson", "autodetectedFace")
 _TURNED_BY_TAG = {".jpg", ".jpeg", ".jpe", ".png", ".tif", ".tiff", ".webp"}  # RAW and HEIF decoders turn by themselves
@@ -35,6 +45,7 @@ class _Image(NamedTuple):
     length: object
     modified: str
     live: bool
+    hidden: bool
 
 
 class _Mark(NamedTuple):
@@ -61,12 +72,71 @@ def read(database: Database, photos: Path | None) -> Catalogue:
             root, folder = albums[album]
             videos += category == _VIDEO and status != _TRASHED
             if category in (_IMAGE, None):
-                images.append(_Image(id, root, f"{folder}/{text(name)}", length, text(modified), status != _TRASHED))
+                images.append(
+                    _Image(
+                        id,
+                        root,
+                        f"{folder}/{text(name)}",
+                        length,
+                        text(modified),
+                        status != _TRASHED,
+                        status == _HIDDEN,
+                    )
+                )
     written = _written_roots(database)
     roots = _find_roots(database.file.parent, written, images, photos)
     trash = [file_in(roots[image.root], image.relative) for image in images if not image.live and image.root in roots]
     found = _photos(database, [image for image in images if image.live], roots, written)
-    return Catalogue("digiKam", database.file, tuple(roots.values()), tuple(found), trashed, tuple(trash), videos)
+    return Catalogue(
+        "digiKam",
+        database.file,
+        tuple(roots.values()),
+        tuple(found),
+        trashed,
+        tuple(trash),
+        videos,
+        tuple(_albums(database, albums)),
+    )
+
+
+def _albums(database: Database, folders: Mapping[int, tuple[int, str]]) -> Iterator[CatalogueAlbum]:
+    """Yield each folder below the top of a collection, with its images in the user's order or else by name."""
+    members, uuid = defaultdict(list), _settings(database).get("databaseUUID", "")
+    rows = database.rows("Images", "id album name", "manualOrder")
+    for id, album, *_ in sorted(rows, key=lambda row: (number(row[3]) or 0, text(row[2]).casefold())):
+        members[album].append(id)
+    for album, (_, path) in folders.items():
+        if name := path.rpartition("/")[2]:
+            yield CatalogueAlbum(name, f"digikam:{uuid}:{album}", tuple(members[album]))
+
+
+def _details(database: Database) -> dict[int, Details]:
+    comments: dict[tuple[int, int], object] = {}
+    for image, kind, language, comment in database.rows_if_present("ImageComments", "imageid type language comment"):
+        if language == "x-default" or (image, kind) not in comments:
+            comments[image, kind] = comment
+    rows = database.rows_if_present("ImagePositions", "imageid latitudeNumber longitudeNumber")
+    positions = {image: as_position(north, east) for image, north, east in rows}
+    ratings = dict(database.rows("ImageInformation", "imageid", "rating"))
+    names = {tag: text(name) for tag, name in database.rows("Tags", "id name")}
+    not_keywords = {"internalTag", "person", *_NOBODY}
+    own = {tag for tag, kind in database.rows("TagProperties", "tagid property") if kind in not_keywords}
+    tags = defaultdict(list)
+    for image, tag in database.rows_if_present("ImageTags", "imageid tagid"):
+        if tag in names:
+            tags[image].append(tag)
+    return {
+        image: described(
+            comments.get((image, _TITLE)),
+            comments.get((image, _COMMENT)),
+            sorted(names[tag] for tag in tags[image] if tag not in own),
+        )._replace(
+            rating=as_rating(ratings.get(image)) or None,  # digiKam gives -1 or 0 to an image that nobody has rated
+            favourite=_ACCEPTED in map(names.get, tags[image]) or None,
+            position=positions.get(image),
+        )
+        for (image,) in database.rows("Images", "id")
+    }
 
 
 def _settings(database: Database) -> dict[str, object]:
@@ -99,7 +169,7 @@ def _find_roots(beside: Path, written: Mapping[int, str], images: list[_Image], 
 def _photos(
     database: Database, images: list[_Image], roots: Mapping[int, Path], written: Mapping[int, str]
 ) -> Iterator[CataloguePhoto]:
-    marks = _marks(database)
+    marks, details = _marks(database), _details(database)
     rows = database.rows("ImageInformation", "imageid width height", "orientation creationDate digitizationDate")
     information = {id: rest for id, *rest in rows}
     for image in images:
@@ -119,7 +189,14 @@ def _photos(
         )
         orientation = orientation if path.suffix.lower() in _TURNED_BY_TAG else None
         yield CataloguePhoto(
-            path, faces, shown, orientation, taken=_taken(text(created), text(digitized), image.modified)
+            path,
+            faces,
+            shown,
+            orientation,
+            taken=_taken(text(created), text(digitized), image.modified),
+            id=image.id,
+            details=details[image.id],
+            hidden=image.hidden,
         )
 
 

@@ -1,10 +1,12 @@
 """What every reader returns. A fact about one photo is a field of `CataloguePhoto`, with a default for no value."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from faceorg.geometry import Box
+from faceorg.photos.details import Details, as_caption, as_keywords
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,23 @@ class CataloguePhoto:
     """False if `taken` is in UTC, because the program did not record the time zone."""
     if_missing: str = "the file is not there"
     """The likely cause, should the file not exist."""
+    id: int = 0
+    """What the catalogue's albums know the photo by."""
+    details: Details = field(default_factory=Details)
+    hidden: bool = False
 
     @property
     def is_there(self) -> bool:
         return os.path.isfile(self.path)  # noqa: PTH113 (never raises)
+
+
+@dataclass(frozen=True)
+class CatalogueAlbum:
+    name: str
+    key: str
+    """This stays the same from one import to the next."""
+    photos: tuple[int, ...]
+    """The ids of its photos, in the order that the program shows."""
 
 
 @dataclass(frozen=True)
@@ -58,3 +73,10 @@ class Catalogue:
     trash_files: tuple[Path, ...]
     """The files of trashed photos that still lie among the others."""
     videos: int
+    albums: tuple[CatalogueAlbum, ...] = ()
+
+
+def described(title: object, caption: object, keywords: Iterable[str]) -> Details:
+    """Return a photo's words. Its title is its caption or, if it has one of those too, its first keyword."""
+    best, name = as_caption(caption, title), as_caption(title)
+    return Details(caption=best, keywords=as_keywords([name if name != best else None, *keywords]))

@@ -56,18 +56,23 @@ def _regions(root: Element) -> Iterator[tuple[str, bool]]:
 
 def _shown(root: Element) -> Iterator[str]:
     """Yield the names in IPTC's two fields for the people shown."""
-    yield from _values(root, _IPTC + "PersonInImage")
+    yield from listed_values(root, _IPTC + "PersonInImage")
     for people in root.iter(_IPTC + "PersonInImageWDetails"):
         yield from (text(item, _IPTC + "PersonName") for item in items(people))
 
 
-def _keywords(root: Element) -> Iterator[str]:
-    """Yield the last part of each keyword under a branch of people, unless another keyword lies under it."""
-    paths = [
+def keyword_paths(root: Element) -> list[tuple[str, ...]]:
+    """Return the levels of each nested keyword."""
+    return [
         tuple(part.strip() for part in keyword.split(separator))
         for tag, separator in _KEYWORD_PATHS.items()
-        for keyword in _values(root, tag)
+        for keyword in listed_values(root, tag)
     ]
+
+
+def _keywords(root: Element) -> Iterator[str]:
+    """Yield the last part of each keyword under a branch of people, unless another keyword lies under it."""
+    paths = keyword_paths(root)
     parents = {path[:-1] for path in paths}
     for path in paths:
         branches = {folded(part).strip("[]_ ") for part in path[:-1]}
@@ -75,13 +80,13 @@ def _keywords(root: Element) -> Iterator[str]:
             yield path[-1]
 
 
-def _values(root: Element, tag: str) -> Iterator[str]:
-    """Yield the items of a list, except those that faceorg's export has marked as its own.
+def listed_values(root: Element, tag: str, mark: str = "") -> Iterator[str]:
+    """Yield the items of a list, except those that faceorg's export has marked as its own, in the list `mark`.
 
     Some programs write a list of one as plain text, or as an attribute.
     """
-    marker = tag.partition("}")[2]
-    ours = {words(item) for field in root.iter(FACEORG + marker[0].upper() + marker[1:]) for item in items(field)}
+    name = tag.partition("}")[2]
+    ours = {words(item) for field in root.iter(mark or FACEORG + name[0].upper() + name[1:]) for item in items(field)}
     for field in root.iter(tag):
         yield from (value for value in map(words, items(field) or [field]) if value not in ours)
     yield from (value.strip() for holder in root.iter(RDF + "Description") if (value := holder.get(tag)))

@@ -1,4 +1,4 @@
-"""Read Picasa's faces. A .picasa.ini in each folder gives boxes and contact ids, and the names may be elsewhere."""
+"""Read Picasa's faces, stars and captions from the .picasa.ini of each folder. The faces' names may be elsewhere."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from faceorg.exchange.tags.markup import parse, read_bytes
 from faceorg.exchange.tags.regions import Region
 from faceorg.exchange.tags.xmp import MAX_REGIONS
 from faceorg.geometry import Box
+from faceorg.photos.details import Details, as_caption, as_keywords
 from faceorg.text import caseless, decode_text
 
 Sections = dict[str, dict[str, str]]
@@ -42,6 +43,14 @@ class Picasa:
     def unnamed(self, photo: Path) -> list[str]:
         """Return the ids of a photo's contacts whose names are nowhere to be found."""
         return [contact for contact, _ in self._faces(photo) if not self._name(contact, photo.parent)]
+
+    def details(self, photo: Path) -> Details:
+        section = self._ini(photo.parent).get(caseless(photo.name), {})
+        return Details(
+            caption=as_caption(section.get("caption")),
+            favourite=section.get("star", "").lower() == "yes" or None,
+            keywords=as_keywords(section.get("keywords", "").split(",")),
+        )
 
     @staticmethod
     def files(folder: Path) -> list[Path]:

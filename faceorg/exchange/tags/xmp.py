@@ -14,10 +14,16 @@ RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 MWG = "{http://www.metadataworkinggroup.com/schemas/regions/}"
 AREA = "{http://ns.adobe.com/xmp/sType/Area#}"
 SIZE = "{http://ns.adobe.com/xap/1.0/sType/Dimensions#}"
+DC = "{http://purl.org/dc/elements/1.1/}"
+XMP = "{http://ns.adobe.com/xap/1.0/}"
+EXIF = "{http://ns.adobe.com/exif/1.0/}"
+TIFF = "{http://ns.adobe.com/tiff/1.0/}"
+PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
+LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 FACEORG = "{urn:faceorg:xmp:1/}"
 # Microsoft's own documentation spells its namespaces both ways.
 _MICROSOFT = [f"{{{scheme}://ns.microsoft.com/photo/1.2/t/" for scheme in ("http", "https")]
-_SIDECAR_FOR = "{http://ns.adobe.com/photoshop/1.0/}SidecarForExtension"
+_SIDECAR_FOR = PHOTOSHOP + "SidecarForExtension"
 MAX_REGIONS = 1000
 _LEAST_SIDE = 16  # programs that do not know the size write 0 or 1
 
@@ -86,6 +92,27 @@ def text(structure: "Element | None", tag: str) -> str:
     if field is None:
         return fields(structure).get(tag, "").strip()
     return words(next(iter(items(field)), field))  # of a name in several languages, the first
+
+
+def descriptions(root: Element) -> list[Element]:
+    """Return the elements that hold the photo's own properties, and not those of the files that it was made from."""
+    return next(root.iter(RDF + "RDF")).findall("*")
+
+
+def value_of(root: Element, tag: str) -> str | None:
+    """Return one of the photo's properties, in its default language, or None if it is absent."""
+    for holder in descriptions(root):
+        if (field := holder.find(tag)) is not None:
+            return words(default_item(field))
+        if (value := holder.get(tag)) is not None:
+            return value.strip()
+    return None
+
+
+def default_item(field: Element) -> Element:
+    """Return the element that holds a property's text: of several languages the default one, or else the first."""
+    listed = items(field) or [field]
+    return next((item for item in listed if item.get(LANGUAGE) == "x-default"), listed[0])
 
 
 def words(element: Element) -> str:

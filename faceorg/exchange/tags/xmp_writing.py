@@ -1,10 +1,12 @@
-"""Write names into an XMP sidecar, as MWG regions and keywords.
+"""Write into an XMP sidecar: names as MWG regions and keywords, and the user's values, such as a rating.
 
-What faceorg adds is marked as its own, and nothing else is ever changed or taken out.
+- What faceorg adds is marked as its own, and nothing else is ever taken out.
+- A value of the user's takes the place of another program's, which is kept beside it and put back when the user's goes.
 """
 
+import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from lxml import etree
@@ -13,14 +15,22 @@ from faceorg.errors import InputError
 from faceorg.exchange.tags import xmp
 from faceorg.exchange.tags.markup import Element
 from faceorg.exchange.tags.regions import Region, face_overlap
-from faceorg.exchange.tags.xmp import AREA, FACEORG, MWG, RDF, SIZE
+from faceorg.exchange.tags.xmp import AREA, DC, EXIF, FACEORG, LANGUAGE, MWG, PHOTOSHOP, RDF, SIZE, TIFF, XMP
 
-_DC = "{http://purl.org/dc/elements/1.1/}"
 _IPTC = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}"
 _DIGIKAM = "{http://www.digikam.org/ns/1.0/}"
 _LIGHTROOM = "{http://ns.adobe.com/lightroom/1.0/}"
-_PREFIXES = {"mwg-rs": MWG, "stArea": AREA, "stDim": SIZE, "dc": _DC, "faceorg": FACEORG}
+_PREFIXES = {"mwg-rs": MWG, "stArea": AREA, "stDim": SIZE, "dc": DC, "faceorg": FACEORG}
 _PREFIXES |= {"Iptc4xmpExt": _IPTC, "digiKam": _DIGIKAM, "lr": _LIGHTROOM}
+_VALUE_PREFIXES = {XMP: "xmp", EXIF: "exif", TIFF: "tiff", PHOTOSHOP: "photoshop"}
+_VALUES = {
+    "Rating": XMP + "Rating",
+    "Caption": DC + "description",
+    "Favourite": FACEORG + "Favourite",  # no standard has one
+    "Taken": EXIF + "DateTimeOriginal",
+    "Created": PHOTOSHOP + "DateCreated",
+    "Turn": TIFF + "Orientation",
+}
 _EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/">\n <rdf:RDF xmlns:rdf="{RDF[1:-1]}"/>\n</x:xmpmeta>'.encode()
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -51,7 +61,7 @@ class _Keywords(NamedTuple):
         return keyword.rpartition(self.separator)[2] if self.separator else keyword
 
 
-_FLAT = _Keywords(_DC + "subject", FACEORG + "Keywords")
+_FLAT = _Keywords(DC + "subject", FACEORG + "Keywords")
 _NESTED = _Keywords(_LIGHTROOM + "hierarchicalSubject", FACEORG + "HierarchicalSubject", "Bag", "|")
 _KEYWORDS = (
     _FLAT,
@@ -72,7 +82,7 @@ def with_names(
 
     An earlier faceorg region is removed only if its name is `known`, because another library may have written it.
     """
-    root = xmp.parse_xmp(old if old and old.strip() else _EMPTY)
+    root = parse_sidecar(old)
     rdf = next(root.iter(RDF + "RDF"))
     there = xmp.mwg_regions(root)
     ours = [(item, region) for item, region in there if xmp.is_ours(item)]
@@ -90,6 +100,81 @@ def with_names(
     changed = [_set_keywords(rdf, keywords, names) for keywords in _KEYWORDS]
     if not (any(changed) or new or stale):
         return None
+    return _serialized(root)
+
+
+def parse_sidecar(data: bytes | None) -> Element:
+    """Parse a sidecar, which may be empty or absent."""
+    return xmp.parse_xmp(data if data and data.strip() else _EMPTY)
+
+
+def with_values(old: bytes | None, values: Mapping[str, str], exported: Collection[str]) -> bytes | None:
+    """Return the sidecar with these values, by their names in `_VALUES`, or None if nothing would change.
+
+    An earlier value is removed only if its digest is among the `exported`, because another library may have written it.
+    """
+    root = parse_sidecar(old)
+    before = _serialized(root)
+    for name, tag in _VALUES.items():
+        value = _writable_value(values[name]) if name in values else None
+        if value == xmp.value_of(root, FACEORG + "Wrote" + name) and xmp.value_of(root, tag) is not None:
+            continue  # if another program has changed it since, that later edit stays
+        _take_back(root, name, exported)
+        if value is not None and value != (former := xmp.value_of(root, tag)):
+            _set_value(root, FACEORG + "Former" + name, former)
+            _set_value(root, FACEORG + "Wrote" + name, value)
+            _set_value(root, tag, value)
+    return None if (after := _serialized(root)) == before else after
+
+
+def without_values(root: Element, exported: Collection[str]) -> Element:
+    """Put a parsed sidecar back as it was before the `exported` values were written, and return it."""
+    for name in _VALUES if exported else ():
+        _take_back(root, name, exported)
+    return root
+
+
+def digest(name: str, value: str) -> str:
+    """Return what a library keeps to know a value as one that it exported, without keeping a caption's words."""
+    return hashlib.sha256(f"{name}={_writable_value(value)}".encode()).hexdigest()[:12]
+
+
+def _writable_value(value: str) -> str:
+    return "\n".join(map(writable_name, value.split("\n"))).strip()
+
+
+def _take_back(root: Element, name: str, exported: Collection[str]) -> None:
+    wrote = xmp.value_of(root, FACEORG + "Wrote" + name)
+    if wrote is not None and digest(name, wrote) in exported:
+        if xmp.value_of(root, _VALUES[name]) == wrote:
+            _set_value(root, _VALUES[name], xmp.value_of(root, FACEORG + "Former" + name))
+        for mark in ("Wrote", "Former"):
+            _set_value(root, FACEORG + mark + name, None)
+
+
+def _set_value(root: Element, tag: str, value: str | None) -> None:
+    """Set a property where it stands, or with None remove it. A caption's other languages stay."""
+    for holder in xmp.descriptions(root):
+        if tag in holder.attrib:
+            holder.attrib.pop(tag) if value is None else holder.set(tag, value)
+            return
+        if (field := holder.find(tag)) is not None:
+            item = xmp.default_item(field)
+            if value is None:
+                _remove(item if len(xmp.items(field)) > 1 else field)
+            else:
+                del item[:]
+                item.text = value
+            return
+    if value is not None:
+        item = _add(_description(next(root.iter(RDF + "RDF"))), tag)
+        if tag == _VALUES["Caption"]:
+            item = _add(_add(item, RDF + "Alt"), RDF + "li")
+            item.set(LANGUAGE, "x-default")
+        item.text = value
+
+
+def _serialized(root: Element) -> bytes:
     return etree.tostring(root.getroottree(), encoding="utf-8", xml_declaration=False) + b"\n"
 
 
@@ -221,6 +306,7 @@ def _add(parent: Element, tag: str) -> Element:
     else:
         parent.text = (parent.text or "").rstrip() + indent + " "
     spaces = {prefix: space[1:-1] for prefix, space in _PREFIXES.items() if space[1:-1] not in parent.nsmap.values()}
+    spaces |= {prefix: space[1:-1] for space, prefix in _VALUE_PREFIXES.items() if tag.startswith(space)}
     made = etree.SubElement(parent, tag, nsmap=spaces)
     made.tail = indent
     return made

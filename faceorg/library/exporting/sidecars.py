@@ -1,9 +1,11 @@
-"""Export names to XMP sidecars beside the photos."""
+"""Export names, and the user's ratings, captions, favourites, dates and turns, to XMP sidecars beside the photos."""
 
+import json
 import math
 import os
 from collections import defaultdict
 from contextlib import suppress
+from datetime import datetime, timedelta
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from faceorg.library.importing.sidecars import Sidecars
 from faceorg.library.lookup import tidy_name
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Certainty, ExportReport, Skipped
+from faceorg.library.store.details import UserValues
 from faceorg.library.store.files import FileRow
 from faceorg.library.store.paths import stored_path, writable
 from faceorg.photos.formats import is_raw
@@ -30,7 +33,7 @@ def export_xmp(library: OpenLibrary, progress: Progress, *, dry_run: bool, uncon
     if not dry_run:
         store.require_writable()
     export = _Export(library, dry_run, Certainty.GUESSED if unconfirmed else Certainty.CONFIRMED)
-    files = store.files.with_names(export.least)
+    files = store.files.to_export(export.least)
     for done, file in enumerate(files):
         progress("Checking sidecars" if dry_run else "Writing sidecars", done, len(files))
         if file.photo:
@@ -70,12 +73,13 @@ class _Export:
             for face in self._store.faces.named_in(photo, self.least)
             if (box := face.box.to_fractions(*upright).clipped())
         }
+        values = _user_values(self._store.details.user_values(photo), orientation)
         if not self._dry_run:
-            self._remember(faces)
+            self._remember(photo, faces, values)
         size = turned_size(upright, orientation)
         for sidecar in self._targets(path, photo):
             try:
-                self._write(sidecar, list(faces.values()), size, file, photo)
+                self._write(sidecar, list(faces.values()), values, size, file, photo)
             except FaceorgError as error:
                 why = cause(error.__cause__ or error)
                 reason = str(error) if isinstance(error, InputError) else f"it cannot be written: {why}"
@@ -96,15 +100,26 @@ class _Export:
             other.suffix.lower() == ".xmp" or (is_picture_name(other.name) and other not in own) for other in others
         )
 
-    def _remember(self, faces: dict[int, Region]) -> None:
-        """Note the names before they are written, so that reading a sidecar back never takes them for new ones."""
+    def _remember(self, photo: int, faces: dict[int, Region], values: dict[str, str]) -> None:
+        """Note names and values before they are written, so that reading a sidecar back never takes them for new."""
+        from faceorg.exchange.tags.xmp_writing import digest
+
         with self._store.transaction():
+            self._store.details.note_exported(photo, map(digest, values, values.values()))
             for face, region in faces.items():
                 self._store.file_names.add(face, region.name)
 
-    def _write(self, sidecar: Path, regions: list[Region], size: tuple[int, int], file: FileRow, photo: int) -> None:
+    def _write(
+        self,
+        sidecar: Path,
+        regions: list[Region],
+        values: dict[str, str],
+        size: tuple[int, int],
+        file: FileRow,
+        photo: int,
+    ) -> None:
         from faceorg.exchange.tags.markup import read_bytes
-        from faceorg.exchange.tags.xmp_writing import with_names
+        from faceorg.exchange.tags.xmp_writing import with_names, with_values
 
         known = self._store.file_names.of_faces(self._store.faces.in_photos([photo]))
         known |= {region.name for region in regions}
@@ -113,6 +128,7 @@ class _Export:
         new = with_size(size)
         if new and file.companion and not self._dry_run:  # only now, since this reads the whole RAW file
             new = with_size(_raw_size(stored_path(file.path), size))
+        new = with_values(new or old, values, self._store.details.exported(photo)) or new
         if new is None:
             self.unchanged += old is not None
             return
@@ -123,6 +139,18 @@ class _Export:
             with writing(sidecar, sidecar=True) as out:
                 out.write(new)
         (self.created if old is None else self.updated).append(sidecar)
+
+
+def _user_values(said: UserValues, orientation: int) -> dict[str, str]:
+    """Return the text of each value that the user has set, by its name in `xmp_writing`."""
+    values = {"Rating": said.rating, "Caption": said.caption}
+    if said.favourite is not None:
+        values["Favourite"] = str(bool(said.favourite))
+    if said.date:
+        seconds, precision = json.loads(said.date)
+        moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
+        values["Taken"] = values["Created"] = moment.isoformat()[: {"year": 4, "month": 7, "day": 10}.get(precision)]
+    return {name: str(value) for name, value in values.items() if value is not None}
 
 
 def _raw_size(path: Path, paired: tuple[int, int]) -> tuple[int, int]:

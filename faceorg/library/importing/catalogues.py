@@ -1,4 +1,4 @@
-"""Give the photos of a catalogue, once they are scanned, its names and dates.
+"""Give the photos of a catalogue, once they are scanned, its names, dates and details.
 
 - Only what the catalogue's user confirmed can be confirmed here. The program's guesses become questions.
 - Names take the same path as those in files, so a second import changes nothing and undoes no correction.
@@ -8,7 +8,7 @@ import json
 import math
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,12 +18,15 @@ from faceorg.exchange.tags.regions import Region, pair_up
 from faceorg.geometry import Box, compose, inverse, turned_size
 from faceorg.library.importing import hints
 from faceorg.library.importing.dates import set_catalogue_dates
+from faceorg.library.importing.details import add_catalogue_details
 from faceorg.library.importing.names import PhotoRegions, Result, import_regions
 from faceorg.library.open_library import OpenLibrary
-from faceorg.library.records import FaceId, PhotoId, Skipped
+from faceorg.library.records import Change, FaceId, PhotoId, Skipped
 from faceorg.library.store.files import FileRow
 from faceorg.library.store.store import Store
 from faceorg.photos.dates import CATALOGUE, tagged_time
+from faceorg.photos.details import combined
+from faceorg.text import caseless
 
 _BATCH = 200  # hints in a transaction
 _EARLIEST = -5_364_662_400  # the year 1800
@@ -68,15 +71,30 @@ def apply_catalogue(library: OpenLibrary, scanned: Scanned) -> Applied:
             applied.names.add((outcome.face, outcome.name))
         elif (outcome.photo, outcome.name) not in placed:
             applied.skipped.append(_unplaced(paths[PhotoId(outcome.photo)], outcome.name))
-    _note_hints(store, [mark for same in marks for mark in same], applied)
+    every = [mark for same in marks for mark in same]
+    forgotten = {mark.named.person for mark in every if mark.face and not store.faces.get(mark.face)}
+    _note_hints(store, [mark for mark in every if mark.named.person not in forgotten], applied)
     _set_dates(store, scanned, applied)
+    _set_details(store, scanned, {caseless(person.name) for person in forgotten})
     return applied
 
 
+def _set_details(store: Store, scanned: Scanned, forgotten: set[str]) -> None:
+    """Set the catalogue's details, without the `forgotten` names. A photo is hidden only if all its copies are."""
+    copies: dict[PhotoId, list[CataloguePhoto]] = {}
+    for entry, _, photo in scanned:
+        keywords = tuple(word for word in entry.details.keywords if caseless(word) not in forgotten)
+        copies.setdefault(photo, []).append(replace(entry, details=entry.details._replace(keywords=keywords)))
+    hidden = frozenset(photo for photo, entries in copies.items() if all(entry.hidden for entry in entries))
+    with store.transaction():
+        add_catalogue_details(store, {photo: combined(one.details for one in copies[photo]) for photo in copies})
+        store.details.hide_once(hidden)
+        store.announce(Change(edited_photos=hidden))
+
+
 def _note_hints(store: Store, marks: list[_Mark], applied: Applied) -> None:
-    """Keep the names that confirm nothing, except those of people whose faces the user has had forgotten."""
-    forgotten = {mark.named.person for mark in marks if mark.face and not store.faces.get(mark.face)}
-    wanted = [mark for mark in marks if not mark.region and mark.named.person not in forgotten]
+    """Keep the names that confirm nothing."""
+    wanted = [mark for mark in marks if not mark.region]
     for start in range(0, len(wanted), _BATCH):
         with store.transaction():
             for photo, named, face, _ in wanted[start : start + _BATCH]:

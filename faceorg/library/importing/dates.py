@@ -1,7 +1,6 @@
 """Work out photos' dates again when their files, sidecars or copies have changed. No photo file is opened."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -9,36 +8,40 @@ from functools import lru_cache
 from pathlib import Path
 
 from faceorg.errors import InputError, cause
-from faceorg.exchange.tags.markup import read_bytes
-from faceorg.exchange.tags.xmp import RDF, parse_xmp, text
-from faceorg.library.importing.sidecars import Sidecars
+from faceorg.exchange.tags.xmp import EXIF, PHOTOSHOP, value_of
+from faceorg.library.importing.details import DetailReader
+from faceorg.library.importing.sidecars import Sidecars, read_sidecar, takeout_folder
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Change, PhotoId, Skipped, Stage
 from faceorg.library.store.dates import DatingRow
 from faceorg.library.store.paths import stored_path
 from faceorg.library.store.store import Store
 from faceorg.photos.dates import CATALOGUE, SIDECAR, TAKEOUT, XMP, Date, Evidence, best_date
-from faceorg.photos.takeout import Takeout, TakeoutFolder, read_takeout
+from faceorg.photos.takeout import Takeout, read_takeout
 from faceorg.progress import Progress
 
 _BATCH = 500  # photos in one transaction
 _XMP_DATES = {
-    "xmp original": "{http://ns.adobe.com/exif/1.0/}DateTimeOriginal",
-    "xmp created": "{http://ns.adobe.com/photoshop/1.0/}DateCreated",
+    "xmp original": EXIF + "DateTimeOriginal",
+    "xmp created": PHOTOSHOP + "DateCreated",
     "xmp digitized": "{http://ns.adobe.com/xap/1.0/}CreateDate",
 }
 
 
 def update_dates(library: OpenLibrary, progress: Progress) -> tuple[Skipped, ...]:
-    """Date the photos that need it. Return the Takeout sidecars that cannot be read, which each scan tries again."""
+    """Work out the dates, and with them the details, of the photos that need it.
+
+    Return the Takeout sidecars that cannot be read, which each scan tries again.
+    """
     store = library.store
-    photos, dating = store.dates.photos_needing_dating(), Dating(store)
+    photos, dating, details = store.dates.photos_needing_dating(), Dating(store), DetailReader(store)
     for start in range(0, len(photos), _BATCH):
         progress(Stage.READING_DATES, start, len(photos))
         batch = photos[start : start + _BATCH]
         with store.transaction():
             dating.update(batch)
-            store.dates.mark_dated(set(batch) - dating.unsettled)
+            details.update(batch)
+            store.dates.mark_dated(set(batch) - dating.unsettled - details.unsettled)
     return tuple(Skipped(path, reason) for path, reason in sorted(dating.problems.items()))
 
 
@@ -56,7 +59,7 @@ class Dating:
     def __init__(self, store: Store) -> None:
         self._store, self._sidecars = store, Sidecars(store)
         self._roots = sorted((stored_path(path).parts for path in store.folders.all()), key=len)
-        self._takeout_in = lru_cache(64)(_takeout_folder)
+        self._takeout_in = lru_cache(64)(takeout_folder)
         self.problems: dict[Path, str] = {}
         self.unsettled: set[PhotoId] = set()
         """The photos with a file or a sidecar that could not be read."""
@@ -93,7 +96,8 @@ class Dating:
                     self._add_takeout(evidence.likely_takeouts, path.with_name(name), file.photo)
             else:
                 is_complete = False
-        evidence.sidecars = [tags for _, tags in sorted(map(_read_xmp, sidecars), key=lambda read: -read[0])]
+        written = (_read_xmp(self._store, sidecar, files[0].photo) for sidecar in sidecars)
+        evidence.sidecars = [tags for _, tags in sorted(written, key=lambda read: -read[0])]
         date = best_date(evidence)
         if is_complete:
             return date
@@ -113,18 +117,10 @@ class Dating:
         return next((parts[len(root) - 1 :] for root in self._roots if parts[: len(root)] == root), parts[-1:])
 
 
-def _takeout_folder(folder: Path) -> TakeoutFolder | None:
-    """Return None for a folder that is empty or cannot be listed, as on a drive that is unplugged."""
-    with suppress(OSError):
-        if names := os.listdir(folder):  # noqa: PTH208 (pathlib is several times slower)
-            return TakeoutFolder(names)
-    return None
-
-
-def _read_xmp(sidecar: Path) -> tuple[float, dict[str, str]]:
+def _read_xmp(store: Store, sidecar: Path, photo: int) -> tuple[float, dict[str, str]]:
     """Return when a sidecar was written, and its date tags. The import of names reports one that cannot be read."""
     with suppress(OSError, InputError):
-        parts = [part for rdf in parse_xmp(read_bytes(sidecar)).iter(RDF + "RDF") for part in rdf.findall("*")]
-        tags = {key: date for part in parts for key, tag in _XMP_DATES.items() if (date := text(part, tag))}
+        root = read_sidecar(store, sidecar, photo)
+        tags = {key: date for key, tag in _XMP_DATES.items() if (date := value_of(root, tag))}
         return sidecar.stat().st_mtime, tags
     return 0, {}

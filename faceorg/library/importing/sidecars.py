@@ -1,14 +1,19 @@
-"""Find the XMP sidecars that belong to a photo file."""
+"""Find the sidecars that belong to a photo file, and read what other programs wrote in them."""
 
 import os
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from faceorg.errors import InputError
 from faceorg.library.store.paths import stored_path
 from faceorg.library.store.store import Store
 from faceorg.photos.formats import RAW_SUFFIXES
+from faceorg.photos.takeout import TakeoutFolder
+
+if TYPE_CHECKING:
+    from faceorg.exchange.tags.markup import Element
 
 
 class Sidecars:
@@ -40,6 +45,22 @@ class Sidecars:
         stated = _stated_suffix(sidecar)
         named = [file for file in files if file.suffix.lower() == stated]
         return named or [file for file in files if os.fsencode(file.suffix.lower()) in RAW_SUFFIXES] or files
+
+
+def read_sidecar(store: Store, sidecar: Path, photo: int) -> "Element":
+    """Parse an XMP sidecar as it would be without this library's exported values, or raise InputError."""
+    from faceorg.exchange.tags.markup import read_bytes  # brings in lxml
+    from faceorg.exchange.tags.xmp_writing import parse_sidecar, without_values
+
+    return without_values(parse_sidecar(read_bytes(sidecar)), store.details.exported(photo))
+
+
+def takeout_folder(folder: Path) -> TakeoutFolder | None:
+    """Return None for a folder that is empty or cannot be listed, as on a drive that is unplugged."""
+    with suppress(OSError):
+        if names := os.listdir(folder):  # noqa: PTH208 (pathlib is several times slower)
+            return TakeoutFolder(names)
+    return None
 
 
 def _stated_suffix(sidecar: Path) -> str | None:

@@ -6,12 +6,14 @@
 """
 
 import os
+import re
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from pathlib import Path
 
 from faceorg.errors import FaceorgError, InputError
 from faceorg.library.browsing.searches import outliving_merges
+from faceorg.library.browsing.text_search import mentions
 from faceorg.library.journal.queries import past_names, past_people
 from faceorg.library.journal.rewriting import prune, prune_photos
 from faceorg.library.lookup import ids
@@ -21,6 +23,7 @@ from faceorg.library.records import Change, Forgotten, PhotoId, Search
 from faceorg.library.store import check
 from faceorg.library.store.store import Store
 from faceorg.photos.walk import prefixes
+from faceorg.text import folded
 
 
 def forget_person(library: OpenLibrary, person: int) -> Forgotten:
@@ -37,6 +40,7 @@ def forget_person(library: OpenLibrary, person: int) -> Forgotten:
         store.name_hints.forget_photos(store.faces.photos_of(faces))
         _delete(store, faces, people, names)
         store.file_names.forget(names)
+        _remove_keywords(store, names)
         wiping.note(store, faces, [])
     return Forgotten(len(faces), 0)
 
@@ -56,7 +60,12 @@ def forget_folder(library: OpenLibrary, folder: str | os.PathLike[str]) -> Forgo
         store.files.delete(file.path for file in files)
         store.folders.delete(own)
         _exclude(store, path, roots)
-        _delete_searches(store, lambda search: os.fsencode(search.folder + os.sep).startswith(inside))
+        _delete_searches(
+            store,
+            lambda search: (
+                os.fsencode(search.folder + os.sep).startswith(inside) or mentions(search.text, [Path(typed).name])
+            ),
+        )
         photos = frozenset(file.photo for file in files if file.photo)
         store.announce(Change(photos=photos))
         return _delete_photos(store, store.photos.missing() & photos)
@@ -79,6 +88,17 @@ def _forgetting(library: OpenLibrary) -> Iterator[Store]:
     with library.store.transaction():
         yield library.store
     wiping.finish(library)
+
+
+def _remove_keywords(store: Store, names: Set[str]) -> None:
+    """Erase the keywords that have one of these names as whole words, unless the keyword is someone else's name."""
+    if names:
+        named = re.compile(rf"(?<!\w)({'|'.join(re.escape(folded(name)) for name in names)})(?!\w)")
+        others = set(map(folded, store.people.names().values()))
+        changed = store.details.remove_keywords(
+            lambda word: bool(named.search(folded(word))) and folded(word) not in others
+        )
+        store.announce(Change(edited_photos=frozenset(changed)))
 
 
 def _exclude(store: Store, path: bytes, roots: list[bytes]) -> None:
@@ -118,7 +138,9 @@ def _delete(store: Store, faces: Set[int], people: Set[int], names: Set[str]) ->
         prune(store, faces, people, names)
     store.faces.delete(faces)
     store.people.delete(people)
-    _delete_searches(store, lambda search: not people.isdisjoint(search.wanted + search.without))
+    _delete_searches(
+        store, lambda search: not people.isdisjoint(search.wanted + search.without) or mentions(search.text, names)
+    )
     store.learnings.delete_all()
     store.set_setting("policy", 0)
     store.set_setting("edition", store.setting("edition", 0) + 1)

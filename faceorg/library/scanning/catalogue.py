@@ -1,4 +1,4 @@
-"""Import another program's catalogue: scan its photos, and then give them its names and dates.
+"""Import another program's catalogue: scan its photos, and then give them its names, dates, details and albums.
 
 Its folders join the library's. Its trash is excluded, so that later scans leave that out too.
 """
@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 
 from faceorg.exchange.catalogues.records import Catalogue, CataloguePhoto
+from faceorg.library.importing.catalogue_albums import import_albums
 from faceorg.library.importing.catalogues import Scanned, apply_catalogue
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import CatalogueReport, Skipped, Stage
@@ -40,6 +41,7 @@ def import_catalogue(library: OpenLibrary, catalogue: Catalogue, progress: Progr
             skipped.append(Skipped(entry.path, _why_missing(entry, exclusions)))
     applied = apply_catalogue(library, scanned)
     skipped += applied.skipped
+    albums = import_albums(store, catalogue.albums, {entry.id: photo for entry, _, photo in scanned})
     if reports:
         skipped += scan.finish(library, reports[-1], progress).skipped
     return CatalogueReport(
@@ -52,6 +54,7 @@ def import_catalogue(library: OpenLibrary, catalogue: Catalogue, progress: Progr
         trashed=catalogue.trashed,
         videos=catalogue.videos,
         skipped=tuple(dict.fromkeys(skipped)),
+        albums=albums,
     )
 
 
@@ -88,6 +91,7 @@ def describe(report: CatalogueReport) -> list[str]:
         f"Imported {counted(report.photos, 'photo')} ({report.new_photos:,} new to the library), "
         f"{counted(report.names, 'named face')} and {counted(report.dates, 'corrected date')} "
         f"from {report.program}.": True,
+        f"Imported {counted(report.albums, 'album')}.": report.albums,
         f"Kept {counted(report.questions, 'name')} as unconfirmed: guessed by {report.program}, "
         "or not tied to one face.": report.questions,
         f"Left out {counted(report.trashed, 'item')} in the trash.": report.trashed,

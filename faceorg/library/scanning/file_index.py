@@ -6,6 +6,7 @@ from typing import NamedTuple
 from faceorg.library.records import Change, PhotoId
 from faceorg.library.store.store import Store
 from faceorg.photos.dates import with_former_dates
+from faceorg.photos.details import Details
 from faceorg.photos.shot_names import shot_name
 from faceorg.photos.walk import PhotoFile
 
@@ -16,6 +17,7 @@ class Tags(NamedTuple):
     orientation: int
     xmp: bytes | None  # if it may hold names
     tagged_dates: str | None
+    details: Details
 
 
 class FileIndex:
@@ -40,6 +42,7 @@ class FileIndex:
         if tags.xmp and self._store.file_names.blocked_in(photo):
             tags = tags._replace(xmp=None)  # it may name someone who was forgotten
         columns = file._asdict() | tags._asdict()
+        columns["details"] = self._store.details.without_forgotten(photo, tags.details).packed()
         self._store.files.insert(
             **columns, photo=photo, companion=companion, shot_name=shot_name(file.path), unread=True
         )

@@ -11,11 +11,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
+from faceorg.exchange.tags.xmp_details import embedded_details
 from faceorg.library.scanning.file_index import Tags
 from faceorg.library.scanning.searching import Searched, search
 from faceorg.photos.dates import tagged_dates
+from faceorg.photos.details import combined
 from faceorg.photos.identity import content_key
-from faceorg.photos.metadata import dates_in, orientation_of
+from faceorg.photos.metadata import dates_in, exif_details, orientation_of
 from faceorg.photos.picture import Picture, Problem, attempt
 from faceorg.photos.quick_tags import quick_tags
 from faceorg.photos.walk import PhotoFile
@@ -74,7 +76,8 @@ def photo_tags(file: PhotoFile) -> Tags:
 def companion_tags(file: PhotoFile) -> Tags:
     """Return the tags of the RAW half of a pair, without reading its pixels."""
     exif, xmp = quick_tags(file.path)
-    return Tags(orientation_of(exif), _if_it_has_names(xmp), tagged_dates(dates_in(exif, xmp)))
+    details = combined([*embedded_details(xmp), exif_details(exif)])
+    return Tags(orientation_of(exif), _if_it_has_names(xmp), tagged_dates(dates_in(exif, xmp)), details)
 
 
 def _cores() -> int:
@@ -89,7 +92,8 @@ def _read(file: PhotoFile, wanted: Wanted, finder: FaceFinder) -> Read:
 
 
 def _tags_of(picture: Picture) -> Tags:
-    return Tags(picture.orientation, _if_it_has_names(picture.xmp), tagged_dates(picture.dates))
+    details = combined([*embedded_details(picture.xmp), picture.details])
+    return Tags(picture.orientation, _if_it_has_names(picture.xmp), tagged_dates(picture.dates), details)
 
 
 def _if_it_has_names(packets: tuple[bytes, ...]) -> bytes | None:

@@ -1,12 +1,13 @@
 """The details of photos, what the library has stored to work them out from, and what it has exported of them."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from faceorg.library.records import PhotoId
 from faceorg.library.store.connection import AMONG, listed
 from faceorg.library.store.database import Table
+from faceorg.library.store.file_names import FileNames
 from faceorg.photos.details import Details, Position
 
 
@@ -76,6 +77,19 @@ class PhotoDetails(Table):
         )
         return bool(self._db.value("SELECT changes()"))
 
+    def from_files(self, photo: int) -> Details:
+        """Return what `put` stored last."""
+        sql = "SELECT file_rating, file_caption, file_favourite FROM photos WHERE id = ?"
+        [(rating, caption, favourite)], row = self._db.rows(sql, photo), self.get(photo)
+        return Details(rating, caption, favourite, row.keywords, row.camera, row.position)
+
+    def without_forgotten(self, photo: int, details: Details) -> Details:
+        """Drop the keywords that a photo with a forgotten face does not have yet, since they may name that person."""
+        if not (details.keywords and FileNames(self._db).blocked_in(photo)):
+            return details
+        known = self.get(photo).keywords
+        return details._replace(keywords=tuple(word for word in details.keywords if word in known))
+
     def remove_keywords(self, unwanted: Callable[[str], bool]) -> set[PhotoId]:
         """Erase keywords wherever they are stored, and return the photos that had them."""
         changed = set()
@@ -103,12 +117,10 @@ class PhotoDetails(Table):
         if known := self.exported(photo).union(digests):
             self.update([photo], exported=json.dumps(sorted(known)))
 
-    def hide_once(self, hidden: Mapping[PhotoId, bool]) -> None:
-        """Hide the photos that a catalogue has hidden since its last import, so that the user can overrule it."""
-        sql = f"UPDATE photos SET hidden = 1 WHERE NOT catalogue_hidden AND id {AMONG}"
-        self._db.run(sql, listed(filter(hidden.get, hidden)))
-        for state in (True, False):
-            self.update((photo for photo in hidden if hidden[photo] == state), catalogue_hidden=state)
+    def hide_once(self, photos: Iterable[int]) -> None:
+        """Hide photos for a catalogue, unless an import has done so before and the user may have overruled it."""
+        sql = f"UPDATE photos SET hidden = 1, catalogue_hidden = 1 WHERE NOT catalogue_hidden AND id {AMONG}"
+        self._db.run(sql, listed(photos))
 
 
 class CatalogueAlbums(Table):

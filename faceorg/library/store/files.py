@@ -78,11 +78,17 @@ class Files(Table):
                           AND NOT EXISTS (SELECT 1 FROM files WHERE photo = raw.photo AND NOT companion))"""
         return self._rows(sql)
 
-    def with_names(self, least: Certainty) -> list[FileRow]:
-        """Return the files that have a named face of this certainty, or whose faces a file has ever named."""
+    def to_export(self, least: Certainty) -> list[FileRow]:
+        """Return the files that may have something to write to a sidecar, or to take out of one.
+
+        They have a named face of this certainty, a face that a file has named, or a value that the user set.
+        """
         sql = """photo IN (SELECT photo FROM counted_faces JOIN people ON people.id = person
                            WHERE name NOT NULL AND x NOT NULL AND certainty >= ?
-                           UNION SELECT photo FROM faces JOIN file_names ON face = id) ORDER BY path"""
+                           UNION SELECT photo FROM faces JOIN file_names ON face = id
+                           UNION SELECT id FROM photos WHERE coalesce(
+                               user_rating, user_caption, user_favourite, user_date, exported) NOT NULL)
+                 ORDER BY path"""
         return self._rows(sql, least)
 
     def delete(self, paths: Iterable[bytes]) -> None:
