@@ -139,3 +139,15 @@ def test_a_date_without_a_source_is_no_date_if_it_is_the_files_time(shelf):
     shelf.photo(["f.jpg"], [], "1970-01-01")  # the shelf's files were modified at second 0
     dated = shelf.photo(["g.jpg"], [], "1970-01-02")
     assert found(shelf.library, "1970") == [dated]
+
+
+def test_forgetting_takes_the_words_and_the_searches_that_hold_them(shelf):
+    library = shelf.library
+    for text in ("zoe", "krakow", "lisbon"):
+        library.save_search(text, text=text)
+        assert found(library, text)
+    library.forget_person(1)
+    library.forget_folder(shelf.root / "Kraków")
+    assert (found(library, "zoe"), found(library, "krakow"), library.saved_searches()) == ([], [], ["lisbon"])
+    stored = b"".join(file.read_bytes() for file in library.path.rglob("*") if file.is_file()).lower()
+    assert b"lisbon" in stored and b"strau" not in stored and b"krakow" not in stored
