@@ -22,6 +22,7 @@ from faceorg.cli import (
     runs,
     scan,
     train,
+    watch,
 )
 from faceorg.cli.options import add_places
 from faceorg.cli.terminal import printing, warn
@@ -100,6 +101,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="faceorg", required=True)
     for module in (
         scan,
+        watch,
         import_catalogue,
         find,
         people,

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from faceorg.errors import FaceorgError, InputError, explained
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.watching import Watching
 from faceorg.gui.shell.error_report import ErrorReporter
 from faceorg.gui.shell.window_state import restore_state, save_state
 from faceorg.gui.widgets import theme
@@ -20,7 +21,7 @@ from faceorg.library.open_library import is_library
 
 
 class Application:
-    """Holds one open library at a time, with its window, its backups and its log of errors."""
+    """Holds one open library at a time, with its window, its watcher, its backups and its log of errors."""
 
     def __init__(self, library: Path, models: Path | None) -> None:
         self._models = models
@@ -62,6 +63,7 @@ class Application:
             window.library_wanted.connect(self.change_library)
             restore_state(window, window.pages, backend.path)
             window.show()
+            held.callback(Watching(backend, window.scans.queue).close)
             self._held = held.pop_all()
 
 

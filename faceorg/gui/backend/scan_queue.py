@@ -12,6 +12,7 @@ from faceorg.gui.backend.pacing import grouping_meanwhile
 from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.library.records import PackChange, ScanReport
 from faceorg.library.scanning import scan as scanning
+from faceorg.library.scanning.disk_changes import Settled
 from faceorg.progress import Progress
 
 _POLL = 0.05  # seconds between a paused job's checks of whether it has been cancelled
@@ -59,6 +60,8 @@ class _Job:
     paths: set[Path] | None = None
     """The paths of a refresh. More may be added until it starts."""
     done: Callable[[], object] | None = None
+    full: bool = False
+    settled: Settled | None = None
 
 
 class ScanQueue:
@@ -70,6 +73,8 @@ class ScanQueue:
         self._current: _Job | None = None
         self._unpaused = threading.Event()
         self._unpaused.set()
+        self.cancelled = False
+        """Whether the user has cancelled a job, and has started none since."""
 
     @property
     def busy(self) -> bool:
@@ -80,6 +85,16 @@ class ScanQueue:
         return self._current is not None and self._current.changes_pack
 
     @property
+    def searching_again(self) -> bool:
+        """Whether the running job is a full rescan."""
+        return self._current is not None and self._current.full
+
+    @property
+    def settled(self) -> Settled | None:
+        """The files of the running job, if the watcher started it."""
+        return self._current.settled if self._current else None
+
+    @property
     def paused(self) -> bool:
         return not self._unpaused.is_set()
 
@@ -88,17 +103,20 @@ class ScanQueue:
 
         A library that has no pack yet gets `first_pack`, whose terms the user must have accepted.
         """
-        self._add(_Job(partial(_scan, folders, full, first_pack)))
+        self._add(_Job(partial(_scan, folders, full, first_pack), full=full))
 
-    def refresh(self, paths: Iterable[Path]) -> None:
+    def refresh(self, paths: Iterable[Path], settled: Settled | None = None) -> None:
         """Rescan only the folders of these paths, which are new, changed or deleted, and inside known folders.
 
         The paths join a refresh that is last in the queue, so a burst of changes makes one job.
+        A watcher's refresh, which takes only the `settled` files, is a job of its own.
         """
-        if self._waiting and (waiting := self._waiting[-1].paths) is not None:
+        if settled:
+            self._add(_Job(partial(_refresh, set(paths), settled), settled=settled))
+        elif self._waiting and (waiting := self._waiting[-1].paths) is not None:
             waiting.update(paths)
         elif wanted := set(paths):
-            self._add(_Job(partial(_refresh, wanted), paths=wanted))
+            self._add(_Job(partial(_refresh, wanted, None), paths=wanted))
 
     def add(self, work: Callable[[WindowLibrary, Progress], ScanReport], done: Callable[[], object]) -> None:
         """Queue other work that scans. If it succeeds, its report is shown, and then `done` is called."""
@@ -121,10 +139,12 @@ class ScanQueue:
     def cancel(self) -> None:
         """Stop the running job, and drop those that wait."""
         self._waiting.clear()
+        self.cancelled = self.cancelled or self.busy
         self._runner.cancel(self)
         self.resume()
 
     def _add(self, job: _Job) -> None:
+        self.cancelled = False
         self._waiting.append(job)
         if not self.busy:
             self._start_next()
@@ -173,8 +193,8 @@ def _scan(
     return library.scan(*folders, full=full, progress=_grouping_meanwhile(library, progress))
 
 
-def _refresh(paths: set[Path], library: WindowLibrary, progress: Progress) -> ScanReport:
-    return scanning.refresh(library.open, sorted(paths), _grouping_meanwhile(library, progress))
+def _refresh(paths: set[Path], settled: Settled | None, library: WindowLibrary, progress: Progress) -> ScanReport:
+    return scanning.refresh(library.open, sorted(paths), _grouping_meanwhile(library, progress), settled)
 
 
 def _grouping_meanwhile(library: WindowLibrary, progress: Progress) -> Progress:

@@ -1,5 +1,6 @@
 """The strip that shows the scan queue: its progress, and afterwards the files that were left out."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -17,19 +18,22 @@ from faceorg.gui.widgets.words import shown
 from faceorg.library.library import Library
 from faceorg.library.maintenance import settings
 from faceorg.library.records import PackChange, ScanReport, Skipped
+from faceorg.library.scanning import preferences
 from faceorg.text import counted
 
 _STEPS = 1000  # a progress bar counts in 32 bits, and a download may not
 
 
-def _summary(report: ScanReport) -> str:
-    found = "Found no new photos."
-    if report.photos:
+def _summary(report: ScanReport, *, full: bool, watched: bool) -> str:
+    found = "" if watched else "Found no new photos."
+    if report.photos and full:
+        found = f"Searched {counted(report.photos, 'photo')} again, and found {counted(report.faces, 'face')}."
+    elif report.photos:
         found = f"Found {counted(report.faces, 'face')} in {counted(report.photos, 'new photo')}."
-        if report.unchanged:
+        if report.unchanged and not watched:
             were = "was a copy" if report.unchanged == 1 else "were copies"
             found += f" {counted(report.unchanged, 'other file')} {were} or known already."
-    return found + (f" {counted(report.missing, 'file')} went missing." if report.missing else "")
+    return (found + f" {counted(report.missing, 'file')} went missing." * bool(report.missing)).strip()
 
 
 class ScanStrip(QFrame):
@@ -57,8 +61,9 @@ class ScanStrip(QFrame):
         self.pause.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
         self.cancel = action(self, "Cancel scan", self._cancel, "Ctrl+.")
         self.cancel.setIconText("Cancel")
+        self.dismiss = action(self, "Dismiss", self._dismiss)
         self.list_skipped = action(self, "See why", lambda: _show_skipped(self, self.skipped, self._left_out()))
-        offered = self.pause, self.cancel, self.list_skipped, action(self, "Dismiss", self.hide)
+        offered = self.pause, self.cancel, self.list_skipped, self.dismiss
         self._buttons = [button(does) for does in offered]
         self.setLayout(row(self.text, self._bar, *self._buttons, gap=12, margins=(16, 8, 16, 8)))
         self._refresh()
@@ -92,7 +97,10 @@ class ScanStrip(QFrame):
         after_terms(self, pack, partial(self.queue.use_pack, pack, accept_terms=True))
 
     def job_started(self, *, first: bool) -> None:
-        if first:
+        if settled := self.queue.settled:  # the list stays, but for the files that are read again or gone
+            paths = settled.gone | {file.path for file in settled.files}
+            self.skipped = [file for file in self.skipped if os.fsencode(file.path) not in paths]
+        elif first:
             self.skipped, self._videos, self._placeholders = [], 0, 0
             self._unsupported.clear()
         self.job_progressed("Starting", 0, 0)
@@ -112,12 +120,15 @@ class ScanStrip(QFrame):
         if isinstance(result, PackChange):
             failed = f" Could not describe {counted(result.left_out, 'face')}; their names are kept."
             self._backend.said.emit(f"The library uses {result.pack}." + failed * bool(result.left_out))
-        else:
-            self.skipped += result.skipped
+            return
+        self.skipped = list(dict.fromkeys([*self.skipped, *result.skipped]))
+        watched = self.queue.settled is not None
+        if not watched:  # the watcher sees only some folders, and those again and again
             self._videos += result.videos
             self._placeholders += result.placeholders
             self._unsupported.update(result.unsupported)
-            self._backend.said.emit(_summary(result))
+        if summary := _summary(result, full=self.queue.searching_again, watched=watched):
+            self._backend.said.emit(summary)
 
     def queue_emptied(self) -> None:
         self._refresh()
@@ -140,6 +151,19 @@ class ScanStrip(QFrame):
         else:
             self._backend.said.emit("Scan cancelled. What it found is kept; Rescan carries on.")
 
+    def _dismiss(self) -> None:
+        skips = self._skips()
+        self.hide()
+        self._backend.correct(lambda library: preferences.dismiss_skips(library.open, skips))
+
+    def _skips(self) -> dict[str, int]:
+        """Return a count for each thing that the strip reports."""
+        files = {f"{file.path}: {file.reason}": 1 for file in self.skipped}
+        return {**files, **self._unsupported, "videos": self._videos, "placeholders": self._placeholders}
+
+    def _is_dismissed(self) -> bool:
+        return self._backend.look_up(lambda library: preferences.are_dismissed(library.open, self._skips()))
+
     def _left_out(self) -> list[str]:
         """Return a sentence for each kind of file that the scans did not open."""
         videos = f"Left out {counted(self._videos, 'video')}."
@@ -160,7 +184,7 @@ class ScanStrip(QFrame):
         notes = [f"Skipped {counted(len(self.skipped), 'file')}."] * bool(self.skipped) + self._left_out()
         if not busy:
             self.text.setText(" ".join(notes))
-        self.setVisible(busy or bool(notes))
+        self.setVisible(busy or (bool(notes) and not self._is_dismissed()))
 
 
 def _show_skipped(parent: QWidget, skipped: Sequence[Skipped], also: Sequence[str]) -> None:

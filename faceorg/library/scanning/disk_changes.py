@@ -41,6 +41,22 @@ class DiskChanges:
     unchanged: int = 0
 
 
+@dataclass(frozen=True)
+class Settled:
+    """The changes that a watcher has seen come to rest."""
+
+    files: set[PhotoFile]
+    gone: set[bytes]
+    untried: set[bytes]
+    """If one of these files cannot be read, its copying may only have stalled, so it is not called broken yet."""
+
+    def narrow(self, found: DiskChanges) -> None:
+        """Take every other change out of `found`."""
+        found.changed = [file for file in found.changed if file in self.files]
+        found.retagged = [file for file in found.retagged if file in self.files]
+        found.gone = [path for path in found.gone if path in self.gone]
+
+
 def changes_in(store: Store, roots: Sequence[Path], progress: Progress, *, full: bool) -> DiskChanges:
     """Compare these folders, and all inside them, with the library. With `full`, every file counts as changed."""
     exclusions, tops = Exclusions(store.setting("exclusions", [])), [os.fsencode(root) for root in roots]

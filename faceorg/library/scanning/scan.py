@@ -9,14 +9,15 @@
 import os
 import stat
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from faceorg.errors import InputError, explained
+from faceorg.errors import FaceorgError, InputError, explained
 from faceorg.library import thumbnails
 from faceorg.library.agent.regroup import regroup
+from faceorg.library.browsing import news
 from faceorg.library.duplicates.updating import update_duplicates
 from faceorg.library.importing import hints
 from faceorg.library.importing.dates import update_dates
@@ -26,6 +27,7 @@ from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import ScanReport, Skipped
 from faceorg.library.scanning.disk_changes import (
     DiskChanges,
+    Settled,
     changes_at,
     changes_in,
     changes_to,
@@ -35,9 +37,11 @@ from faceorg.library.scanning.disk_changes import (
 from faceorg.library.scanning.file_index import FileIndex
 from faceorg.library.scanning.turned import search_turned
 from faceorg.library.store.paths import stored_path
-from faceorg.photos.walk import Unreachable
+from faceorg.photos.walk import PhotoFile, Unreachable
 from faceorg.progress import Progress
 from faceorg.vision.packs import packs
+from faceorg.vision.packs.folders import chosen_folder
+from faceorg.vision.packs.manifest import DEFAULT
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -66,11 +70,26 @@ def scan(library: OpenLibrary, folders: Paths, progress: Progress, *, full: bool
     return finish(library, read_folders(library, folders, progress, full=full), progress)
 
 
-def refresh(library: OpenLibrary, paths: Paths, progress: Progress) -> ScanReport:
-    """Scan only where these files and folders have come, changed or gone. Paths outside the library are ignored."""
+def refresh(library: OpenLibrary, paths: Paths, progress: Progress, settled: Settled | None = None) -> ScanReport:
+    """Scan only where these files and folders have come, changed or gone. Paths outside the library are ignored.
+
+    With `settled`, which a watcher gives, other changes are left for later, and no model is downloaded.
+    """
     prepare(library)
     found = changes_at(library.store, [Path(path) for path in paths], progress)
-    return finish(library, _store_changes(library, found, [], progress, full=False), progress)
+    if settled:
+        settled.narrow(found)
+        if found.changed:
+            _require_models(library)
+    report = _store_changes(library, found, [], progress, full=False, untried=settled.untried if settled else ())
+    return finish(library, report, progress)
+
+
+def add_folders(library: OpenLibrary, folders: Paths) -> int:
+    """Add folders without scanning them, and return how many the library has."""
+    with library.store.transaction():
+        library.store.folders.add(map(os.fsencode, checked_folders(folders)))
+        return len(library.store.folders.all())
 
 
 def read_folders(library: OpenLibrary, folders: Paths, progress: Progress, *, full: bool = False) -> ScanReport:
@@ -99,18 +118,46 @@ def finish(library: OpenLibrary, report: ScanReport, progress: Progress) -> Scan
     regroup(library.store, library.agent, progress)
     hints.settle(library, progress)
     update_duplicates(library.store, library.thumbnails, progress)
+    news.after_arrivals(library)
     return replace(report, skipped=report.skipped + unreadable)
 
 
+def _require_models(library: OpenLibrary) -> None:
+    """Refuse a scan that would download the default pack, which is the only one that a scan ever fetches."""
+    default = library.store.setting("model") in (None, DEFAULT)
+    if default and not chosen_folder(library.models) and not packs.status(None, DEFAULT).ready:
+        advice = "Rescan, or `faceorg models --install`, downloads them"
+        raise FaceorgError(f"New photos are waiting, but the face models are not on this computer. {advice}.")
+
+
+class _PatientIndex(FileIndex):
+    """Records no problem for the `untried` files, so each keeps any photo that it held, and is read again."""
+
+    def __init__(self, library: OpenLibrary, untried: Container[bytes]) -> None:
+        super().__init__(library.store)
+        self._untried = untried
+
+    def record_problem(self, file: PhotoFile, problem: str) -> None:
+        if file.path not in self._untried:
+            super().record_problem(file, problem)
+
+
 def _store_changes(
-    library: OpenLibrary, found: DiskChanges, added: list[Path], progress: Progress, *, full: bool
+    library: OpenLibrary,
+    found: DiskChanges,
+    added: list[Path],
+    progress: Progress,
+    *,
+    full: bool,
+    untried: Container[bytes] = (),
 ) -> ScanReport:
-    store, index = library.store, FileIndex(library.store)
+    store, index = library.store, _PatientIndex(library, untried)
     known = store.folders.all()
     filled = list(filter(store.files.any_in, known))
     networks = cache(partial(packs.networks, library.models, progress, store.setting("model")))
     if found.changed:
         networks()  # a scan that cannot get them writes nothing
+        news.before_arrivals(library)
     thumbnails.discard_damaged(store, library.thumbnails)
     with store.transaction():
         store.folders.add(map(os.fsencode, added))
@@ -130,7 +177,7 @@ def _store_changes(
         moved = [folder for folder in filled if not store.files.any_in(folder) and is_gone(folder)]
         store.folders.delete(moved)
     thumbnails.repair(store, library.thumbnails, progress)
-    problems = [problem for problem in found.problems if problem.path not in moved]
+    problems = [problem for problem in found.problems if problem.path not in moved and problem.path not in untried]
     emptied = filter(store.files.any_in, found.left_out["empty"])
     problems += [Unreachable(folder, _EMPTY_ROOT if folder in known else _EMPTY) for folder in emptied]
     skipped = tuple(Skipped(stored_path(path), reason) for path, reason in sorted(problems))

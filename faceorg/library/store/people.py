@@ -15,6 +15,7 @@ from faceorg.library.store.database import Table
 from faceorg.library.store.faces import numbers
 
 _EXISTS = "EXISTS (SELECT 1 FROM faces WHERE person = people.id)"
+_STILL_THEIRS = "SELECT id FROM counted_faces WHERE id = people.{} AND person = people.id"
 
 
 class PersonRow(NamedTuple):
@@ -65,14 +66,21 @@ class People(Table):
     def summaries(self, people: Iterable[int] | None = None) -> list[PersonSummary]:
         """Summarise everyone who has a face that counts, or those of `people`, in no particular order."""
         which, values = ("IS NOT NULL", []) if people is None else (AMONG, [listed(people)])
-        chosen = "SELECT id FROM counted_faces WHERE id = people.cover AND person = people.id"
+        chosen, kept = _STILL_THEIRS.format("cover"), _STILL_THEIRS.format("kept_cover")
         # SQLite takes the bare column `id` from the row that holds the maximum.
-        sql = f"""SELECT person, name, count, coalesce(({chosen}), best), hidden FROM people JOIN (
+        sql = f"""SELECT person, name, count, coalesce(({chosen}), ({kept}), best), hidden FROM people JOIN (
                       SELECT person, count(*) AS count, id AS best, max(coalesce(score, 0))
                       FROM counted_faces WHERE person {which} GROUP BY person
                   ) ON person = people.id"""
         rows = self._db.rows(sql, *values)
         return [PersonSummary(person, name, count, cover, bool(hidden)) for person, name, count, cover, hidden in rows]
+
+    def keep_covers(self) -> None:
+        """Note the cover of each named person, so that a clearer face that arrives later does not replace it."""
+        chosen, kept = _STILL_THEIRS.format("cover"), _STILL_THEIRS.format("kept_cover")
+        sql = f"SELECT id FROM people WHERE name NOT NULL AND coalesce(({chosen}), ({kept})) IS NULL"
+        for person in self.summaries(self._db.column(sql)):
+            self.update([person.id], kept_cover=person.cover)
 
     def delete(self, people: Iterable[int]) -> None:
         """Delete people who have no faces, and every reference to them."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFileDialog, QFrame, QLayout, QLineEdit, QListWidget, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QFrame, QLayout, QLineEdit, QListWidget, QSlider, QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.shell.scan_strip import ScanStrip
@@ -14,6 +14,7 @@ from faceorg.gui.widgets.packs import PackChoice
 from faceorg.gui.widgets.words import shown
 from faceorg.library.library import Library
 from faceorg.library.maintenance import settings
+from faceorg.library.scanning import preferences
 
 _FOLDERS = "Add your folders here. A full rescan searches every photo again, and keeps your names."
 _EXCLUSIONS = "Scans leave these out. Remove one, and its faces return."
@@ -74,9 +75,13 @@ class Folders(Section):
         buttons = row(
             *map(button, (add, self.rescan, self.full)), None, *map(button, (self.forget, self.missing)), gap=8
         )
-        self.lay_out("Folders", _FOLDERS, self.list, buttons)
+        self.watch = QCheckBox("Watch these folders, and take in new photos as they arrive")
+        self.watch.clicked.connect(self._set_watching)
+        self.lay_out("Folders", _FOLDERS, self.list, buttons, self.watch)
 
     def refresh(self) -> None:
+        if not self._backend.writing:
+            self.watch.setChecked(self._backend.look_up(lambda library: preferences.watching(library.open)))
         self.list.fill([str(folder) for folder in self._backend.folders()])
         for does in (self.rescan, self.full):
             does.setEnabled(bool(self.list.entries))
@@ -86,6 +91,9 @@ class Folders(Section):
     def _add(self) -> None:
         if folder := choose_folder(self, "Choose a folder of photos"):
             self._scans.scan([Path(folder)])
+
+    def _set_watching(self, on: bool) -> None:
+        self._backend.correct(lambda library: preferences.set_watching(library.open, on=on), failed=self.refresh)
 
     def _forget(self) -> None:
         if self.list.chosen:
