@@ -154,7 +154,9 @@ def measure_timeline(library, started):
     window.repaint()
     watch.until(lambda: all(grid.picture(grid.ids[position]) is not None for position in grid.in_view()))
     window.repaint()
-    report(f"From starting Python to {len(grid.ids):,} photos, with thumbnails", 1000 * (time.time() - started), "ms", 1500)
+    report(
+        f"From starting Python to {len(grid.ids):,} photos, with thumbnails", 1000 * (time.time() - started), "ms", 1500
+    )
     report("Longest stall, scrolling at once, while the rest loads", scroll(150), "ms", 50)
     watch.until(lambda: backend.idle)
     report("Longest stall, scrolling", scroll(150), "ms", 50)

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable
-from itertools import groupby
+from contextlib import suppress
+from itertools import compress, groupby
 from typing import Any
 
 from PySide6.QtCore import (
@@ -167,7 +168,11 @@ class IdList(QListView):
 
     def _rows_of(self, ids: Collection[int]) -> list[int]:
         wanted = set(ids)
-        return [row for row, id in enumerate(self.ids) if id in wanted] if wanted else []
+        if len(wanted) > 1:
+            return list(compress(range(len(self.ids)), map(wanted.__contains__, self.ids)))
+        with suppress(ValueError):  # a search for one id stops where it is found
+            return [self.ids.index(id) for id in wanted]
+        return []
 
     def select_rows(self, rows: Iterable[int], current: int) -> None:
         """Select these rows, which are in order, and make one current."""

@@ -60,9 +60,9 @@ class PhotosScreen(Screen):
         self._starts: dict[_Month, int] = {}
         self._stale = self._folders_stale = True
         self._returning: _Place | None = None
-        self.grid = PhotoGrid(backend, headings=True)
+        self.grid = PhotoGrid(backend, side=120, headings=True)
         self.views, self.folders, self.dates = CountTree("Views"), CountTree("Folders"), CountTree("Dates")
-        self.month, self.tally = Line("title"), label(role="muted")
+        self.title, self.month, self.tally = Line("title"), label(), label(role="muted")
         self.scrubber = Scrubber(self.grid, self._title_at)
         self.size_slider = self._make_slider()
         action(self, "Go to the dates", self.dates.setFocus, "D")
@@ -72,6 +72,7 @@ class PhotosScreen(Screen):
         action(self, "Older month", partial(self._step_month, 1), "]")
         action(self, "Newer year", partial(self._step_year, -1), "{")
         action(self, "Older year", partial(self._step_year, 1), "}")
+        action(self.grid, "Select none", self.grid.clearSelection, "Esc")
         for tree in (self.views, self.folders, self.dates):
             action(tree, "Back to the photos", self.grid.setFocus, "Return", "Enter", "Esc")
         self.undated_hint = self._make_hint()
@@ -82,7 +83,6 @@ class PhotosScreen(Screen):
         self.scrubber.year_picked.connect(self._jump)
         self.grid.verticalScrollBar().valueChanged.connect(self._name_month)
         self.grid.chosen.connect(self._name_month)
-        self.grid.chosen.connect(self._count)
         backend.reloaded.connect(self._reload)
         backend.changed.connect(self._follow)
 
@@ -141,8 +141,8 @@ class PhotosScreen(Screen):
         parts.setStretchFactor(self.folders, 2)
         parts.setStretchFactor(self.dates, 3)
         side.setLayout(parts)
-        top = row(self.month, self.tally, self.size_slider, gap=16, margins=(4, 0, 20, 0))
-        top.setStretchFactor(self.month, 1)
+        top = row(self.title, self.month, self.tally, self.size_slider, gap=16, margins=(4, 0, 20, 0))
+        top.setStretchFactor(self.title, 1)
         photos = column(top, self.undated_hint, row(self.grid, self.scrubber), gap=6, margins=(20, 16, 0, 0))
         self.setLayout(row(side, photos))
         self.setFocusProxy(self.grid)
@@ -167,7 +167,7 @@ class PhotosScreen(Screen):
         before, self._all = self._all, tiles
         self.views.show_rows(self._view_rows())
         self._list(keep_place=True)
-        if self._folders_stale or not np.array_equal(before["hidden"], tiles["hidden"]):
+        if self._folders_stale or set(before["id"][before["hidden"]]) != set(tiles["id"][tiles["hidden"]]):
             self._folders_stale = False
             self.backend.read(self.folders, _read_folders, self._adopt_folders)
         if place := self._returning:
@@ -207,9 +207,13 @@ class PhotosScreen(Screen):
 
     def _list(self, *, keep_place: bool) -> None:
         tiles = self._photos_of(self._view)
+        self.title.setText(
+            words.shown(self._view.name or self._view) if isinstance(self._view, Path) else str(self._view)
+        )
         self.views.point_at(self._view)
         self.folders.point_at(self._view)
         self.undated_hint.setVisible(self._view == _UNDATED and len(tiles) > 0)
+        self.tally.setText(counted(len(tiles), "photo"))
         only_hidden = self._view == _ALL and len(self._all)
         self.grid.empty_text = "Every photo is hidden." if only_hidden else _WHEN_EMPTY.get(str(self._view), "")
         if keep_place and len(tiles) and tiles.tobytes() == self._shown.tobytes():
@@ -226,10 +230,6 @@ class PhotosScreen(Screen):
         self.scrubber.show_years(years)
         if self.grid.current() is None:
             self.grid.select(self.grid.ids[:1])
-
-    def _count(self) -> None:
-        selected, total = len(self.grid.selected()), counted(len(self._shown), "photo")
-        self.tally.setText(f"{selected:,} of {total} selected" if selected > 1 else total)
 
     def _month_at(self, position: int) -> _Month:
         return _Month(*divmod(int(self._shown["day"][position]) // 100, 100))
@@ -249,10 +249,10 @@ class PhotosScreen(Screen):
 
     def _name_month(self) -> None:
         if (position := self._position_in_view()) is None:
-            self.month.setText(self._view if isinstance(self._view, str) else "Photos")
+            self.month.clear()
             return
-        named = self._view in (_FAVOURITES, _HIDDEN)
-        self.month.setText(f"{self._view}  ·  " * named + self._title_at(position))
+        self.month.setText(self._title_at(position))
+        self.month.setVisible(self._view != _UNDATED)
         month = self._month_at(position)
         if not (self.dates.hasFocus() and self.dates.current() == month.year):
             self.dates.point_at(month if month.year else 0)

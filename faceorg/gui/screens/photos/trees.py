@@ -40,6 +40,7 @@ class CountTree(QTreeWidget):
         self._rows: dict[Hashable, Row] = {}
         self._children: dict[Hashable, list[Row]] = {}
         self._items: dict[Hashable, _Item] = {}
+        self._opened_to_point: Hashable = None  # it closes again, or scrolling the timeline would open every year
         self.setAccessibleName(name)
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
@@ -79,6 +80,10 @@ class CountTree(QTreeWidget):
                 self.setCurrentIndex(QModelIndex())
         elif (item := self._item(key)) is not self.currentItem():
             with QSignalBlocker(self):
+                if (parent := self._rows[key].parent) != self._opened_to_point:
+                    if self._opened_to_point in self._items:
+                        self._items[self._opened_to_point].setExpanded(False)
+                    self._opened_to_point = None if parent is None or self._item(parent).isExpanded() else parent
                 self.setCurrentItem(item)
                 self.scrollToItem(item)
 
