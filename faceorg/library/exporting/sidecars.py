@@ -146,6 +146,8 @@ def _user_values(said: UserValues, orientation: int) -> dict[str, str]:
     values = {"Rating": said.rating, "Caption": said.caption}
     if said.favourite is not None:
         values["Favourite"] = str(bool(said.favourite))
+    if said.turn is not None:
+        values["Turn"] = orientation
     if said.date:
         seconds, precision = json.loads(said.date)
         moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)

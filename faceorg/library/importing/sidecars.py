@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faceorg.errors import InputError
+from faceorg.geometry import compose
 from faceorg.library.store.paths import stored_path
 from faceorg.library.store.store import Store
 from faceorg.photos.formats import RAW_SUFFIXES
@@ -53,6 +54,14 @@ def read_sidecar(store: Store, sidecar: Path, photo: int) -> "Element":
     from faceorg.exchange.tags.xmp_writing import parse_sidecar, without_values
 
     return without_values(parse_sidecar(read_bytes(sidecar)), store.details.exported(photo))
+
+
+def is_exported_turn(store: Store, photo: int, turn: int) -> bool:
+    """Return whether this library has written this turn to the photo's sidecars, so that it must not be read back."""
+    from faceorg.exchange.tags.xmp_writing import digest  # brings in lxml
+
+    stated = (compose(file.orientation, turn) for file in store.files.of_photos([photo]))
+    return not store.details.exported(photo).isdisjoint(digest("Turn", str(one)) for one in stated)
 
 
 def takeout_folder(folder: Path) -> TakeoutFolder | None:

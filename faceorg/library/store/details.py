@@ -38,6 +38,7 @@ class UserValues(NamedTuple):
     favourite: int | None
     date: str | None
     """A JSON list of seconds and precision."""
+    turn: int | None
 
 
 class PhotoDetails(Table):
@@ -106,7 +107,7 @@ class PhotoDetails(Table):
         return changed
 
     def user_values(self, photo: int) -> UserValues:
-        sql = "SELECT user_rating, user_caption, user_favourite, user_date FROM photos WHERE id = ?"
+        sql = "SELECT user_rating, user_caption, user_favourite, user_date, user_turn FROM photos WHERE id = ?"
         return UserValues._make(self._db.rows(sql, photo)[0])
 
     def exported(self, photo: int) -> set[str]:

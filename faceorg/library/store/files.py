@@ -87,7 +87,7 @@ class Files(Table):
                            WHERE name NOT NULL AND x NOT NULL AND certainty >= ?
                            UNION SELECT photo FROM faces JOIN file_names ON face = id
                            UNION SELECT id FROM photos WHERE coalesce(
-                               user_rating, user_caption, user_favourite, user_date, exported) NOT NULL)
+                               user_rating, user_caption, user_favourite, user_date, user_turn, exported) NOT NULL)
                  ORDER BY path"""
         return self._rows(sql, least)
 
