@@ -6,6 +6,7 @@ Names and corrections hang on face ids, so that is all it takes to keep them. Ca
 from typing import NamedTuple
 
 from faceorg.geometry import compose, inverse, is_mirrored
+from faceorg.library.importing.sidecars import is_exported_turn
 from faceorg.library.journal.rewriting import carry_over
 from faceorg.library.journal.turning import convert_boxes, turn_faces
 from faceorg.library.open_library import OpenLibrary
@@ -54,7 +55,7 @@ def store_photo(library: OpenLibrary, content: str, new: Searched, earlier: Phot
         photo = PhotoId(store.photos.insert(content=content, width=new.width, height=new.height, turn=new.turn))
     else:
         _note_incomplete(store, photo, incomplete=False)
-        if store.turns.degrees(photo) is not None:
+        if store.turns.degrees(photo) is not None or is_exported_turn(store, photo, new.turn):
             new = new.turned(compose(inverse(new.turn), store.photos[photo].turn))
         elif sideways := turn_photo(library, photo, new.turn):
             turned = sideways

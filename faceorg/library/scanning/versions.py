@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from faceorg.geometry import CLOCKWISE, ORIENTATIONS, compose, inverse, turned_array, turned_image, turned_size
+from faceorg.library.importing.sidecars import is_exported_turn
 from faceorg.library.journal.turning import turn_photos
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Change, FaceId, PhotoId
@@ -71,7 +72,7 @@ def follow_sidecars(library: OpenLibrary, files: Iterable[PhotoFile]) -> None:
             photo = store.photos[row.photo]
             change = compose(inverse(photo.turn), turn)
             seen = [face.detection for face in known_faces(store, photo.id) if len(face.detection.landmarks)]
-            if store.turns.degrees(photo.id) is not None:
+            if store.turns.degrees(photo.id) is not None or is_exported_turn(store, photo.id, turn):
                 continue
             if change == 1 or not all(face.turned(change, photo.size).is_upright for face in seen):
                 continue
