@@ -1,6 +1,7 @@
 """Finds a photo's file, and shows it in the system's file manager."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
@@ -14,11 +15,12 @@ from faceorg.gui.widgets import words
 from faceorg.library.browsing import timeline
 
 
-def show_photo(backend: Backend, photo: int) -> None:
-    """Select a photo's file in the file manager. If no known file manager is installed, open the file's folder."""
+def show_photo(backend: Backend, photo: int, file: Path | None = None) -> None:
+    """Select a photo's first file, or `file`, in the file manager. With no known file manager, open its folder."""
 
     def select(library: WindowLibrary) -> Path | None:
-        path = present_file(timeline.photo(library.open, photo))
+        found = timeline.photo(library.open, photo)
+        path = present_file(replace(found, paths=[file]) if found and file else found)
         if not valid_file_manager():
             return path.parent
         with explained("Cannot start the file manager"):
