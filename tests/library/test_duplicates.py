@@ -1,6 +1,8 @@
 """Near copies are found, bursts are not, and names are shared between copies."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageEnhance
@@ -146,3 +148,32 @@ def test_not_duplicates_outlasts_a_full_scan_and_can_be_undone(pair):
     assert pair.duplicates() == []
     pair.undo()
     assert pair.duplicates() == found
+
+
+def execute(library, sql, *values):
+    with closing(sqlite3.connect(library.path / "library.db")) as db, db:
+        return db.execute(sql, values).fetchall()
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["UPDATE faces SET y = y + height WHERE id = ?", "UPDATE embeddings SET vector = zeroblob(512) WHERE face = ?"],
+)
+def test_a_name_needs_both_the_box_and_the_embedding_to_agree(pair, change):
+    execute(pair, change, face_in(pair, "b.jpg").id)
+    pair.split([face_in(pair, "a.jpg").id], "Eileen")
+    assert name_in(pair, "b.jpg") is None
+
+
+def test_a_library_without_fingerprints_gets_them_from_its_thumbnails(pair, monkeypatch):
+    execute(pair, "DELETE FROM fingerprints")
+    execute(pair, "UPDATE photos SET copy_set = NULL")
+    monkeypatch.delattr("faceorg.photos.picture.Picture.open")
+    pair.scan()
+    assert sets(pair) == [["a.jpg", "b.jpg"]]
+
+
+def test_forgetting_a_folder_leaves_no_fingerprint(pair, folder):
+    pair.not_duplicates(pair.duplicates()[0])
+    pair.forget_folder(folder)
+    assert (execute(pair, "SELECT * FROM fingerprints"), pair.corrections()) == ([], [])

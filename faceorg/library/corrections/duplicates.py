@@ -35,12 +35,14 @@ def keep_apart(edit: Edit, photos: Iterable[int]) -> None:
 
 
 def _with_copies(edit: Edit, photos: Iterable[int]) -> dict[PhotoId, list[PhotoId]]:
+    """Return the other copies of each photo. A missing one is left out, since the user has not seen it."""
     wanted, found = dict.fromkeys(photo_ids(edit.store, photos)), {}
     for rows in edit.store.duplicates.sets(wanted):
+        present = {file.photo for file in edit.store.files.of_photos(row.id for row in rows)}
         kept, *also = (row.id for row in rows if row.id in wanted)
         if also:
             raise InputError(f"Photos {kept} and {also[0]} are copies of each other. Keep one of them.")
-        if others := [row.id for row in rows if row.id != kept and not row.hidden]:
+        if others := [row.id for row in rows if row.id != kept and row.id in present and not row.hidden]:
             found[kept] = others
     return found
 

@@ -14,10 +14,12 @@ from faceorg.library.thumbnails import face_square
 from faceorg.photos.fingerprints import difference, shrunk
 from faceorg.photos.quick_tags import quick_tags
 
-MOST_DIFFERENCE = 0.7
+MOST_DIFFERENCE = 0.6
 """Copies differ by no more than this. benchmarks/duplicates.py shows what other values would do."""
 
 _PHOTO_SIDE, _FACE_SIDE, _LEAST_SIDE = 160, 48, 12  # pixels at which pictures are compared
+_RESIZED_SIDE = 80  # photos of different sizes have thumbnails with different grain
+_SMALLEST = 32  # a photo with a shorter side shows too little
 _COARSER = 2.5  # a small copy is compared at this fraction of its size, where its compression no longer shows
 _MOST_FACES = 40
 
@@ -34,16 +36,21 @@ def other_shots(store: Store, one: CopyRow, other: CopyRow) -> bool:
 
 def difference_of(store: Store, thumbnails: Thumbnails, one: CopyRow, other: CopyRow, enough: float) -> float:
     """Return the largest difference of two photos or of their faces. The search stops once it exceeds `enough`."""
+    if min(one.width, one.height, other.width, other.height) < _SMALLEST:
+        return math.inf
     rounding = 1 / min(one.width, one.height) + 1 / min(other.width, other.height)
     first, second = thumbnails.photo(one.id), thumbnails.photo(other.id)
     if not (first and second) or abs(math.log(one.width * other.height / (one.height * other.width))) > 0.01 + rounding:
         return math.inf
-    if (one.width, one.height) == (other.width, other.height) and first != second:
+    same_size = (one.width, one.height) == (other.width, other.height)
+    if same_size and first != second:
         files = store.files.of_photos([one.id, other.id])
         if files and all(file.path.lower().endswith(b".png") for file in files):
             return math.inf  # nothing was lost in saving them, so any difference is real
     width = min(one.width, other.width)
-    scale = min(_PHOTO_SIDE / max(one.width, one.height), width / one.width / _COARSER)
+    scale = min(
+        (_PHOTO_SIDE if same_size else _RESIZED_SIDE) / max(one.width, one.height), width / one.width / _COARSER
+    )
     size = max(round(one.width * scale), _LEAST_SIDE), max(round(one.height * scale), _LEAST_SIDE)
     try:
         worst = difference(shrunk(first, size), shrunk(second, size))

@@ -16,7 +16,7 @@ from faceorg.progress import Progress
 _BATCH = 100  # photos in one transaction, so that other writers get their turn
 _MOST_RANKED = 256
 _MOST_COMPARED = 3
-_NEAR = 0.2  # the largest distance of two copies' sketches
+_NEAR = 0.1  # the largest distance of two copies' sketches
 
 
 def compare_photos(store: Store, thumbnails: Thumbnails, photos: list[PhotoId], progress: Progress) -> None:

@@ -3,16 +3,17 @@
 from datetime import datetime, timedelta
 
 from PySide6.QtCore import QLocale, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from faceorg.gui.backend.pictures import Pictures
 from faceorg.gui.widgets import theme, words
-from faceorg.gui.widgets.controls import Line, column, tooltip
+from faceorg.gui.widgets.controls import Line, column, label, row, tooltip
 from faceorg.library.duplicates.listing import Copy
 from faceorg.photos.dates import FILE_TIME
 
 _SIDE = 320
+_TEXT_HEIGHT = 10  # lines, with the margins
 _DATE_FORMS = {"year": "%Y", "month": "%B %Y", "day": "%d %B %Y"}
 
 
@@ -38,7 +39,7 @@ class CopyCard(QWidget):
     clicked = Signal()
     opened = Signal()
 
-    def __init__(self, pictures: Pictures, copy: Copy) -> None:
+    def __init__(self, pictures: Pictures, copy: Copy, *, best: bool) -> None:
         super().__init__()
         self.copy, self.chosen, self.verdict = copy, False, Line("heading")
         size = QLocale().formattedDataSize(copy.bytes, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
@@ -47,10 +48,11 @@ class CopyCard(QWidget):
         lines = [Line("muted" if place else "") for place in range(len(self.facts))]
         for line, fact in zip(lines, self.facts, strict=True):
             line.setText(fact)
+        above = row(self.verdict, label("Best", "pill")) if best else row(self.verdict)
+        above.setStretchFactor(self.verdict, 1)
         below = column(*lines, gap=2)
-        self.setLayout(column(self.verdict, _Picture(pictures, copy.photo), below, gap=8, margins=(12, 10, 12, 12)))
+        self.setLayout(column(above, _Picture(pictures, copy.photo), below, gap=8, margins=(12, 10, 12, 12)))
         self.setMinimumWidth(180)
-        self.setMaximumHeight(480)
         self.setToolTip(tooltip(words.shown(copy.path)))
         self.setAccessibleName(", ".join(self.facts))
 
@@ -58,6 +60,11 @@ class CopyCard(QWidget):
         self.chosen = chosen
         self.verdict.setText(verdict)
         self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setMaximumHeight(
+            _TEXT_HEIGHT * self.fontMetrics().height() + self.width() * self.copy.height // self.copy.width
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit()

@@ -13,6 +13,7 @@ from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.screens.duplicates.cards import CopyCard
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import PAGE, action, button, column, label, row
+from faceorg.gui.widgets.photo_actions import PhotoActions
 from faceorg.library.duplicates.listing import copies, exact_copies
 from faceorg.library.records import Change, PhotoId
 from faceorg.text import counted
@@ -74,6 +75,7 @@ class DuplicatesScreen(Screen):
         self.view = action(self, "Open", self._open, "Space")
         action(self, "Previous copy", lambda: self._choose(self._chosen - 1), "Left")
         action(self, "Next copy", lambda: self._choose(self._chosen + 1), "Right")
+        self.photo_actions = PhotoActions(self, backend, self._selected)
         self._lay_out()
         self.list.selectionModel().currentChanged.connect(self._show_set)
         backend.photo_pictures.ready.connect(self.list.viewport().update)
@@ -158,7 +160,9 @@ class DuplicatesScreen(Screen):
         files = self.backend.look_up(lambda library: copies(library.open.store, photos[:_MOST_CARDS]))
         if near := len(photos) > 1:  # a photo's exact copies are kept or hidden together, so one card stands for them
             files = [file for place, file in enumerate(files) if not place or file.photo != files[place - 1].photo]
-        self.cards = [CopyCard(self.backend.photo_pictures, file) for file in files[:_MOST_CARDS]]
+        self.cards = [
+            CopyCard(self.backend.photo_pictures, file, best=near and file is files[0]) for file in files[:_MOST_CARDS]
+        ]
         for place, card in enumerate(self.cards):
             card.clicked.connect(partial(self._choose, place))
             card.opened.connect(self._open)
@@ -172,14 +176,17 @@ class DuplicatesScreen(Screen):
         self._chosen = max(min(chosen, len(self.cards) - 1), 0)
         for place, card in enumerate(self.cards):
             kept = place == self._chosen
-            verdict = ("Keep" if kept else "Hide") + ("" if place else " · best copy")
+            verdict = "Keep" if kept else "Hide"
             card.mark(verdict if len(self.photos) > 1 else f"File {place + 1}", chosen=kept)
             if kept:
                 self._scroller.ensureWidgetVisible(card)
 
+    def _selected(self) -> list[int]:
+        return [self.cards[self._chosen].copy.photo] if self.cards else []
+
     def _open(self) -> None:
         if self.cards:
-            self.backend.photo_wanted.emit(self.cards[self._chosen].copy.photo, list(self.photos))
+            self.backend.photo_wanted.emit(*self._selected(), list(self.photos))
 
     def _keep(self) -> None:
         if self.cards:
