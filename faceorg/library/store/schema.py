@@ -334,6 +334,7 @@ _SEARCH_SOURCES = {
     "captions": {"photos": "user_caption, file_caption"},
     "keywords": {"photos": "keywords"},
     "places": {"photos": "place, country"},
+    "cameras": {"photos": "camera"},
     "albums": {"albums": "name", "album_photos": "album, photo"},
 }
 
