@@ -18,6 +18,12 @@ def register(commands: Commands) -> None:
     parser.add_argument("--flat", action="store_true", help="one folder for all, not one per person")
     parser.add_argument("--link", action="store_true", help="make links to the originals, not copies")
     add_search(parser)
+    parser = add_command(exports, "photos", export_photos)
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to fill; made if missing")
+    parser.add_argument("--album", metavar="NAME", help="only the photos of this album")
+    parser.add_argument("--size", metavar="PIXELS", type=positive, help="make JPEGs with no side longer than this")
+    parser.add_argument("--unconfirmed", action="store_true", help="also write the faces that you have not confirmed")
+    add_search(parser)
     parser = add_command(exports, "faces", export_faces)
     parser.add_argument("--out", metavar="FILE.csv", type=Path, required=True, help="the file to write")
     parser = add_command(exports, "xmp", export_xmp)
@@ -59,6 +65,28 @@ def export_folders(options: argparse.Namespace) -> None:
     report(options, asdict(result), text)
 
 
+def export_photos(options: argparse.Namespace) -> None:
+    """Copy photos with their names, dates, ratings and captions in the copies.
+
+    It takes the same search as `faceorg find`. Nothing is overwritten, and a second run adds only what is new.
+    """
+    with existing_library(options) as library, progress_bars() as progress:
+        found = library.find(**search_terms(options)) if options.saved is None else library.find_saved(options.saved)
+        photos = [photo.id for photo in found]
+        if options.album is not None:
+            matching = set(photos)
+            photos = [photo.id for photo in library.album_photos(options.album) if photo.id in matching]
+        result = library.export_photos(
+            options.out, photos, size=options.size, unconfirmed=options.unconfirmed, progress=progress
+        )
+    list_skipped(result.skipped)
+    text = (
+        f"Exported {counted(len(result.created), 'photo')} to {options.out}; "
+        f"{result.unchanged:,} already there, {len(result.skipped):,} skipped."
+    )
+    report(options, asdict(result), text if photos else "No photo files match.")
+
+
 def _people_of(saved: str, folder: Path) -> list[int]:
     from faceorg.library.browsing import finding, searches
     from faceorg.library.open_library import OpenLibrary
@@ -78,7 +106,7 @@ def export_faces(options: argparse.Namespace) -> None:
 
 
 def export_xmp(options: argparse.Namespace) -> None:
-    """Write confirmed names to XMP sidecars, as face regions and keywords.
+    """Write confirmed names, and your ratings, captions, favourites, dates and turns, to XMP sidecars.
 
     Photos are never changed, and all else in a sidecar is kept. One that cannot be used is listed and left alone.
     """

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QDateTime, QLocale, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QDialog, QStyle, QWidget
 
 from faceorg.gui.backend.backend import Backend
@@ -20,6 +20,7 @@ from faceorg.text import counted
 START = 0
 """The row that stands for the time before any correction."""
 _JOB = "history"
+_THUMBNAIL = 80  # pixels
 
 
 class HistoryList(IdList):
@@ -28,6 +29,8 @@ class HistoryList(IdList):
         self.setSelectionMode(IdList.SelectionMode.SingleSelection)
         self.entries: dict[int, Entry] = {}
         self.now = START
+        self._photo_pictures = backend.photo_pictures
+        backend.photo_pictures.ready.connect(self._repaint)
 
     def cell_size(self) -> QSize:
         return QSize(100, 46)
@@ -43,7 +46,10 @@ class HistoryList(IdList):
             painter.drawRoundedRect(cell.adjusted(0, 1, 0, -1), 8, 8)
         face = self.entries[id].face if id else None
         square = QRectF(cell.left() + 8, cell.top() + 6, 34, 34)
-        self.paint_picture(painter, square, face or 0, 17, icon="" if face else "history")
+        if id and self.entries[id].photos:
+            self._paint_photo(painter, square, self.entries[id].photos[0])
+        else:
+            self.paint_picture(painter, square, face or 0, 17, icon="" if face else "history")
         box, middle = cell.adjusted(54, 0, -12, 0), Qt.AlignmentFlag.AlignVCenter
         aside = "  ·  ".join(filter(None, (standing, when)))
         painter.setPen(QColor(scheme.accent if id == self.now else scheme.muted))
@@ -52,12 +58,24 @@ class HistoryList(IdList):
         painter.setPen(QColor(scheme.muted if id > self.now else scheme.text))
         painter.drawText(box, middle, painter.fontMetrics().elidedText(what, Qt.TextElideMode.ElideRight, room))
 
+    def _paint_photo(self, painter: QPainter, square: QRectF, photo: int) -> None:
+        outline = QPainterPath()
+        outline.addRoundedRect(square, 5, 5)
+        painter.fillPath(outline, QColor(theme.colours().line))
+        if pixmap := self._photo_pictures.get(photo, _THUMBNAIL):
+            side = min(pixmap.width(), pixmap.height())
+            painter.setClipPath(outline)
+            middle = QRectF((pixmap.width() - side) / 2, (pixmap.height() - side) / 2, side, side)
+            painter.drawPixmap(square, pixmap, middle)
+            painter.setClipping(False)
+
     def _words(self, id: int) -> tuple[str, str, str]:
         standing = "Now" if id == self.now else "Undone" if id > self.now else ""
         if id == START:
             return "Before any correction", "", standing
         entry = self.entries[id]
-        what = describe_correction(entry.correction).capitalize() + (f": {entry.name}" if entry.name else "")
+        about = ", ".join(filter(None, (entry.name, counted(len(entry.photos), "photo") if entry.photos else "")))
+        what = describe_correction(entry.correction).capitalize() + (f": {about}" if about else "")
         made = QDateTime.fromSecsSinceEpoch(int(entry.correction.made))
         today, short = made.date() == QDateTime.currentDateTime().date(), QLocale.FormatType.ShortFormat
         return what, QLocale().toString(made.time() if today else made.date(), short), standing

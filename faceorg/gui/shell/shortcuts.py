@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QBoxLayout, QDialog, QFrame, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QDialog, QFrame, QLineEdit, QMenu, QScrollArea, QWidget
 
 from faceorg.gui.widgets.controls import action, button, column, label, row
 
@@ -60,7 +60,10 @@ class ShortcutSheet(QDialog):
 
 def _is_reachable(does: QAction) -> bool:
     """Return whether an action is on a visible page. A hidden page may give the same key another meaning."""
-    return does.isVisible() and any(isinstance(each, QWidget) and each.isVisible() for each in does.associatedObjects())
+    return does.isVisible() and any(
+        _is_reachable(each.menuAction()) if isinstance(each, QMenu) else isinstance(each, QWidget) and each.isVisible()
+        for each in does.associatedObjects()
+    )
 
 
 def _section(title: str, keys: Keys) -> QBoxLayout:

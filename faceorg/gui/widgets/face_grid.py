@@ -1,12 +1,13 @@
 """A grid of faces, for any screen."""
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QListView, QStyle
+from PySide6.QtGui import QColor, QPainter, QPen, QShowEvent
+from PySide6.QtWidgets import QDialog, QListView, QStyle
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.id_list import IdList
+from faceorg.gui.widgets.photo_actions import PhotoActions
 from faceorg.library.browsing.timeline import date_in_words
 
 _MARGIN = 6
@@ -21,6 +22,18 @@ class FaceGrid(IdList):
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setSelectionRectVisible(True)
+        self.photo_actions: PhotoActions | None = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Add the commands on the faces' photos only now, so that they come after those on the faces themselves."""
+        super().showEvent(event)
+        if self.photo_actions is None and not isinstance(self.window(), QDialog):
+            self.photo_actions = PhotoActions(self, self._backend, self._selected_photos, submenu=True)
+            self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def _selected_photos(self) -> list[int]:
+        faces = self._backend.look_up(lambda library: library.open.store.faces.records(self.selected()))
+        return list(dict.fromkeys(face.photo for face in faces))
 
     def set_side(self, side: int) -> None:
         self._side = side

@@ -14,6 +14,7 @@ from faceorg.gui.widgets.album_picker import add_to_album
 from faceorg.gui.widgets.caption_dialog import ask_caption
 from faceorg.gui.widgets.controls import action, button, label, row, tooltip
 from faceorg.gui.widgets.date_dialogs import ask_date, ask_shift
+from faceorg.gui.widgets.export_dialog import export_photos
 from faceorg.library.corrections.photos import MOST_STARS
 from faceorg.text import counted
 
@@ -45,6 +46,7 @@ class PhotoActions(QObject):
         self.turn_left = self._command("Turn left", partial(_turn, -90), "Ctrl+[", "turn-left")
         self.turn_right = self._command("Turn right", partial(_turn, 90), "Ctrl+]", "turn-right")
         self.hide = self._command("Hide", _toggle_hidden, "Ctrl+Shift+L", "hide")
+        self.export = self._command("Export…", export_photos, "Ctrl+Shift+S", "export")
         self.favourite.setWhatsThis("Favourite, or not")
         self.hide.setWhatsThis("Hide photos, or show them again")
         for each in self.stars:
@@ -53,7 +55,7 @@ class PhotoActions(QObject):
         self.rating = self._menu("Rating", self.stars, "rating")
         self.dates = self._menu("Date", [self.date, self.shift], "date")
         self.entries = [self.album, self.favourite, self.rating, self.caption, self.dates]
-        self.entries += [self.turn_left, self.turn_right, self.hide]
+        self.entries += [self.turn_left, self.turn_right, self.hide, self.export]
         line = QAction(widget)
         line.setSeparator(True)
         widget.addActions([line, *([self._menu("Photo", self.entries, "photos")] if submenu else self.entries)])
@@ -123,12 +125,15 @@ class SelectionBar(QFrame):
             each.setIconSize(QSize(20, 20))
             each.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # each command has a key, and Tab must stay quick
-        self.setLayout(row(row(self.count, margins=(10, 0, 8, 0)), *self.buttons, margins=(4, 3, 4, 3)))
+        self.count.setContentsMargins(10, 0, 8, 0)
+        self._row = row(self.count, *self.buttons, margins=(4, 3, 4, 3))
+        self.setLayout(self._row)
         self.hide()
 
     def show_count(self, count: int) -> None:
         self.count.setText(counted(count, "photo"))
         self.setVisible(bool(count))
+        self._row.activate()
         self.place()
 
     def place(self) -> None:

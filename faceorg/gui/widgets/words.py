@@ -29,6 +29,22 @@ def describe_correction(correction: Correction) -> str:
         "confirm": f"confirmation of {faces}",
         "draw": "new box",
         "box": "change of box",
+        "favourite": "new favourite",
+        "unfavourite": "removal from favourites",
+        "keep copies": "hiding of copies",
+        "not duplicates": "separation of copies",
+        "rate": "rating",
+        "hide photos": "hiding of photos",
+        "unhide photos": "return of hidden photos",
+        "date": "change of date",
+        "shift dates": "shift of dates",
+        "create album": "new album",
+        "add to album": "addition to an album",
+        "remove from album": "removal from an album",
+        "order album": "reordering of an album",
+        "album cover": "choice of an album's cover",
+        "rename album": "renaming of an album",
+        "delete album": "deletion of an album",
     }
     return worded.get(correction.kind, correction.kind.replace("_", " "))
 

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 
-from faceorg.library.journal.queries import subjects
+from faceorg.library.journal.queries import photo_subjects, subjects
 from faceorg.library.open_library import OpenLibrary
-from faceorg.library.records import Correction, FaceId
+from faceorg.library.records import Correction, FaceId, PhotoId
 
 
 @dataclass(frozen=True)
 class Entry:
     correction: Correction
     name: str | None
-    """The name that it gave, or else that of the person whom it concerned."""
+    """The name that it gave, or else that of the person or album that it concerned."""
     face: FaceId | None
+    photos: list[PhotoId]
+    """The photos that it changed. There are none if it was about faces or people."""
 
 
 def history(library: OpenLibrary) -> list[Entry]:
@@ -20,8 +22,12 @@ def history(library: OpenLibrary) -> list[Entry]:
     store, entries = library.store, []
     with store.transaction(write=False):
         names, first_faces, about = store.people.all_names(), store.people.first_faces(), subjects(store)
+        about_photos = photo_subjects(store)
         for row in store.corrections.all():
+            if subject := about_photos.get(row.id):
+                entries.append(Entry(row.record(), subject.album, None, subject.photos))
+                continue
             person, name = about.get(row.id, (None, None))
             face = row.faces[0] if row.faces else first_faces.get(person or 0)
-            entries.append(Entry(row.record(), name or names.get(person or 0), face))
+            entries.append(Entry(row.record(), name or names.get(person or 0), face, []))
     return entries

@@ -30,13 +30,13 @@ def export_folders(
     link: bool,
 ) -> CopyReport:
     """Export the photos. Without `people`, everyone who has a name and is not hidden gets a folder."""
-    out, report = Path(os.path.expanduser(out)).absolute(), CopyReport()  # noqa: PTH111 (pathlib raises for "~*")
+    out, report = output_folder(out), CopyReport()
     try:
         with store.transaction(write=False):
-            _check(store, [out])
+            check_folders(store, [out])
             files, chosen = _files(store, photos), identify(store, people)
             plan = {out: list(files)} if flat else _by_person(store, out, list(files), chosen)
-            _check(store, plan)
+            check_folders(store, plan)
         done, total = 0, sum(map(len, plan.values()))
         for folder, members in plan.items():
             destination = Destination(folder)
@@ -99,7 +99,11 @@ def _by_person(store: Store, out: Path, photos: list[int], chosen: tuple[int, ..
     return {folder: sorted(plan[folder], key=order.__getitem__) for folder in sorted(plan)}
 
 
-def _check(store: Store, folders: Iterable[Path]) -> None:
+def output_folder(out: Path) -> Path:
+    return Path(os.path.expanduser(out)).absolute()  # noqa: PTH111 (pathlib raises for "~*")
+
+
+def check_folders(store: Store, folders: Iterable[Path]) -> None:
     """Refuse, before anything is written, a folder that is a file or is inside the library or a scanned folder."""
     scanned = [stored_path(path) for path in store.folders.all()]
     guarded = {root: f"{root}, which faceorg scans" for root in scanned} | {store.folder: "the library"}

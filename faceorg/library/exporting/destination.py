@@ -49,11 +49,8 @@ class Destination:
         """Return a file that was here before with the same bytes, preferring a real one to a link."""
         with _reading():
             size, head = source.stat().st_size, _head(source)
-        for file in self._unread.pop(size, ()):
-            with suppress(OSError):
-                self._alike[size, _head(file)].append(file)
         with _reading():
-            alike = sorted(self._alike.get((size, head), ()), key=Path.is_symlink)
+            alike = sorted(self._alike_files(size, head), key=Path.is_symlink)
             return next((file for file in alike if file.samefile(source) or filecmp.cmp(file, source, False)), None)
 
     def link(self, source: Path) -> Path:
@@ -68,10 +65,35 @@ class Destination:
                 for chunk in _chunks(source):
                     file.write(chunk)
                     alive()
-            with suppress(OSError, OverflowError):  # not every drive keeps times
-                times = source.stat()
-                os.utime(partial, ns=(times.st_atime_ns, times.st_mtime_ns))
+            _copy_times(source, partial)
             return self._name(source, lambda target: put_in_place(partial, target, replace=False))
+
+    def write(self, source: Path, suffix: str, data: bytes, sidecar: bytes | None) -> Path | None:
+        """Write a new version of `source`, with its sidecar if it has one. Return None if both are here already."""
+        for file in self._alike_files(len(data), hashlib.sha256(data[:_HEAD]).digest()):
+            with suppress(OSError):
+                is_same = not file.is_symlink() and file.read_bytes() == data
+                if is_same and (sidecar is None or _sidecar_of(file).read_bytes() == sidecar):
+                    return None
+
+        def create(target: Path) -> None:
+            if any(caseless(other.name) in self._names for other in (_sidecar_of(target), target.with_suffix(".xmp"))):
+                raise FileExistsError  # another photo's sidecar would give this one its names
+            for path, content in ((_sidecar_of(target), sidecar), (target, data)):
+                if content is not None:
+                    with draft(self.path) as partial:
+                        partial.write_bytes(content)
+                        _copy_times(source, partial)
+                        put_in_place(partial, path, replace=False)
+
+        self.path.mkdir(parents=True, exist_ok=True)
+        return self._name(source.with_suffix(suffix), create)
+
+    def _alike_files(self, size: int, head: bytes) -> list[Path]:
+        for file in self._unread.pop(size, ()):
+            with suppress(OSError):
+                self._alike[size, _head(file)].append(file)
+        return self._alike.get((size, head), [])
 
     def _name(self, source: Path, create: Callable[[Path], None]) -> Path:
         """Find a free name, and call `create` on it. That must refuse a name that another program has just taken."""
@@ -84,6 +106,16 @@ class Destination:
                 with suppress(FileExistsError):
                     create(self.path / name)
                     return self.path / name
+
+
+def _sidecar_of(path: Path) -> Path:
+    return path.with_name(path.name + ".xmp")
+
+
+def _copy_times(source: Path, copy: Path) -> None:
+    with suppress(OSError, OverflowError):  # not every drive keeps times
+        times = source.stat()
+        os.utime(copy, ns=(times.st_atime_ns, times.st_mtime_ns))
 
 
 @contextmanager

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Set
 from typing import Any, NamedTuple
 
-from faceorg.library.journal.fields import FIELDS, Kind
-from faceorg.library.records import FaceId
+from faceorg.library.journal.fields import FIELDS, Kind, Rows, albums_in, photos_in
+from faceorg.library.records import FaceId, PhotoId
 from faceorg.library.store.store import Store
 
 
@@ -22,6 +22,13 @@ class Subject(NamedTuple):
 
     person: int | None
     name: str | None
+
+
+class PhotoSubject(NamedTuple):
+    """The photos that a correction concerned, and the name that its album had after it."""
+
+    photos: list[PhotoId]
+    album: str | None
 
 
 def merged_into(store: Store, person: int) -> int:
@@ -73,6 +80,24 @@ def subjects(store: Store) -> dict[int, Subject]:
         people = (w.keys[0] if FIELDS[w.field].keys is Kind.PERSON else w.new or w.old for w in writes)
         names = (write.new for write in reversed(writes) if write.field == "name")
         found[correction] = Subject(next(filter(None, people), None), next(filter(None, names), None))
+    return found
+
+
+def photo_subjects(store: Store) -> dict[int, PhotoSubject]:
+    """Return the subject of each correction to photos or albums, undone or not."""
+    fields = [name for name, field in FIELDS.items() if field.keys in (Kind.PHOTO, Kind.ALBUM)]
+    found, names = {}, {album.id: album.name for album in store.albums.all()}
+    for correction, writes in sorted(store.corrections.writes_to(fields).items()):
+        photos = [photo for write in writes for photo in photos_in(write)]
+        for write in writes:
+            if write.field == "album" and isinstance(rows := FIELDS["album"], Rows):
+                names[write.keys[0]] = str(rows.unpacked(write.new or write.old)["name"])
+            elif write.field == "album_name":
+                names[write.keys[0]] = write.new
+            elif write.field == "album_cover" and write.new:
+                photos.append(write.new)
+        albums = (names.get(album) for write in writes for album in albums_in(write))
+        found[correction] = PhotoSubject(list(dict.fromkeys(photos)), next(albums, None))
     return found
 
 

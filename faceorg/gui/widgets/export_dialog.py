@@ -1,0 +1,127 @@
+"""The dialog that exports a selection of photos, with their names in the copies. Closing it stops the work."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QProgressBar, QWidget
+
+from faceorg.errors import Cancelled, FaceorgError
+from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.window_library import WindowLibrary
+from faceorg.gui.widgets.controls import action, button, label, row
+from faceorg.gui.widgets.form_dialog import FormDialog
+from faceorg.gui.widgets.words import shown
+from faceorg.library.exporting.safe_names import safe
+from faceorg.library.records import CopyReport
+from faceorg.progress import Progress
+from faceorg.text import counted
+
+_JOB = "export photos"
+_LISTED = 500  # skipped files
+_SIZES = {"Large": 3840, "Medium": 2048, "Small": 1024}
+_ABOUT = "The copies carry names, dates, ratings and captions{}. Nothing is overwritten."
+
+
+def export_photos(parent: QWidget, backend: Backend, photos: list[int], title: str = "Exported photos") -> None:
+    """Ask where the photos go, and export them. `title` is the name of the folder that is proposed."""
+    ExportDialog(parent, backend, photos, title).open()
+
+
+class ExportDialog(FormDialog):
+    def __init__(self, parent: QWidget, backend: Backend, photos: list[int], title: str) -> None:
+        super().__init__(parent, f"Export {counted(len(photos), 'photo')}", "Export", self._start)
+        self._backend, self._photos, self._open = backend, photos, True
+        self.target = QLineEdit(shown(Path.home() / safe(title)))
+        self.target.setAccessibleName("Folder")
+        self.target.selectAll()
+        self._browse = action(self, "Browse…", self._choose)
+        folder = row(self.target, button(self._browse), gap=8)
+        self.sizes = QComboBox()
+        self.sizes.setAccessibleName("Size")
+        self.sizes.addItem("Full size, in the original's format", None)
+        for name, side in _SIZES.items():
+            self.sizes.addItem(f"{name} JPEG, {side} pixels on the long side", side)
+        self.unconfirmed = QCheckBox("Also write the &names that I have not confirmed")
+        self.note = label(role="muted", wrap=True)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        self.skipped = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.skipped.setAccessibleName("Skipped photos")
+        self.lay_out(folder, self.sizes, self.unconfirmed, self.note, self.bar, self.skipped, None)
+        self.resize(540, 270)
+        self.target.textChanged.connect(lambda text: self.confirm.setEnabled(bool(text.strip())))
+        self.sizes.currentIndexChanged.connect(self._explain)
+        self.finished.connect(self._stop)
+        self._explain()
+        self._set_busy(busy=False)
+
+    def _explain(self) -> None:
+        resized = self.sizes.currentData()
+        self.note.setText(_ABOUT.format(", but no GPS position" if resized else ", and any GPS position"))
+
+    def _choose(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Export to a folder", str(Path.home())):
+            self.target.setText(folder)
+
+    def _set_busy(self, *, busy: bool) -> None:
+        for part in (self.target, self._browse, self.sizes, self.unconfirmed, self.confirm):
+            part.setEnabled(not busy)
+        self.bar.setRange(0, 0 if busy else 1)
+        self.bar.setVisible(busy)
+        self.skipped.hide()
+        self.cancel.setIconText("Cancel")
+        (self if busy else self.target).setFocus()
+
+    def _start(self) -> None:
+        # A window has no working folder that its user knows of.
+        out = Path.home() / self.target.text().strip().removeprefix("~/")
+        photos, size, unconfirmed = self._photos, self.sizes.currentData(), self.unconfirmed.isChecked()
+
+        def export(library: WindowLibrary, progress: Progress) -> CopyReport | FaceorgError:
+            try:
+                return library.export_photos(out, photos, size=size, unconfirmed=unconfirmed, progress=progress)
+            except Cancelled:
+                raise
+            except FaceorgError as error:
+                return error  # shown here, beside the folder that caused it
+
+        def start(_: None) -> None:
+            if self._open:
+                ended = partial(self._ended, out)
+                self._backend.start_task(_JOB, export, ended, progress=self._advance, stopped=self._stopped)
+
+        self._set_busy(busy=True)
+        self.note.setText("Starting…")
+        self._backend.correct(lambda _: None, start)  # the copies must have the corrections that are still queued
+
+    def _advance(self, stage: str, done: int, total: int) -> None:
+        self.note.setText(f"{stage}  ·  {done:,} of {total:,}")
+        self.bar.setRange(0, total)
+        self.bar.setValue(done)
+
+    def _ended(self, out: Path, result: CopyReport | FaceorgError) -> None:
+        self._set_busy(busy=False)
+        if isinstance(result, FaceorgError):
+            self.note.setText(shown(str(result)))
+            return
+        text = f"Exported {counted(len(result.created), 'photo')} to {shown(out)}."
+        text += f" {result.unchanged:,} already there." if result.unchanged else ""
+        text += f" {len(result.skipped):,} skipped." if result.skipped else ""
+        self._backend.said.emit(text)
+        if not result.skipped:
+            self.accept()
+            return
+        self.note.setText(text)
+        self.skipped.setPlainText("\n".join(shown(f"{one.path}: {one.reason}") for one in result.skipped[:_LISTED]))
+        self.skipped.show()
+        self.cancel.setIconText("Close")
+
+    def _stop(self) -> None:
+        self._open = False
+        self._backend.cancel(_JOB)
+
+    def _stopped(self) -> None:
+        if self._open:
+            self.reject()  # the window's banner says why
+        else:
+            self._backend.said.emit("Export stopped. The photos so far are whole, and a second run adds the rest.")
