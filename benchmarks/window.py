@@ -143,9 +143,12 @@ def measure_timeline(library, started):
         return watch.until(for_seconds(2), lambda: bar.setValue((bar.value() + by) % bar.maximum()))
 
     def search(text):
-        start = time.perf_counter()
-        backend.read("search", lambda library: photo_ids(library.open.store, Search(text=text)), found.append)
-        watch.until(lambda: not backend.running("search"))
+        """Time from the edit of the search box until the results are painted."""
+        start, box = time.perf_counter(), window.current().form.box
+        box.selectAll()
+        box.insert(text)
+        watch.until(lambda: not backend.running("find"))
+        window.repaint()
         return 1000 * (time.perf_counter() - start)
 
     watch.until(lambda: hasattr(window.current(), "grid") and window.current().grid.ids)
@@ -170,13 +173,14 @@ def measure_timeline(library, started):
     backend.correct(lambda library: library.hide_photos([grid.ids[0]]))
     report("Longest stall, hiding a photo", watch.until(lambda: backend.idle), "ms")
 
-    from faceorg.library.browsing.finding import photo_ids
-    from faceorg.library.records import Search
-
-    found = []
+    start = time.perf_counter()
+    window.show_screen("find")
+    watch.until(lambda: backend.idle)
+    report("Opening Find, and indexing the text", 1000 * (time.perf_counter() - start), "ms")
     for text in SEARCHES:
         milliseconds = search(text)
-        report(f"Searching for “{text}” ({len(found[-1]):,} photos)", milliseconds, "ms", 100)
+        report(f"Searching for “{text}” ({window.current().count.text()})", milliseconds, "ms", 100)
+        watch.until(lambda: backend.idle)
     report("Peak memory", peak_memory(), "MB", 900)
     window.close()
     return any(missed)
