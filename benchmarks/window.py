@@ -1,12 +1,15 @@
 """The window on 100,000 photos, 100,000 faces and 5,000 groups: window.py BANK.npz SCRATCH_DIR [PHOTOS_DIR]
 
-The library is made in SCRATCH_DIR on the first run, and copied for each run. Its groups are the bank's larger people,
-and copies of them turned into other directions; its thumbnails are noise, and its dates and captions are made up.
+The library is made in SCRATCH_DIR if that does not exist, and copied for each run. Its groups are the bank's larger
+people, and copies of them turned into other directions; its thumbnails are noise, and its dates and captions are
+made up.
+
 One new process starts on the timeline and is held to the targets: the exit status is 1 if it misses any. With
 PHOTOS_DIR, a second starts on the people, corrects them, and scans that folder while it scrolls.
 It needs a display, such as xvfb-run's. Memory is measured on Linux only.
 """
 
+import compileall
 import gc
 import io
 import itertools
@@ -256,6 +259,7 @@ def main(bank, scratch, photos=None):
         os.sync()
         return subprocess.call([sys.executable, __file__, part, scratch / "copy", str(time.time()), *more])
 
+    compileall.compile_dir(Path(__file__).parents[1] / "faceorg", quiet=1)  # as installing it does
     if not scratch.exists():
         build(bank, scratch)
     return max(run("--timeline"), run("--people", photos) if photos else 0, key=abs)
