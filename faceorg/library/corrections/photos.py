@@ -5,7 +5,6 @@ The user's values are kept beside those that files give, and outrank them.
 
 import calendar
 import json
-import unicodedata
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from numbers import Integral, Real
@@ -15,9 +14,8 @@ from faceorg.library.journal.edit import Edit
 from faceorg.library.lookup import photo_ids
 from faceorg.library.periods import When, period, written
 from faceorg.photos.dates import FILE_TIME
+from faceorg.photos.details import LONGEST_CAPTION, MOST_STARS, tidy_caption
 
-MOST_STARS = 5
-LONGEST_CAPTION = 10_000  # characters
 _YEARS = range(1800, 2100)
 _EPOCH = datetime(1970, 1, 1)
 
@@ -38,12 +36,6 @@ def set_caption(edit: Edit, photos: Iterable[int], caption: str | None) -> None:
     if caption and len(caption) > LONGEST_CAPTION:
         raise InputError(f"A caption can have {LONGEST_CAPTION:,} characters, and this one has {len(caption):,}.")
     edit.set("user_caption", photo_ids(edit.store, photos), caption and tidy_caption(caption))
-
-
-def tidy_caption(caption: str) -> str:
-    """Return a caption with composed accents, plain line breaks, and no other control characters."""
-    text = unicodedata.normalize("NFC", "\n".join(caption.splitlines()))
-    return "".join(" " if c != "\n" and unicodedata.category(c) in ("Cc", "Cs") else c for c in text).strip()
 
 
 def hide(edit: Edit, photos: Iterable[int], hidden: bool) -> None:

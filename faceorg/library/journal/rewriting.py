@@ -8,6 +8,9 @@ from faceorg.library.store.corrections import Write
 from faceorg.library.store.faces import Dismissed
 from faceorg.library.store.store import Store
 
+_OF_COPIES = ("copy_set", "kept_apart")  # a new version is no copy of what the earlier one was a copy of
+_NOT_IN_FILES = ("catalogue_taken", "catalogue_details", "catalogue_hidden", "exported")
+
 
 def note_found_faces(store: Store, photo: int, faces: Sequence[int]) -> None:
     """Add the faces that a search found to the photo's latest turn, so that undoing the turn takes them away."""
@@ -44,13 +47,13 @@ def carry_over(store: Store, earlier: PhotoId, photo: PhotoId, *, turned: bool) 
     `turned` says whether the new version has been stored the same way up, so that the user's turn holds for it too.
     """
     corrections = store.corrections
-    fields = {name: field for name, field in FIELDS.items() if field.keys is Kind.PHOTO}
+    fields = {name: field for name, field in FIELDS.items() if field.keys is Kind.PHOTO and name not in _OF_COPIES}
     if not turned:
         del fields["user_turn"]
-    for name, field in fields.items():
-        if isinstance(field, Column):
-            [value] = corrections.keys_by_value(field.table, field.column or name, [earlier])
-            corrections.set_column(field.table, field.column or name, [photo], value)
+    columns = [field.column or name for name, field in fields.items() if isinstance(field, Column)]
+    for column in (*columns, *_NOT_IN_FILES):
+        [value] = corrections.keys_by_value("photos", column, [earlier])
+        corrections.set_column("photos", column, [photo], value)
     albums = store.albums.holding([earlier, photo])
     for album in albums:
         corrections.delete_rows("album_photos", "photo", [photo], {"album": album})

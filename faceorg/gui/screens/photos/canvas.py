@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QWidget
 
 from faceorg.gui.backend.backend import Backend
-from faceorg.gui.screens.photos.loader import PhotoLoader
+from faceorg.gui.screens.photos.loader import PhotoLoader, same_pixels
 from faceorg.gui.screens.photos.marks import Mark, corners, label_place, paint_box, paint_label
 from faceorg.gui.widgets import theme
 from faceorg.library.browsing.timeline import Photo
@@ -79,8 +79,9 @@ class Canvas(QWidget):
     """Emitted when a drag with the mouse has finished the draft."""
     activated = Signal()
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, backdrop: str = "") -> None:
         super().__init__()
+        self._backdrop = backdrop
         self.photo: Photo | None = None
         self.marks: list[Mark] = []
         self.face: int | None = None
@@ -100,7 +101,7 @@ class Canvas(QWidget):
         self._thumbnails.ready.connect(self.update)
 
     def show_photo(self, photo: Photo | None, after: Photo | None = None) -> None:
-        if photo is None or photo != self.photo:
+        if photo is None or self.photo is None or not same_pixels(photo, self.photo):
             self.face = self.draft = self._drag = None
             self.transform = ViewTransform(
                 QSizeF(photo.width, photo.height) if photo else QSizeF(1, 1), QSizeF(self.size())
@@ -173,7 +174,7 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.colours().sidebar))
+            painter.fillRect(self.rect(), QColor(self._backdrop or theme.colours().sidebar))
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             if self.photo:
                 self._paint_photo(painter, self.photo)

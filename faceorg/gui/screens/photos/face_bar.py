@@ -38,8 +38,8 @@ class FaceBar(QWidget):
         self._go = action(owner, "Go to person", self._visit, "G", icon="person")
         self._dismiss = action(owner, "Not a face", self._reject, "X", "Del", icon="cross")
         self.menu = [self.name, self._alone, self._confirm, self._go, self._dismiss]
-        buttons = [button(does, "quiet") for does in (self._confirm, self._go, self._dismiss)]
-        self.setLayout(row(self.text, button(self.name, "primary"), *buttons, gap=6))
+        self._buttons = [button(does, "quiet") for does in (self._confirm, self._go, self._dismiss)]
+        self.setLayout(row(self.text, button(self.name, "primary"), *self._buttons, gap=6))
         canvas.changed.connect(self._describe)
 
     def reload(self) -> None:
@@ -70,6 +70,8 @@ class FaceBar(QWidget):
         self._dismiss.setEnabled(bool(face))
         self._go.setEnabled(bool(person))
         self._confirm.setEnabled(bool(person and face and not face.confirmed))
+        for each in self._buttons:
+            each.setVisible(bool(face))
         self.text.setText(self._words(face, person))
         self._canvas.setAccessibleDescription(self.text.text())
 

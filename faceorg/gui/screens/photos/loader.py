@@ -1,14 +1,15 @@
 """Decodes photos for the viewer. One task runs at a time, so a key that is held down builds no backlog."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QRect, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QTransform
 
 from faceorg.errors import InputError, cause
+from faceorg.geometry import CLOCKWISE, compose, inverse, turned_size
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets import words
 from faceorg.gui.widgets.file_manager import present_file
@@ -64,8 +65,11 @@ class PhotoLoader(QObject):
 
     def want(self, photos: list[Photo], side: int) -> None:
         """Decode these photos, of which the first is shown. `side` is the view's longest side, in device pixels."""
-        same = {photo.id for photo in photos if photo in self._wanted}
-        self._decoded = {id: one for id, one in self._decoded.items() if id in same and isinstance(one, _Decoded)}
+        before = {photo.id: photo for photo in self._wanted}
+        decoded, self._decoded = self._decoded, {}
+        for photo in photos:
+            if isinstance(old := decoded.get(photo.id), _Decoded) and (kept := _adapted(old, before[photo.id], photo)):
+                self._decoded[photo.id] = kept
         self._wanted, self._side, self._view = photos, side, None
         self._start_next()
 
@@ -91,10 +95,27 @@ class PhotoLoader(QObject):
         self._backend.start_task(self, lambda *_: _attempt(photo, decode), partial(self._keep, photo))
 
     def _keep(self, photo: Photo, result: _Decoded | str) -> None:
-        if photo in self._wanted:
+        if any(same_pixels(photo, wanted) for wanted in self._wanted):
             self._decoded[photo.id] = result
         self._start_next()
         self.ready.emit()
+
+
+def same_pixels(one: Photo, other: Photo) -> bool:
+    """Return whether two records are of one photo, with the same files and the same way up."""
+    return replace(one, date=other.date) == other
+
+
+def _adapted(decoded: _Decoded, before: Photo, now: Photo) -> _Decoded | None:
+    """Return what was decoded, turned if the photo has been, or None if the file has to be read again."""
+    if same_pixels(before, now):
+        return decoded
+    by = compose(inverse(before.turn), now.turn)
+    degrees = next((degrees for degrees, turn in CLOCKWISE.items() if turn == by), 0)
+    fits = turned_size((before.width, before.height), by) == (now.width, now.height)
+    if degrees and fits and before.paths == now.paths:
+        return _Decoded(decoded.picture.turned(by), decoded.whole.transformed(QTransform().rotate(degrees)))
+    return None
 
 
 def _blurs(shown: _Decoded, view: _View) -> bool:
