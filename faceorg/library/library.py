@@ -18,7 +18,7 @@ from faceorg.library.corrections import people as correct
 from faceorg.library.corrections import photos as edit_photos
 from faceorg.library.duplicates.listing import near_copies
 from faceorg.library.events.listing import events
-from faceorg.library.exporting import copying, demonstrations, face_table, sidecars
+from faceorg.library.exporting import copying, demonstrations, face_table, sidecars, tagged_copies
 from faceorg.library.importing.album_files import import_album
 from faceorg.library.learning import effort, learn, runs
 from faceorg.library.lookup import Who
@@ -430,6 +430,18 @@ class Library:
     ) -> records.CopyReport:
         """Copy or link photos, by default all, into a folder per person or, with `flat`, into one folder."""
         return copying.export_folders(self._open.store, Path(out), photos, people, progress, flat=flat, link=link)
+
+    def export_photos(
+        self,
+        out: PathLike,
+        photos: Iterable[int],
+        *,
+        size: int | None = None,
+        unconfirmed: bool = False,
+        progress: Progress = silent,
+    ) -> records.CopyReport:
+        """Copy photos into a folder, with their names in the copies. `size` makes JPEGs with no longer a side."""
+        return tagged_copies.export_photos(self._open, Path(out), photos, progress, size=size, unconfirmed=unconfirmed)
 
     def export_xmp(
         self, *, dry_run: bool = False, unconfirmed: bool = False, progress: Progress = silent
