@@ -1,7 +1,7 @@
 """The cost of each operation by which a user fixes a grouping, in the ratios that He et al. (2018) timed."""
 
 import numpy as np
-from scipy import sparse
+import scipy  # which loads `sparse` at its first use, after the window has opened
 
 from faceorg.arrays import Ints
 from faceorg.grouping.groups import Groups, Pairs
@@ -23,16 +23,16 @@ def merge_gain(groups: Groups, truth: Ints, pairs: Pairs) -> Ints:
     return gain
 
 
-def _people_counts(groups: Groups, truth: Ints, which: Ints) -> sparse.csr_matrix:
+def _people_counts(groups: Groups, truth: Ints, which: Ints) -> "scipy.sparse.csr_matrix":
     """Return a groups × people table of how many faces of each true person each group holds."""
     distinct, rows = np.unique(which, return_inverse=True)
     people, ends = truth[groups.members(distinct)], np.append(0, np.cumsum(groups.size[distinct]))
-    table = sparse.csr_matrix((np.ones(len(people), np.int64), people, ends), (len(distinct), len(truth)))
+    table = scipy.sparse.csr_matrix((np.ones(len(people), np.int64), people, ends), (len(distinct), len(truth)))
     table.sum_duplicates()
     return table[rows]
 
 
-def _commonest(table: sparse.csr_matrix) -> Ints:
+def _commonest(table: "scipy.sparse.csr_matrix") -> Ints:
     """Return the largest count in each row."""
     counts: Ints = np.maximum.reduceat(table.data, table.indptr[:-1])
     return counts

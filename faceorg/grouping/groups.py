@@ -6,7 +6,7 @@ A group lives in one of N slots, and per-group arrays are indexed by slot. An em
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy  # which loads `sparse` at its first use, after the window has opened
 
 from faceorg.arrays import Bools, Floats, Ints, runs, unit
 from faceorg.grouping.faces import PreparedFaces
@@ -89,7 +89,7 @@ class Groups:
 
     def _describe(self, groups: Ints) -> None:
         members, ends = self.members(groups), np.append(0, np.cumsum(self.size[groups]))
-        weights = sparse.csr_matrix((self.faces.weight[members], members, ends), (len(groups), len(self.label)))
+        weights = scipy.sparse.csr_matrix((self.faces.weight[members], members, ends), (len(groups), len(self.label)))
         sums: Floats = weights @ self.faces.vectors
         total = np.add.reduceat(weights.data, ends[:-1])
         self.centroid[groups], self.weight[groups] = unit(sums), total

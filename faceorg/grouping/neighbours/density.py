@@ -6,8 +6,8 @@ A face is the first of its own k neighbours. Memory is O(N·k), and TPDi takes O
 from numbers import Integral
 
 import numpy as np
+import scipy  # which loads `sparse` at its first use, after the window has opened
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from faceorg.arrays import Floats, Ints, numbered
 from faceorg.errors import InputError
@@ -43,8 +43,8 @@ def density_peaks(vectors: ArrayLike, *, k: int = _TPDI_K, sigma: float = _TPDI_
         raise InputError(f"tau must be from 0 to 1, not {tau!r}")
     parent, length = links(_checked(vectors), k, sigma)
     child = np.flatnonzero(length < tau)
-    forest = sparse.coo_array((np.ones(len(child)), (child, parent[child])), (len(parent), len(parent)))
-    return numbered(sparse.csgraph.connected_components(forest, directed=False)[1])
+    forest = scipy.sparse.coo_array((np.ones(len(child)), (child, parent[child])), (len(parent), len(parent)))
+    return numbered(scipy.sparse.csgraph.connected_components(forest, directed=False)[1])
 
 
 def links(faces: PreparedFaces, k: int = _TPDI_K, sigma: float = _TPDI_SIGMA) -> tuple[Ints, Floats]:
@@ -83,7 +83,9 @@ def _transitions(near: Ints, similarity: Floats, sigma: float) -> Floats:
 def _density(near: Ints, chances: Floats, full: bool) -> Floats:
     count, k = near.shape
     exact = chances / chances.sum(axis=1, keepdims=True, dtype=np.float64)  # or each step would leak a rounding error
-    inflow = sparse.csc_array((exact.ravel(), np.maximum(near, 0).ravel(), k * np.arange(count + 1)), (count, count))
+    inflow = scipy.sparse.csc_array(
+        (exact.ravel(), np.maximum(near, 0).ravel(), k * np.arange(count + 1)), (count, count)
+    )
     density: Floats = inflow @ np.ones(count)
     for _ in range(_MOST_STEPS if full else 0):
         density, before = 0.1 * density + 0.9 * (inflow @ density), density

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+import scipy  # which loads `sparse` at its first use, after the window has opened
 
 from faceorg.arrays import Floats, Ints, dots
 from faceorg.grouping.groups import Pairs
@@ -19,10 +19,10 @@ class Gdl(Recommender):
     2012). Near groups with no linkage come last, nearest first. A round takes O(N·k) time and memory.
     """
 
-    _affinity: sparse.csr_array
+    _affinity: "scipy.sparse.csr_array"
 
     @cached_property
-    def _weights(self) -> sparse.csr_array:
+    def _weights(self) -> "scipy.sparse.csr_array":
         return edge_weights(*self.state.graph.of(np.arange(len(self.state.groups.label))))
 
     def candidates(self) -> tuple[Pairs, Floats]:
@@ -39,7 +39,7 @@ class Gdl(Recommender):
         return np.where(affinity > 0, affinity, similarity - 2)
 
 
-def edge_weights(near: Ints, similarity: Floats) -> sparse.csr_array:
+def edge_weights(near: Ints, similarity: Floats) -> "scipy.sparse.csr_array":
     """Return the N × N weights W of the neighbour graph.
 
     Each is exp(-d² / σ²), where σ² is the mean d² to the three nearest faces.
@@ -48,13 +48,15 @@ def edge_weights(near: Ints, similarity: Floats) -> sparse.csr_array:
     row, column = np.nonzero(near >= 0)
     nearest = squared[row, column][column < _SCALE_NEIGHBOURS]
     scale = max(nearest.mean() if len(nearest) else 0, 1e-6)
-    return sparse.csr_array((np.exp(-squared[row, column] / scale), (row, near[row, column])), (len(near), len(near)))
+    return scipy.sparse.csr_array(
+        (np.exp(-squared[row, column] / scale), (row, near[row, column])), (len(near), len(near))
+    )
 
 
-def affinities(weights: sparse.csr_array, label: Ints) -> sparse.csr_array:
+def affinities(weights: "scipy.sparse.csr_array", label: Ints) -> "scipy.sparse.csr_array":
     """Return slots × slots affinities: A(a→b) + A(b→a), where A(a→b) = 1ᵀ W[a,b] W[b,a] 1 / |a|²."""
     count = len(label)
-    member = sparse.csr_array((np.ones(count), label, np.arange(count + 1)), (count, count))
+    member = scipy.sparse.csr_array((np.ones(count), label, np.arange(count + 1)), (count, count))
     # Faces × slots: the weight that reaches the face from the group, times the weight that goes back.
     both_ways = (weights.T @ member).multiply(weights @ member)
     directed = (member.T @ both_ways).tocsr()
