@@ -215,11 +215,15 @@ def test_a_person_leads_to_their_photos_and_to_those_with_someone(finder, place,
     assert finder.screen.grid.ids == photos
 
 
-def test_a_persons_photos_are_exported(finder, tmp_path):
-    finder.window.backend.person_wanted.emit(1)
-    finder.settle()
-    finder.press("G")
-    choose_in_menu(finder, 1)
+def test_a_persons_photos_are_exported(user, photos, models, tmp_path):
+    with Library(user.path, models=models) as library:
+        library.scan(photos)
+        person = library.people()[0].id
+        theirs = {photo.path.name for photo in library.find(person)}
+    user.open().backend.person_wanted.emit(person)
+    user.settle()
+    user.press("G")
+    choose_in_menu(user, 1)
     QApplication.activeModalWidget().target.setText(str(tmp_path / "out"))
-    finder.press("Return")
-    assert sorted(contents(tmp_path / "out")) == ["1.jpg", "2.jpg"]
+    user.press("Return")
+    assert {file.name for file in (tmp_path / "out").iterdir()} == theirs and 1 < len(theirs) < 10

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
-from faceorg.gui.screens.find.copy_dialog import CopyDialog
 from faceorg.gui.screens.people.commands import name_by_id
 from faceorg.gui.widgets.controls import action, button
+from faceorg.gui.widgets.export_dialog import export_photos
 from faceorg.library.browsing import finding
 from faceorg.library.records import PersonId, PhotoId, Search
 from faceorg.text import counted
@@ -67,7 +67,7 @@ class PhotosMenu(QMenu):
         self._backend.search_wanted.emit(Search(all_of=people), None)
 
     def _export(self, person: int, photos: list[PhotoId]) -> None:
-        CopyDialog(self._page, self._backend, Search((person,)), name_by_id(self._backend, person), len(photos)).open()
+        export_photos(self._page, self._backend, [*photos], name_by_id(self._backend, person))
 
 
 def _photos_and_company(person: int, library: WindowLibrary) -> _Found:
