@@ -4,13 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from PIL import ExifTags, Image
 
 from faceorg import Library
 from faceorg.library.store.store import Store
-from faceorg.photos.details import as_camera, as_caption, as_rating
+from faceorg.photos.details import Details, as_camera, as_caption, as_rating
 from faceorg.photos.metadata import exif_details
 from faceorg.photos.place_names import place_at
 from faceorg.photos.quick_tags import quick_tags
@@ -61,11 +62,8 @@ def said(library, file):
 
 
 def details(library):
-    store = Store(library.path)
-    try:
+    with closing(Store(library.path)) as store:
         return store.details.get(library.photos()[0].id)
-    finally:
-        store.close()
 
 
 @needs_exiftool
@@ -208,6 +206,24 @@ def test_exiftool_reads_our_values_and_then_theirs_again(library, photo):
     assert tags_of(sidecar) == before
 
 
+@pytest.mark.parametrize("full", [False, True])
+def test_a_turn_round_trips_but_does_not_come_back_once_undone(library, photo, tmp_path, models, full):
+    def size(library):
+        scanned(library, photo)
+        with closing(Store(library.path)) as store:
+            return store.photos[1].size
+
+    library.rotate([scanned(library, photo).id], 90)
+    library.export_xmp()
+    with Library(tmp_path / "fresh", models=models) as fresh:
+        assert size(fresh) == (80, 120)
+    library.undo()
+    library.scan(full=full)
+    assert size(library) == (120, 80)
+    library.export_xmp()
+    assert "Orientation" not in photo.with_name("a.jpg.xmp").read_text()
+
+
 def test_a_later_edit_by_another_program_stays(library, photo):
     ids, sidecar = [scanned(library, photo).id], photo.with_name("a.jpg.xmp")
     library.set_rating(ids, 5)
@@ -228,6 +244,16 @@ def test_cleared_values_stay_cleared_in_a_fresh_library(library, photo, tmp_path
     library.export_xmp()
     with Library(tmp_path / "fresh", models=models) as fresh:
         assert said(fresh, photo) == (0, None, False)
+
+
+def test_an_upgraded_library_gains_details_without_a_search(library, photo):
+    photo.with_name("a.jpg.xmp").write_text(THEIRS)
+    library.scan(photo.parent)
+    with closing(Store(library.path)) as store, store.transaction():
+        store.details.put(1, Details(), None, None)
+        store.files.mark_outdated([bytes(photo)])  # as the migration does
+    assert library.scan().photos == 0
+    assert library.photos()[0].caption == "Theirs"
 
 
 def test_a_forgotten_name_leaves_the_keywords_for_good(library, photo, astronaut):

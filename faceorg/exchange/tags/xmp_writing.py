@@ -22,7 +22,7 @@ _DIGIKAM = "{http://www.digikam.org/ns/1.0/}"
 _LIGHTROOM = "{http://ns.adobe.com/lightroom/1.0/}"
 _PREFIXES = {"mwg-rs": MWG, "stArea": AREA, "stDim": SIZE, "dc": DC, "faceorg": FACEORG}
 _PREFIXES |= {"Iptc4xmpExt": _IPTC, "digiKam": _DIGIKAM, "lr": _LIGHTROOM}
-_VALUE_PREFIXES = {XMP: "xmp", EXIF: "exif", TIFF: "tiff", PHOTOSHOP: "photoshop"}
+_PREFIXES |= {"xmp": XMP, "exif": EXIF, "tiff": TIFF, "photoshop": PHOTOSHOP}
 _VALUES = {
     "Rating": XMP + "Rating",
     "Caption": DC + "description",
@@ -283,7 +283,7 @@ def _array(holder: Element, kind: str = "Bag") -> Element:
 def _description(rdf: Element) -> Element:
     """Return faceorg's rdf:Description, adding it if needed. XMP requires the same rdf:about as the others."""
     others = rdf.findall(RDF + "Description")
-    if mine := [one for one in others if one.nsmap.get("faceorg") == FACEORG[1:-1]]:
+    if mine := [one for one in others if _PREFIXES.keys() <= one.nsmap.keys()]:
         return mine[0]
     made = _add(rdf, RDF + "Description")
     made.set(RDF + "about", others[0].get(RDF + "about", "") if others else "")
@@ -306,7 +306,6 @@ def _add(parent: Element, tag: str) -> Element:
     else:
         parent.text = (parent.text or "").rstrip() + indent + " "
     spaces = {prefix: space[1:-1] for prefix, space in _PREFIXES.items() if space[1:-1] not in parent.nsmap.values()}
-    spaces |= {prefix: space[1:-1] for space, prefix in _VALUE_PREFIXES.items() if tag.startswith(space)}
     made = etree.SubElement(parent, tag, nsmap=spaces)
     made.tail = indent
     return made
