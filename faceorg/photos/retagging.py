@@ -47,7 +47,7 @@ def _with_orientation(exif: bytes, orientation: int) -> bytes:
     entries[Base.Orientation] = struct.pack(order + "HIH2x", 3, 1, orientation)
     exif += bytes(len(exif) % 2)
     table = b"".join(struct.pack(order + "H10s", *entry) for entry in sorted(entries.items()))
-    directory = struct.pack(order + "H", len(entries)) + table + following
+    directory: bytes = struct.pack(order + "H", len(entries)) + table + following
     return exif[:4] + struct.pack(order + "I", len(exif)) + exif[8:] + directory
 
 

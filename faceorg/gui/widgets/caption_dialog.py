@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import action, label
 from faceorg.gui.widgets.form_dialog import FormDialog
-from faceorg.library.corrections.photos import LONGEST_CAPTION
+from faceorg.photos.details import LONGEST_CAPTION
 from faceorg.text import counted
 
 

@@ -15,7 +15,7 @@ from faceorg.gui.widgets.caption_dialog import ask_caption
 from faceorg.gui.widgets.controls import action, button, label, row, tooltip
 from faceorg.gui.widgets.date_dialogs import ask_date, ask_shift
 from faceorg.gui.widgets.export_dialog import export_photos
-from faceorg.library.corrections.photos import MOST_STARS
+from faceorg.photos.details import MOST_STARS
 from faceorg.text import counted
 
 ALBUM_KEY = "Ctrl+B"
