@@ -114,9 +114,9 @@ class JustifiedRows:
         firsts, group_rights = self._groups[:-1], rights[self._groups[1:] - 1]
         whole = self._groups[group_rights.searchsorted(lefts[firsts] + self._room / _NEARLY_FULL)]
         stops[firsts] = np.maximum(stops[firsts], np.minimum(whole, self._sections[section_of[firsts] + 1]))
-        starts, following = [0], stops.tolist()
-        while starts[-1] < count:
-            starts.append(following[starts[-1]])
+        starts, start, following = [0], 0, stops.data
+        while start < count:
+            starts.append(start := following[start])
         return np.array(starts)
 
 

@@ -37,7 +37,7 @@ from faceorg.text import counted
 
 SMALLEST, LARGEST, SIDE_STEP = 60, 270, 30
 """The limits and the step of the height that rows aim for, in pixels."""
-_AT_ONCE = 2000  # more tiles than this are read in the background
+_AT_ONCE = 600  # more than a screen shows; further tiles are read in the background
 _SMALL_PICTURE, _FULL_PICTURE = 120, 240  # the short sides at which thumbnails are kept in memory
 
 
