@@ -22,6 +22,8 @@ from faceorg.gui.shell.sidebar import Sidebar
 from faceorg.gui.shell.status import ErrorBanner, StatusBar
 from faceorg.gui.shell.undo_navigator import UndoNavigator
 from faceorg.gui.shell.welcome import Welcome
+from faceorg.gui.shell.whats_new import NewsStrip
+from faceorg.gui.widgets.album_picker import add_to_album
 from faceorg.gui.widgets.confirm import ConfirmDialog
 from faceorg.gui.widgets.controls import action, column, row
 from faceorg.gui.widgets.words import shown
@@ -29,6 +31,7 @@ from faceorg.library.records import Search
 from faceorg.places import default_library
 
 if TYPE_CHECKING:
+    from faceorg.gui.screens.albums.screen import AlbumsScreen
     from faceorg.gui.screens.find.screen import FindScreen
     from faceorg.gui.screens.people.screen import PeopleScreen
 
@@ -37,6 +40,15 @@ SCREENS = (
     ScreenEntry("review", "Review", "faceorg.gui.screens.review.screen:ReviewScreen", "Ctrl+2"),
     ScreenEntry("photos", "Photos", "faceorg.gui.screens.photos.screen:PhotosScreen", "Ctrl+3", needs_faces=False),
     ScreenEntry("find", "Find", "faceorg.gui.screens.find.screen:FindScreen", "Ctrl+4", needs_faces=False),
+    ScreenEntry("albums", "Albums", "faceorg.gui.screens.albums.screen:AlbumsScreen", "Ctrl+8", needs_faces=False),
+    ScreenEntry("events", "Events", "faceorg.gui.screens.events.screen:EventsScreen", "Ctrl+9", needs_faces=False),
+    ScreenEntry(
+        "duplicates",
+        "Duplicates",
+        "faceorg.gui.screens.duplicates.screen:DuplicatesScreen",
+        "Ctrl+0",
+        needs_faces=False,
+    ),
     ScreenEntry("steps", "Steps", "faceorg.gui.screens.steps.screen:StepsScreen", "Ctrl+5"),
     ScreenEntry("effort", "Effort", "faceorg.gui.screens.effort.screen:EffortScreen", "Ctrl+6"),
     ScreenEntry(
@@ -63,15 +75,16 @@ class Window(QWidget):
         self.setAcceptDrops(True)
         self.resize(1200, 640)  # with its title bar and a task bar, it fits a screen of 1280 × 720
         self.error, self.scans = ErrorBanner(backend), ScanStrip(backend)
+        self.news = NewsStrip(backend, self.scans)
         self.welcome = Welcome(self.scans, self._choose_folder, self.import_catalogue)
         self.pages = Pages(backend, SCREENS, self.welcome, self._build_viewer)
         self._navigator = UndoNavigator(backend, self.pages)
         self.status = StatusBar(backend, self._navigator.undo, self._navigator.redo)
         self.learner = Learner.of(backend)
         self.sidebar = self._make_sidebar()
-        self.addActions([self.status.undo, self.status.redo, self.scans.pause, self.scans.cancel])
+        self.addActions([self.status.undo, self.status.redo, self.scans.pause, self.scans.cancel, self.news.look])
         action(self, "Search", self._start_search, "Ctrl+F")
-        self.setLayout(row(self.sidebar, column(self.error, self.pages, self.scans, self.status)))
+        self.setLayout(row(self.sidebar, column(self.error, self.pages, self.news, self.scans, self.status)))
         for each in self.actions():  # these work even while nothing has the focus
             each.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
         WindowKeys(self)
@@ -79,6 +92,8 @@ class Window(QWidget):
         self.scans.busy_changed.connect(self._scan_changed)
         backend.person_wanted.connect(self._show_person)
         backend.search_wanted.connect(self._show_search)
+        self.sidebar.photos_held_over_albums.connect(self._show_all_albums)
+        self.sidebar.photos_dropped_on_albums.connect(lambda photos: add_to_album(self, backend, photos))
         backend.write_finished.connect(self._write_finished)
         backend.reloaded.connect(self._refresh)
         backend.reload()
@@ -163,6 +178,10 @@ class Window(QWidget):
     def _show_search(self, search: Search, saved: str | None) -> None:
         if screen := self.pages.show_screen("find"):
             cast("FindScreen", screen).show_search(search, saved)
+
+    def _show_all_albums(self) -> None:
+        if screen := self.pages.show_screen("albums"):
+            cast("AlbumsScreen", screen).show_all()
 
     def _build_viewer(self) -> PhotoViewer:
         from faceorg.gui.screens.photos.viewer import Viewer  # only when needed, so that the window starts sooner

@@ -66,7 +66,7 @@ def test_photos_and_settings_open_without_faces(user):
     for entry in SCREENS:
         user.press(entry.shortcut)
         seen += [] if user.screen is window.welcome else [user.screen.accessibleName()]
-    assert seen == ["Photos", "Find", "Settings"]
+    assert seen == ["Photos", "Find", "Albums", "Events", "Duplicates", "Settings"]
 
 
 def test_the_viewer_covers_the_screen_until_escape(family):

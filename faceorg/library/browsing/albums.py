@@ -1,31 +1,52 @@
 """Read albums. Hidden and missing photos are left out, and keep their place for when they return."""
 
+import itertools
 from dataclasses import dataclass
 
+from faceorg.errors import InputError
 from faceorg.library.lookup import album_called
 from faceorg.library.records import Photo, PhotoId
 from faceorg.library.store.albums import AlbumRow
 from faceorg.library.store.store import Store
-from faceorg.text import folded
+from faceorg.text import caseless, folded
 
 
 @dataclass(frozen=True)
 class AlbumSummary:
+    id: int
     name: str
-    count: int
+    photos: list[PhotoId]
     cover: PhotoId | None
     """The photo that the user chose, or else the first."""
+
+    @property
+    def count(self) -> int:
+        return len(self.photos)
 
 
 def names(store: Store) -> list[str]:
     return [album.name for album in _by_name(store)]
 
 
+def name_of(store: Store, album: int) -> str:
+    for row in store.albums.all():
+        if row.id == album:
+            return row.name
+    raise InputError("This album has been deleted.")
+
+
+def unused_name(store: Store, name: str) -> str:
+    """Return the name, with a number after it if an album has it already."""
+    taken = {caseless(album.name) for album in store.albums.all()}
+    candidates = (f"{name} ({number})" if number > 1 else name for number in itertools.count(1))
+    return next(candidate for candidate in candidates if caseless(candidate) not in taken)
+
+
 def summaries(store: Store) -> list[AlbumSummary]:
     with store.transaction(write=False):
         found = [(album, store.albums.photos(album.id)) for album in _by_name(store)]
     return [
-        AlbumSummary(album.name, len(photos), album.cover if album.cover in photos else next(iter(photos), None))
+        AlbumSummary(album.id, album.name, photos, album.cover if album.cover in photos else next(iter(photos), None))
         for album, photos in found
     ]
 

@@ -78,8 +78,10 @@ def _middle(shots: Sequence[Shot]) -> Position | None:
     for shot in shots:
         if shot.position:
             areas[round(shot.position[0] * 10), round(shot.position[1] * 10)].append(shot.position)
-    busiest = sorted(max(areas.values(), key=len, default=[]))
-    return busiest[len(busiest) // 2] if busiest else None
+    if not areas:
+        return None
+    busiest = max(areas.values(), key=len)
+    return sorted(busiest)[len(busiest) // 2]
 
 
 def main_folder(shots: Sequence[Shot]) -> str | None:

@@ -1,0 +1,1 @@
+"""The Albums screen: the albums by their covers, and one of them opened."""
