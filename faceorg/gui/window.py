@@ -179,6 +179,10 @@ class Window(QWidget):
         if screen := self.pages.show_screen("find"):
             cast("FindScreen", screen).show_search(search, saved)
 
+    def _show_album(self, name: str) -> None:
+        if screen := self.pages.show_screen("albums"):
+            cast("AlbumsScreen", screen).show_album(name)
+
     def _show_all_albums(self) -> None:
         if screen := self.pages.show_screen("albums"):
             cast("AlbumsScreen", screen).show_all()
@@ -188,7 +192,13 @@ class Window(QWidget):
 
         viewer = Viewer(self.backend)
         viewer.closed.connect(self.pages.close_viewer)
+        viewer.album_wanted.connect(self._show_album)
+        viewer.full_screen_changed.connect(self._hide_surroundings)
         return viewer
+
+    def _hide_surroundings(self, hidden: bool) -> None:
+        self.sidebar.setHidden(hidden)
+        self.status.setHidden(hidden)
 
     def _make_sidebar(self) -> Sidebar:
         add = action(self, "Add folder", self._choose_folder, "Ctrl+O", icon="folder")

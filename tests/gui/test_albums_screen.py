@@ -81,6 +81,13 @@ def test_photos_dropped_on_the_sidebar_ask_for_their_album(owner):
     assert albums(owner) == {"Best": [1, 2, 3, 6]}
 
 
+def test_an_album_is_exported_from_its_tile(owner, tmp_path):
+    owner.press("Ctrl+8", "Ctrl+Shift+S")
+    owner.type(str(tmp_path / "out"))
+    owner.press("Return")
+    assert len(list((tmp_path / "out").rglob("*.jpg"))) == 3
+
+
 def test_an_album_is_made_named_deleted_and_brought_back(owner):
     owner.press("Ctrl+8", "Ctrl+N")
     owner.type("<b>Zoo")

@@ -42,8 +42,8 @@ def test_the_walk_for_faults_finds_them(qtbot):
 
 def test_every_screen_and_dialog_has_names_plain_text_its_own_keys_and_fits(family):
     found = []
-    for number, listed in enumerate(SCREENS, 1):
-        family.press(f"Ctrl+{number}")
+    for listed in SCREENS:
+        family.press(listed.shortcut)
         assert family.screen.accessibleName() == listed.title
         assert family.window.size() == QSize(1200, 640), listed.title
     family.window.backend.photo_wanted.emit(1, [1])

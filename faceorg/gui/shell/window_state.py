@@ -5,7 +5,7 @@ Losing them is harmless, so failures are silent.
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings
+from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtWidgets import QWidget
 
 from faceorg.gui.shell.pages import Pages
@@ -18,6 +18,7 @@ def restore_state(window: QWidget, pages: Pages, library: Path) -> None:
     settings = window_settings(library)
     if isinstance(geometry := settings.value("geometry"), QByteArray):
         window.restoreGeometry(geometry)
+        window.setWindowState(window.windowState() & ~Qt.WindowState.WindowFullScreen)  # that is for the viewer alone
     pages.show_screen(str(settings.value("screen")).lower())  # the first release wrote it with a capital
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.export_dialog import export_photos
 from faceorg.gui.widgets.photo_grid import PhotoGrid
 from faceorg.library.browsing import albums
 from faceorg.library.lookup import tidy_name
@@ -33,11 +34,12 @@ class OpenedAlbum(QFrame):
         self.grid.note = lambda photo: "Cover" if self.album and photo == self.album.cover else ""
         back = action(self, "Albums", self._back, "Esc", icon="chevron-back")
         action(self, "Rename the album", self.start_renaming, "F2")
+        self.export = action(self, "Export album…", self._export, icon="export")
         self.grid.add_action("Move to the start", lambda: self._move_to_end(start=True), "Alt+Home")
         self.grid.add_action("Move to the end", lambda: self._move_to_end(start=False), "Alt+End")
         self._remove = self.grid.add_action("Remove from the album", self._remove_selected, "Delete", "Backspace")
         self._cover = self.grid.add_action("Use as the album's cover", self._use_as_cover, "K")
-        top = row(button(back, "quiet"), self.name, self.count, gap=10, margins=(0, 0, 20, 0))
+        top = row(button(back, "quiet"), self.name, self.count, button(self.export), gap=10, margins=(0, 0, 20, 0))
         self.setLayout(column(top, self.grid, gap=10, margins=(16, 14, 4, 0)))
         self.setFocusProxy(self.grid)
         self.name.editingFinished.connect(self._rename)
@@ -71,6 +73,7 @@ class OpenedAlbum(QFrame):
         selected = len(self.grid.selected())
         self._remove.setEnabled(selected > 0)
         self._cover.setEnabled(selected == 1)
+        self.export.setEnabled(bool(self.grid.ids))
 
     def _back(self) -> None:
         if self.name.hasFocus():
@@ -123,3 +126,6 @@ class OpenedAlbum(QFrame):
     def _use_as_cover(self) -> None:
         [photo] = self.grid.selected()
         self._correct(lambda library, name: library.set_album_cover(name, photo), "This photo is now the cover.")
+
+    def _export(self) -> None:
+        export_photos(self, self._backend, self.grid.ids, self._saved_name)

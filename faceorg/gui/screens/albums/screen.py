@@ -13,6 +13,7 @@ from faceorg.gui.screens.albums.opened import OpenedAlbum
 from faceorg.gui.screens.albums.shelf import Shelf
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import action, button, column, label, row
+from faceorg.gui.widgets.export_dialog import export_photos
 from faceorg.library.browsing import albums, searches
 from faceorg.library.browsing.albums import AlbumSummary
 from faceorg.text import counted
@@ -37,6 +38,7 @@ class AlbumsScreen(Screen):
         action(self.shelf, "Open", self._open_chosen, "Return", "Enter")
         self._album_actions = (
             action(self.shelf, "Rename the album", self._rename, "F2"),
+            action(self.shelf, "Export album…", self._export, "Ctrl+Shift+S"),
             action(self.shelf, "Delete the album", self._delete, "Delete", "Backspace"),
         )
         top = row(label("Albums", "title"), self.count, None, button(new), gap=14, margins=(8, 0, 20, 0))
@@ -171,6 +173,10 @@ class AlbumsScreen(Screen):
         if album := self._chosen_album():
             self._open(album)
             self.opened.start_renaming()
+
+    def _export(self) -> None:
+        if album := self._chosen_album():
+            export_photos(self, self.backend, album.photos, album.name)
 
     def _delete(self) -> None:
         if album := self._chosen_album():
