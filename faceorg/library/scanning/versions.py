@@ -29,7 +29,7 @@ _SOMEONE_ELSE = 0.25  # a cosine below which two faces in the same place are two
 _CROP_SIDE = 56  # of the grey copy in which a crop is looked for
 _SMALLEST_CROP, _CROP_SIZES = 0.35, 28  # as a share of the photo's side; and how many sizes are tried
 _FEWEST_PIXELS = 12  # on a side of the crop, below which it would fit anything
-_SAME_SCENE = 0.85  # the correlation of their details
+_SAME_SCENE = 0.8  # the correlation of their details, which stays under 0.6 for unrelated photos
 
 
 def turn_between(library: OpenLibrary, earlier: int, content: str, new: Searched) -> int | None:
