@@ -2,7 +2,7 @@
 
     python benchmarks/watch.py [FILES] [IDLE_SECONDS]
 
-The files are copies of one tiny photo, 250 to a folder, so that the time is the watcher's and not the networks'.
+The files are tiny photos without faces, all different, 250 to a folder.
 """
 
 import os
@@ -25,13 +25,12 @@ def main(count: int = 10_000, idle: int = 60) -> None:
     with tempfile.TemporaryDirectory() as scratch, OpenLibrary(Path(scratch) / "library") as library:
         (root := Path(scratch) / "photos").mkdir()
         Image.new("RGB", (32, 32)).save(root / "first.jpg")
-        photo = (root / "first.jpg").read_bytes()
         scanning.scan(library, [root], silent)
-        watcher, batches, complete = Watcher(library), [], threading.Event()
+        watcher, complete = Watcher(library), threading.Event()
 
         def scan(paths: set[Path], settled: Settled) -> None:
+            print(f"A batch of {len(settled.files):,} after {time.perf_counter() - start:.1f} s")
             scanning.refresh(library, paths, silent, settled)
-            batches.append(len(settled.files))
             if len(library.store.files.in_folder(os.fsencode(root))) > count:
                 complete.set()
 
@@ -41,10 +40,10 @@ def main(count: int = 10_000, idle: int = 60) -> None:
         start = time.perf_counter()
         for number in range(count):
             (folder := root / f"{number // 250:04}").mkdir(exist_ok=True)
-            (folder / f"{number}.jpg").write_bytes(photo)
+            Image.frombytes("L", (16, 16), os.urandom(256)).save(folder / f"{number}.jpg")
         written = time.perf_counter() - start
         complete.wait()
-        print(f"Written in {written:.1f} s, all stored after {time.perf_counter() - start:.1f} s, in batches {batches}")
+        print(f"Written in {written:.1f} s, all stored after {time.perf_counter() - start:.1f} s")
         time.sleep(5)
         used = time.process_time()
         time.sleep(idle)

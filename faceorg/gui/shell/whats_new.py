@@ -106,7 +106,7 @@ class NewsSheet(QDialog):
         self._person: Appearances | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("What is new")
-        self.title, self.count, self.advice = Line("title"), label(role="muted"), label(role="muted", wrap=True)
+        self.title, self.count, self.advice = Line("title"), label(role="muted"), label(role="muted")
         self.grid = _NewFaces(backend)
         self.confirm = action(self, "Confirm", self._confirm, "Return", "Enter")
         self.leave_out = action(self, "Leave out", self._leave_out, "Del", "Backspace", "Space")
@@ -119,7 +119,7 @@ class NewsSheet(QDialog):
         self._naming, self._confirming = button(self.name), (button(self.leave_out), button(self.skip))
         buttons = row(*self._confirming, self._naming, button(self.undo), None, button(close), gap=8)
         buttons.addWidget(button(self.confirm, "primary"))
-        heading = column(row(self.title, self.count, gap=12), self.advice, gap=2)
+        heading = column(self.title, row(self.advice, None, self.count, gap=12), gap=2)
         self.setLayout(column(heading, self.grid, buttons, gap=12, margins=PAGE))
         self.setFixedSize(820, 560)
         self.grid.doubleClicked.connect(lambda: (self.leave_out if self._person else self.name).trigger())

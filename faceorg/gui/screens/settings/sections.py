@@ -46,7 +46,7 @@ class PathList(QListWidget):
         self.setAccessibleName(name)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumHeight(60)
+        self.setFixedHeight(96)
 
     @property
     def chosen(self) -> str | None:
