@@ -118,6 +118,7 @@ class DuplicatesScreen(Screen):
         self._choices = QWidget()
         buttons = button(self.keep, "primary"), button(self.apart), button(self.view), None, button(self.keep_all)
         self._choices.setLayout(row(*buttons, gap=8))
+        self._choices.hide()
         top = row(label("Duplicates", "title"), None, self.tally)
         self.setLayout(row(side, column(top, self.advice, self._scroller, self._choices, gap=10, margins=PAGE)))
         self.setFocusProxy(self.list)
