@@ -170,7 +170,7 @@ def _toggle_hidden(_parent: QWidget, backend: Backend, photos: list[int]) -> Non
 
 def _rate(stars: int, _parent: QWidget, backend: Backend, photos: list[int]) -> None:
     these = counted(len(photos), "photo")
-    say = f"Gave {these} {counted(stars, 'star')}." if stars else f"Took the stars from {these}."
+    say = f"Gave {counted(stars, 'star')} to {these}." if stars else f"Took the stars from {these}."
     backend.correct(lambda library: library.set_rating(photos, stars), say=say)
 
 

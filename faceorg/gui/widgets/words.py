@@ -29,7 +29,7 @@ def describe_correction(correction: Correction) -> str:
         "confirm": f"confirmation of {faces}",
         "draw": "new box",
         "box": "change of box",
-        "favourite": "new favourite",
+        "favourite": "addition to favourites",
         "unfavourite": "removal from favourites",
         "keep copies": "hiding of copies",
         "not duplicates": "separation of copies",
