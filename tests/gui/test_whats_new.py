@@ -86,7 +86,7 @@ def test_news_outlives_a_restart_and_old_photos_never_become_new(user, later, mo
     (photos / "photo-0.jpg").rename(photos / "moved.jpg")
     user.window.scans.scan(full=True)
     user.settle()
-    assert user.window.status.message.text() == "Searched 10 photos again, and found 23 faces."
+    assert user.window.status.message.text() == "Found 23 faces in a full rescan of 10 photos."
     assert not user.window.news.isVisible()
 
 

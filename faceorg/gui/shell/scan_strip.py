@@ -27,7 +27,7 @@ _STEPS = 1000  # a progress bar counts in 32 bits, and a download may not
 def _summary(report: ScanReport, *, full: bool, watched: bool) -> str:
     found = "" if watched else "Found no new photos."
     if report.photos and full:
-        found = f"Searched {counted(report.photos, 'photo')} again, and found {counted(report.faces, 'face')}."
+        found = f"Found {counted(report.faces, 'face')} in a full rescan of {counted(report.photos, 'photo')}."
     elif report.photos:
         found = f"Found {counted(report.faces, 'face')} in {counted(report.photos, 'new photo')}."
         if report.unchanged and not watched:
