@@ -1,5 +1,6 @@
 """The dialog that exports a selection of photos, with their names in the copies. Closing it stops the work."""
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -22,9 +23,9 @@ _SIZES = {"Large": 3840, "Medium": 2048, "Small": 1024}
 _ABOUT = "The copies carry names, dates, ratings and captions{}. Nothing is overwritten."
 
 
-def export_photos(parent: QWidget, backend: Backend, photos: list[int], title: str = "Exported photos") -> None:
+def export_photos(parent: QWidget, backend: Backend, photos: Iterable[int], title: str = "Exported photos") -> None:
     """Ask where the photos go, and export them. `title` is the name of the folder that is proposed."""
-    ExportDialog(parent, backend, photos, title).open()
+    ExportDialog(parent, backend, list(photos), title).open()
 
 
 class ExportDialog(FormDialog):
