@@ -5,7 +5,7 @@ from faceorg.gui.widgets.forgetting import confirm_forget_person
 from faceorg.gui.window import SCREENS
 from faceorg.library.records import PackChange
 
-KEY = f"Ctrl+{[entry.key for entry in SCREENS].index('settings') + 1}"
+KEY = next(entry.shortcut for entry in SCREENS if entry.key == "settings")
 
 
 def tab_to(user, widget):
