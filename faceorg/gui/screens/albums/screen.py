@@ -176,7 +176,7 @@ class AlbumsScreen(Screen):
 
     def _export(self) -> None:
         if album := self._chosen_album():
-            export_photos(self, self.backend, album.photos, album.name)
+            export_photos(self, self.backend, list(album.photos), album.name)
 
     def _delete(self) -> None:
         if album := self._chosen_album():
