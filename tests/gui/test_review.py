@@ -156,8 +156,8 @@ def test_space_shows_the_photo_with_the_face_boxed(user, photos, models):
 
 
 def test_the_window_fits_a_small_screen(reviewer):
-    for number in range(1, len(SCREENS) + 1):
-        press(reviewer, f"Ctrl+{number}")
+    for entry in SCREENS:
+        press(reviewer, entry.shortcut)
     assert reviewer.window.width() <= 1280 and reviewer.window.height() <= 660
 
 
