@@ -269,6 +269,21 @@ def test_a_forgotten_name_leaves_the_keywords_for_good(library, photo, astronaut
     assert not any(b"Ann Lee" in file.read_bytes() for file in library.path.rglob("*") if file.is_file())
 
 
+def test_a_forgotten_name_stays_out_of_a_photo_that_had_it_only_as_a_keyword(library, photo, astronaut):
+    astronaut.save(photo)
+    faceless = photo.with_name("b.jpg")
+    astronaut.crop((0, 300, 200, 500)).save(faceless, xmp=THEIRS.encode())
+    library.scan(photo.parent)
+    [face] = library.faces()
+    library.rename(person := library.split([face.id]), "Ann Lee")
+    library.forget_person(person)
+    faceless.rename(photo.with_name("c.jpg"))
+    photo.with_name("c.jpg.xmp").write_text(THEIRS)
+    library.scan(full=True)
+    assert [found.path.name for found in library.find(text="beach")] == ["c.jpg"]
+    assert not any(b"Ann Lee" in file.read_bytes() for file in library.path.rglob("*") if file.is_file())
+
+
 def in_album(library, name):
     return "".join(photo.path.stem[-1] for photo in library.album_photos(name))
 

@@ -85,8 +85,9 @@ class PhotoDetails(Table):
         return Details(rating, caption, favourite, row.keywords, row.camera, row.position)
 
     def without_forgotten(self, photo: int, details: Details) -> Details:
-        """Drop the keywords that a photo with a forgotten face does not have yet, since they may name that person."""
-        if not (details.keywords and FileNames(self._db).blocked_in(photo)):
+        """Drop the new keywords of a photo that lost a face or a keyword to forgetting: they may name that person."""
+        sql = "SELECT keyword_forgotten FROM photos WHERE id = ?"
+        if not (details.keywords and (self._db.value(sql, photo) or FileNames(self._db).blocked_in(photo))):
             return details
         known = self.get(photo).keywords
         return details._replace(keywords=tuple(word for word in details.keywords if word in known))
@@ -96,7 +97,7 @@ class PhotoDetails(Table):
         changed = set()
         for photo, stored in self._db.rows("SELECT id, keywords FROM photos WHERE keywords NOT NULL"):
             if (kept := "\n".join(word for word in _split(stored) if not unwanted(word))) != stored:
-                self.update([photo], keywords=kept or None)
+                self.update([photo], keywords=kept or None, keyword_forgotten=True)
                 changed.add(photo)
         for table, id, column in (("files", "path", "details"), ("photos", "id", "catalogue_details")):
             for key, stored in self._db.rows(f"SELECT {id}, {column} FROM {table} WHERE instr({column}, 'keywords')"):

@@ -289,6 +289,8 @@ ALTER TABLE photos ADD COLUMN latitude REAL;
 ALTER TABLE photos ADD COLUMN longitude REAL;
 ALTER TABLE photos ADD COLUMN place TEXT;
 ALTER TABLE photos ADD COLUMN country TEXT;
+-- A forgotten name was erased from the photo's keywords. Its files still hold that name, so it takes no new keyword.
+ALTER TABLE photos ADD COLUMN keyword_forgotten INTEGER NOT NULL DEFAULT 0;
 -- A JSON list of the digests of the values that this library wrote to sidecars, and so does not read back.
 ALTER TABLE photos ADD COLUMN exported TEXT;
 -- What imports have made of other programs' albums. Rows outlive the album, so what the user removed stays away.
