@@ -72,6 +72,9 @@ class Ingest:
         self._later: list[PhotoFile] = []
         self._leaving = {*found.gone, *found.yielding}  # files that no longer hold the photo that the library says
         self._redrawn: list[Stored] = []
+        # Checking and dating a photo read all its files, so each is done for the first of its copies only.
+        self._checked: set[PhotoId] = set()
+        self._dated: set[PhotoId] = set()
         self._photos = self._faces = self._done = 0
 
     def run(self, progress: Progress) -> tuple[int, int]:
@@ -117,7 +120,9 @@ class Ingest:
                 else:
                     self._keep(file, reading)
             rows = (self._store.files.get(file.path) for file, _ in batch)
-            self._dating.update({row.photo for row in rows if row and row.photo})  # so that none shows undated
+            photos = {row.photo for row in rows if row and row.photo} - self._dated
+            self._dating.update(photos)  # so that none shows undated until the end of the scan dates it again
+            self._dated |= photos
         while self._redrawn:
             stored = self._redrawn.pop()
             self._library.thumbnails.store(stored.photo, stored.thumbnail, stored.thumbnails.items())
@@ -136,8 +141,9 @@ class Ingest:
             self._found.unchanged += 1
         self._index.record(file, photo, read.tags)
         self._leaving.discard(file.path)
-        # The photo may have moved here from a folder that this scan does not walk.
-        self._index.drop(path for path in self._index.paths(photo) if path != file.path and is_gone(path))
+        if photo not in self._checked:  # it may have moved here from a folder that this scan does not walk
+            self._checked.add(photo)
+            self._index.drop(path for path in self._index.paths(photo) if path != file.path and is_gone(path))
 
     def _store_searched(self, file: PhotoFile, content: str, searched: Searched) -> PhotoId:
         if searched.faces:
@@ -151,6 +157,7 @@ class Ingest:
             if content in self._known:
                 self._store.announce(Change(boxes=frozenset(stored.thumbnails)))
         self._searched.add(content)
+        self._dated.discard(stored.photo)
         self._photos += 1
         self._faces += len(searched.faces)
         return stored.photo
