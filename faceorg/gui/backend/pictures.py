@@ -4,6 +4,7 @@ A view asks while it paints, and gets None until the picture is ready. The lates
 the oldest are forgotten, so fast scrolling never builds a backlog.
 """
 
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection
@@ -14,8 +15,10 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 
 from faceorg.errors import FaceorgError
+from faceorg.gui.backend.workers import lower_priority
 
 _BACKLOG = 600  # more than a large screen shows
+_THREADS = 2 if (os.cpu_count() or 1) > 2 else 1  # one core is left for the window
 _ENTRY_BYTES = 1024  # so that entries without a picture count too
 
 
@@ -26,7 +29,7 @@ class _Request(NamedTuple):
 
 class Pictures(QObject):
     ready = Signal()
-    _decoded = Signal(object, QImage)
+    _decoded = Signal()
 
     def __init__(
         self, fetch: Callable[[int], bytes | None], parent: QObject | None = None, *, budget: int = 64 << 20
@@ -40,8 +43,9 @@ class Pictures(QObject):
         self._waiting: OrderedDict[_Request, None] = OrderedDict()
         self._decoding: set[_Request] = set()
         self._outdated: set[_Request] = set()  # dropped while they were being decoded
+        self._finished: list[tuple[_Request, QImage]] = []  # the main thread takes them all in one call
         self._closed = False
-        self._pool = ThreadPoolExecutor(2, "faceorg pictures")
+        self._pool = ThreadPoolExecutor(_THREADS, "faceorg pictures", lower_priority)
         self._decoded.connect(self._store, Qt.ConnectionType.QueuedConnection)
 
     def get(self, id: int, side: int) -> QPixmap | None:
@@ -98,16 +102,22 @@ class Pictures(QObject):
         except (FaceorgError, OSError):
             pass  # views draw a silhouette in its place
         finally:
-            self._decoded.emit(request, image)
+            with self._lock:
+                self._finished.append((request, image))
+                is_first = len(self._finished) == 1
+            if is_first:
+                self._decoded.emit()
 
-    def _store(self, request: _Request, image: QImage) -> None:
+    def _store(self) -> None:
         with self._lock:
-            self._decoding.discard(request)
-        if request in self._outdated:
-            self._outdated.remove(request)
-        else:
-            self._cache[request] = pixmap = QPixmap.fromImage(image)
-            self._bytes += _weight(pixmap)
+            finished, self._finished = self._finished, []
+            self._decoding.difference_update(request for request, _ in finished)
+        for request, image in finished:
+            if request in self._outdated:
+                self._outdated.remove(request)
+            else:
+                self._cache[request] = pixmap = QPixmap.fromImage(image)
+                self._bytes += _weight(pixmap)
         while self._bytes > self._budget:
             self._bytes -= _weight(self._cache.popitem(last=False)[1])
         self.ready.emit()

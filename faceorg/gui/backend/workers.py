@@ -54,8 +54,9 @@ class ThreadConnections:
 
 def tune_process() -> None:
     """Set the interpreter and the allocator up for a window with busy threads beside it."""
-    # The main thread gives way at each call into Qt or SQLite, and would wait 5 ms for its turn after each.
-    sys.setswitchinterval(0.001)
+    # The main thread gives way at each call into Qt or SQLite, and waits this long for its turn after each.
+    # One paint makes hundreds of such calls.
+    sys.setswitchinterval(0.0002)
     # glibc keeps what a thread freed for that thread alone, which after big tasks is hundreds of megabytes.
     _call_glibc("mallopt", _ARENA_MAX, 1)
 

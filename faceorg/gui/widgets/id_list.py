@@ -121,7 +121,8 @@ class IdList(QListView):
         place = self._rows_of(selected[:1])
         scrolled = self.verticalScrollBar().value() if keep_place else 0
         self.ids = list(ids)
-        self._rows.setStringList([""] * len(self.ids))
+        self._rows.setStringList([])
+        self._rows.insertRows(0, len(self.ids))  # far quicker than converting a list of blanks
         self.doItemsLayout()
         rows = self._rows_of(selected) or [min(row, len(self.ids) - 1) for row in place if self.ids]
         self.select_rows(rows, [*self._rows_of([] if current is None else [current]), *rows[:1], -1][0])

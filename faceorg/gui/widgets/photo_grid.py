@@ -132,6 +132,8 @@ class PhotoGrid(PhotoRows):
             super().paintEvent(event)
             return
         top, hovered = self.verticalOffset(), self.pointer and self.heading_at(self.pointer)
+        scheme, selection = theme.colours(), self.selectionModel()
+        focus, any_selected = self.currentIndex().row() if self.hasFocus() else -1, selection.hasSelection()
         with QPainter(self.viewport()) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             painter.translate(0, -top)
@@ -140,8 +142,11 @@ class PhotoGrid(PhotoRows):
                     titles, large = self.titles(heading), heading.is_section
                     painting.paint_heading(painter, heading.area, titles, large=large, hovered=heading == hovered)
                 for position, area in self.rows.areas(row).items():
-                    self._paint_tile(painter, position, area)
-            painter.fillRect(self._drop_mark, QColor(theme.colours().accent))
+                    self._paint_tile(painter, position, area, scheme)
+                    selected = any_selected and selection.isSelected(self.model().index(position, 0))
+                    if selected or position == focus:
+                        painting.paint_outline(painter, area, selected=selected, focused=position == focus)
+            painter.fillRect(self._drop_mark, QColor(scheme.accent))
 
     def titles(self, heading: Heading) -> list[str]:
         """Return the ways to word a heading, the longest first."""
@@ -262,17 +267,13 @@ class PhotoGrid(PhotoRows):
         small = self.side * self.devicePixelRatioF() < _SMALL_PICTURE
         return self._backend.photo_pictures.get(id, _SMALL_PICTURE if small else _FULL_PICTURE)
 
-    def _paint_tile(self, painter: QPainter, position: int, area: QRect) -> None:
+    def _paint_tile(self, painter: QPainter, position: int, area: QRect, scheme: theme.Colours) -> None:
         id, _, _, favourite, rating, _ = self._tiles[position].item()
-        painting.paint_photo(painter, area, self.picture(id))
+        painting.paint_photo(painter, area, self.picture(id), scheme)
         if favourite or rating:
             painting.paint_marks(painter, area, favourite=favourite, rating=rating)
         if note := self.note(id):
             painting.paint_note(painter, area, note)
-        index = self.model().index(position, 0)
-        selected, focused = self.selectionModel().isSelected(index), self.hasFocus() and index == self.currentIndex()
-        if selected or focused:
-            painting.paint_outline(painter, area, selected=selected, focused=focused)
 
     def _note_viewed(self, photo: int) -> None:
         self._viewed = photo
@@ -293,4 +294,5 @@ def _update(tiles: Tiles, newer: Tiles) -> None:
         places = np.full(max(tiles["id"].max(), newer["id"].max()) + 1, -1)
         places[newer["id"]] = np.arange(len(newer))
         found = places[tiles["id"]]
-        tiles[found >= 0] = newer[found[found >= 0]]
+        known = np.flatnonzero(found >= 0)
+        tiles.put(known, newer.take(found[known]))  # indexing would copy the records field by field

@@ -49,10 +49,10 @@ def paint_heading(painter: QPainter, area: QRect, titles: list[str], *, large: b
     painter.restore()
 
 
-def paint_photo(painter: QPainter, area: QRect, picture: QPixmap | None) -> None:
+def paint_photo(painter: QPainter, area: QRect, picture: QPixmap | None, scheme: theme.Colours) -> None:
     """Paint the whole picture, or a blank while it loads, or an icon if there is none."""
-    scheme, place = theme.colours(), QRectF(area)
     if picture:
+        place = QRectF(area)
         size = QSizeF(picture.size()).scaled(place.size(), Qt.AspectRatioMode.KeepAspectRatio)
         if (place.width() - size.width()) + (place.height() - size.height()) > 0.04 * place.width():
             painter.fillRect(area, QColor(scheme.hover))
