@@ -1,6 +1,6 @@
 """Match the words of the search box against all that is known of each photo.
 
-- Words are parted by spaces. Every word must match some text of the photo, and different words may match different texts.
+- Words are parted by spaces. Each must match some text of the photo, and different words may match different texts.
 - A word matches where a word or a number starts, whatever its case and accents. In scripts that are written without
   spaces it matches anywhere.
 - No character is an operator.
