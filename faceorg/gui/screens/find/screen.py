@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QFrame
 from faceorg.errors import InputError
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.backend.window_library import WindowLibrary
-from faceorg.gui.screens.find.copy_dialog import CopyDialog
 from faceorg.gui.screens.find.form import SearchForm
 from faceorg.gui.screens.find.saved_searches import NameDialog, SavedSearchList
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.export_dialog import CopyDialog
 from faceorg.gui.widgets.photo_grid import PhotoGrid
 from faceorg.gui.widgets.words import name_of
 from faceorg.library import periods
@@ -87,7 +87,7 @@ class FindScreen(Screen):
         action(self, "Go to the saved searches", self._to_saved, "Ctrl+L")
         self.new = action(self, "New search", self._start_again, "Ctrl+N")
         self.save = action(self, "Save search", self._save, "Ctrl+S")
-        self.export = action(self, "Export photos…", self._export, "Ctrl+Shift+E")
+        self.export = action(self, "Copy photos…", self._export, "Ctrl+Shift+E")
         self.rename = action(self.saved_searches, "Rename the search", self._rename, "F2")
         self.delete = action(self.saved_searches, "Delete the search", self._delete, "Delete")
 
