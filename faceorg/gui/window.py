@@ -203,7 +203,7 @@ class Window(QWidget):
     def _make_sidebar(self) -> Sidebar:
         add = action(self, "Add folder", self._choose_folder, "Ctrl+O", icon="folder")
         self._rescan = action(self, "Rescan", self.scans.scan, "F5", icon="rescan")
-        self._export = action(self, "Export names…", self._export_names, EXPORT_KEY, icon="export")
+        self._export = action(self, "Export to sidecars…", self._export_sidecars, EXPORT_KEY, icon="export")
         catalogue = action(self, "Import a catalogue…", self.import_catalogue, "Ctrl+I", icon="photos")
         history = action(self, "History…", self._list_history, "Ctrl+Shift+H", icon="history")
         other = action(self, "Open another library…", self._choose_library, "Ctrl+Shift+O", icon="library")
@@ -223,7 +223,7 @@ class Window(QWidget):
     def _refresh(self) -> None:
         has_folders = bool(self.backend.folders())
         self._rescan.setEnabled(has_folders)
-        self._export.setEnabled(self.pages.has_faces and has_folders)
+        self._export.setEnabled(has_folders)
         self.welcome.explain(scanning=self.scans.busy, has_folders=has_folders)
 
     def _finish_typing(self) -> None:
@@ -232,7 +232,7 @@ class Window(QWidget):
             self.setFocus()
             (focus if focus.isVisible() else self.current()).setFocus()
 
-    def _export_names(self) -> None:
+    def _export_sidecars(self) -> None:
         from faceorg.gui.shell.exporting import ExportDialog
 
         self._finish_typing()

@@ -1,4 +1,4 @@
-"""Exporting names to XMP sidecars: first what would change, then the writing."""
+"""Exporting to XMP sidecars: first what would change, then the writing."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
@@ -10,11 +10,12 @@ from faceorg.gui.widgets.words import shown
 from faceorg.library.records import ExportReport
 from faceorg.text import counted
 
-_JOB = "export names"
+_JOB = "export sidecars"
 _TICK = "export_unconfirmed"
 _LISTED = 500  # files of each kind
 _ABOUT = (
-    "Names go into small .xmp files beside your photos, where other photo programs look for them. "
+    "Names, and your ratings, captions, favourites, dates and turns, go into small .xmp files beside your photos, "
+    "where other photo programs look for them. "
     "The photos are not changed, and whatever else a sidecar holds is kept."
 )
 
@@ -26,7 +27,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self._backend = backend
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Export names")
+        self.setWindowTitle("Export to sidecars")
         self._open = True
         self.summary = label(role="heading", wrap=True)
         self.files = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -76,7 +77,7 @@ class ExportDialog(QDialog):
         elif report.unconfirmed and not report.unchanged:
             text = "No named face is confirmed yet. Tick the box below to export them anyway."
         else:
-            text = "The sidecars are up to date." if report.unchanged else "There are no names to write."
+            text = "The sidecars are up to date." if report.unchanged else "There is nothing to write."
         self._show(text, report)
         if report.unconfirmed:
             self.unconfirmed.setText(f"Also export {counted(report.unconfirmed, 'face')} that I have not confirmed")
