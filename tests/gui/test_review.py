@@ -212,3 +212,16 @@ def test_the_end_leads_to_the_faces_on_their_own(family, monkeypatch):
     assert "3 faces in no group" in family.screen.notice.advice.text()
     press(family, "O")
     assert family.screen.pane.grid.ids == [10, 11, 12]
+
+
+def test_the_photo_commands_act_on_the_current_candidate(reviewer):
+    press(reviewer, "Right", "Alt+3")
+    faces = asked(reviewer).candidates[1][:SHOWN]
+    with Library(reviewer.path) as library:
+        photos = {face.photo for face in library.faces(faces)}
+        assert {photo.id for photo in library.photos() if photo.rating == 3} == photos
+
+
+def test_review_fits_a_window_900_pixels_wide(reviewer):
+    press(reviewer, "S")
+    assert reviewer.window.minimumSizeHint().width() <= 900

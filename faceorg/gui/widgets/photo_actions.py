@@ -58,7 +58,8 @@ class PhotoActions(QObject):
         self.entries += [self.turn_left, self.turn_right, self.hide, self.export]
         line = QAction(widget)
         line.setSeparator(True)
-        widget.addActions([line, *([self._menu("Photo", self.entries, "photos")] if submenu else self.entries)])
+        self.added = [self._menu("Photo", self.entries, "photos")] if submenu else self.entries
+        widget.addActions([line, *self.added])
         widget.installEventFilter(self)
         if isinstance(widget, QAbstractScrollArea):
             widget.viewport().installEventFilter(self)

@@ -59,7 +59,7 @@ class AnchorPane(QFrame):
         self._summary, self._portrait = Line("muted"), Portrait(backend.face_pictures)
         self._summary.setContentsMargins(8, 0, 0, 6)
         self.setObjectName("side")
-        self.setFixedWidth(264)
+        self.setFixedWidth(224)
         layout = column(self.name, self._summary, self._portrait, gap=4, margins=(16, 13, 16, 12))
         layout.setStretch(2, 1)
         self.setLayout(layout)

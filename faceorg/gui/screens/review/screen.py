@@ -4,17 +4,18 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QStackedWidget
+from PySide6.QtGui import QAction, QContextMenuEvent, QHideEvent, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu, QStackedWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.review.anchor import AnchorPane
-from faceorg.gui.screens.review.cards import KEYS, Cards
+from faceorg.gui.screens.review.cards import KEYS, Card, Cards
 from faceorg.gui.screens.review.flow import Draft, Flow, Rejection
 from faceorg.gui.screens.review.photo import PhotoView
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.people_list import ALONE, called, is_queued
+from faceorg.gui.widgets.photo_actions import PhotoActions
 from faceorg.gui.widgets.picker import PersonPicker, name_person
 from faceorg.gui.widgets.words import name_of
 from faceorg.text import counted
@@ -82,6 +83,7 @@ class ReviewScreen(Screen):
         self._stage.setAccessibleName("Candidates")
         self._ignoring_keys, self._notice_timer = QTimer(self, singleShot=True), QTimer(self, singleShot=True)
         self._bind_keys()
+        self.photo_actions = PhotoActions(self._stage, backend, self._current_photos, submenu=True)
         self._lay_out()
 
         self._notice_timer.timeout.connect(self._show_waiting)
@@ -113,6 +115,32 @@ class ReviewScreen(Screen):
             return True
         return super().event(event)
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Offer the commands on the photos of the candidate that was clicked, or else of the current one."""
+        if not (self.ready and (draft := self.flow.draft)):
+            return
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            clicked = self.childAt(event.pos())
+            if isinstance(clicked, Card):
+                draft.cursor, self._member = self.cards.cards.index(clicked), 0
+                self._draw()
+            elif not self.photo.underMouse():
+                return
+        self.photo_actions.refresh()
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.photo_actions.added)
+        menu.popup(event.globalPos())
+
+    def _current_photos(self) -> list[int]:
+        """Return the photos of those faces of the current candidate that are in view."""
+        if not (self.ready and (draft := self.flow.draft)):
+            return []
+        group, whole = draft.question.candidates[draft.cursor], self._stage.currentWidget() is self.photo
+        in_view = [group[self._member % len(group)]] if whole else self.cards.cards[draft.cursor].faces
+        faces = self.backend.look_up(lambda library: library.open.store.faces.records(in_view))
+        return list(dict.fromkeys(face.photo for face in faces))
+
     def _key(self, text: str, do: Callable[[Draft], object], *keys: str, repeats: bool = False) -> QAction:
         made = action(self._stage, text, partial(self._act, do), *keys)
         made.setAutoRepeat(repeats)
@@ -133,6 +161,7 @@ class ReviewScreen(Screen):
         self._key("Close the photo", lambda _: self._stage.setCurrentWidget(self.cards), "Esc")
         self._accept = self._key("Accept", self.flow.accept, "Return", "Enter")
         self._unskip = action(self._stage, "Bring back skipped", self.flow.unskip, "B")
+        self._unskip.setIconText("Unskip")
         undo = action(self._stage, "Undo", self.flow.undo, "U")
         undo.setAutoRepeat(False)
         self._on_one = [
@@ -153,12 +182,12 @@ class ReviewScreen(Screen):
         self._unskip_hint.setLayout(_hint(self._unskip))
         accept = row(label("Enter", "key"), button(self._accept, "primary"), gap=8)
         hints = column(
-            row(arrows, *map(_hint, self._on_one), None, gap=14),
-            row(*map(_hint, self._on_all), self._unskip_hint, None, accept, gap=14),
+            row(arrows, *map(_hint, self._on_one), None, gap=8),
+            row(*map(_hint, self._on_all), self._unskip_hint, None, accept, gap=8),
             margins=(4, 0, 0, 0),
         )
         header = column(self.heading, self.left, gap=2, margins=(4, 0, 0, 0))
-        board = column(header, self._stage, hints, gap=8, margins=(20, 16, 24, 10))
+        board = column(header, self._stage, hints, gap=8, margins=(16, 16, 16, 10))
         board.setStretch(1, 1)
         self._asking.setLayout(row(self.anchor, board))
         self._pages.addWidget(self.notice)
