@@ -86,7 +86,7 @@ class Written(NamedTuple):
 
     @property
     def moment(self) -> datetime:
-        return EPOCH + timedelta(seconds=self.taken)
+        return moment_of(self.taken)
 
     def holds(self, taken: float) -> bool:
         """Return whether a time lies in this date's period."""
@@ -97,6 +97,17 @@ class Written(NamedTuple):
     def is_rougher_than(self, other: "Written") -> bool:
         """Return whether the other date agrees with this one, and says more."""
         return _PRECISIONS.index(self.precision) < _PRECISIONS.index(other.precision) and self.holds(other.taken)
+
+
+def moment_of(taken: float) -> datetime:
+    return EPOCH + timedelta(seconds=taken)
+
+
+def in_words(moment: datetime, precision: str | None) -> str:
+    """Return a date as people write it, saying no more than its precision allows."""
+    day = f"{moment.day} {moment:%B %Y}"
+    forms = {"year": f"{moment:%Y}", "month": f"{moment:%B %Y}", "day": day}
+    return forms.get(precision or "", f"{day}, {moment:%H:%M}")
 
 
 def date_in_tag(text: str) -> Written | None:

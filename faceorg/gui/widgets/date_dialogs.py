@@ -8,11 +8,12 @@ from faceorg.errors import InputError
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import action, label, row
 from faceorg.gui.widgets.form_dialog import FormDialog
-from faceorg.gui.widgets.typed_dates import in_words, moment_of, typed_date
+from faceorg.gui.widgets.typed_dates import typed_date
 from faceorg.library.corrections.photos import checked_date
 from faceorg.library.periods import period
 from faceorg.library.records import Photo
 from faceorg.photos.dates import FILE_TIME, USER
+from faceorg.photos.written_dates import in_words, moment_of
 from faceorg.text import counted
 
 _LETTERS = {"year": 4, "month": 7, "day": 10}  # of a date's ISO form

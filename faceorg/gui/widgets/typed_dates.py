@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from faceorg.errors import InputError
 from faceorg.library.corrections.photos import checked_date
@@ -10,7 +10,6 @@ from faceorg.library.corrections.photos import checked_date
 _TIME = re.compile(r"[\s,t]+(?:at )?(\d\d?):(\d\d)(?::(\d\d))?\s*(am|pm)?$")
 _PART = re.compile(r"(\d+)(?:st|nd|rd|th)?|([^\W\d_]+)")
 _EXAMPLES = "Write 1998, December 1998, 25 Dec 1998 or 1998-12-25 16:30."
-_EPOCH = datetime(1970, 1, 1)
 
 
 def typed_date(typed: str) -> str:
@@ -39,16 +38,6 @@ def typed_date(typed: str) -> str:
         raise unknown from None
     checked_date(written)
     return written
-
-
-def moment_of(seconds: float) -> datetime:
-    return _EPOCH + timedelta(seconds=seconds)
-
-
-def in_words(moment: datetime, precision: str | None) -> str:
-    day = f"{moment.day} {moment:%B %Y}"
-    forms = {"year": f"{moment:%Y}", "month": f"{moment:%B %Y}", "day": day}
-    return forms.get(precision or "", f"{day}, {moment:%H:%M}")
 
 
 def _hour(hour: int, half: str | None) -> int:

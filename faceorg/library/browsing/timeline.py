@@ -12,7 +12,7 @@ from faceorg.library.records import Face, PhotoId
 from faceorg.library.store import timeline
 from faceorg.library.store.paths import stored_path
 from faceorg.photos.dates import FILE_TIME, GUESSES
-from faceorg.photos.written_dates import Written
+from faceorg.photos.written_dates import in_words, moment_of
 
 TILE = timeline.TILE
 Tiles = timeline.Tiles
@@ -43,10 +43,7 @@ def date_in_words(library: OpenLibrary, photo: int) -> str:
     record = next(iter(library.store.photos.records([photo])), None)
     if record is None or record.taken is None or record.date_source == FILE_TIME:
         return "Undated"
-    moment, source = Written(record.taken, "second").moment, record.date_source
-    day = f"{moment.day} {moment:%B %Y}"
-    forms = {"year": f"{moment:%Y}", "month": f"{moment:%B %Y}", "day": day}
-    date = forms.get(record.date_precision or "", f"{day}, {moment:%H:%M}")
+    date, source = in_words(moment_of(record.taken), record.date_precision), record.date_source
     return f"{date} (a guess from the {source})" if source in GUESSES else date
 
 

@@ -1,8 +1,6 @@
 """One copy of a photo as a card: its picture, name, size, date and folder."""
 
-from datetime import datetime, timedelta
-
-from PySide6.QtCore import QLocale, QRectF, Qt, Signal
+from PySide6.QtCore import QLocale, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -11,10 +9,10 @@ from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.controls import Line, column, label, row, tooltip
 from faceorg.library.duplicates.listing import Copy
 from faceorg.photos.dates import FILE_TIME
+from faceorg.photos.written_dates import in_words, moment_of
 
 _SIDE = 320
 _TEXT_HEIGHT = 10  # lines, with the margins
-_DATE_FORMS = {"year": "%Y", "month": "%B %Y", "day": "%d %B %Y"}
 
 
 class _Picture(QWidget):
@@ -62,6 +60,10 @@ class CopyCard(QWidget):
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        # A resize from inside this one would leave the contents laid out for the old height.
+        QTimer.singleShot(0, self, self._fit_height)
+
+    def _fit_height(self) -> None:
         self.setMaximumHeight(
             _TEXT_HEIGHT * self.fontMetrics().height() + self.width() * self.copy.height // self.copy.width
         )
@@ -84,5 +86,4 @@ class CopyCard(QWidget):
 def _date(copy: Copy) -> str:
     if copy.taken is None or copy.date_source == FILE_TIME:
         return "Undated"
-    moment = datetime(1970, 1, 1) + timedelta(seconds=copy.taken)
-    return moment.strftime(_DATE_FORMS.get(copy.date_precision or "", "%d %b %Y, %H:%M")).lstrip("0")
+    return in_words(moment_of(copy.taken), copy.date_precision)

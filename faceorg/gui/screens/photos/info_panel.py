@@ -1,7 +1,6 @@
 """The viewer's panel of what is known about a photo. Each line leads somewhere."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from faceorg.gui.widgets.photo_actions import PhotoActions
 from faceorg.library.browsing.photo_info import PhotoInfo, photo_info
 from faceorg.library.records import MOST_STARS, Search
 from faceorg.photos import dates
+from faceorg.photos.written_dates import moment_of
 from faceorg.text import counted
 
 _WIDTH = 288
@@ -148,7 +148,7 @@ class InfoPanel(QScrollArea):
             yield Entry("Date", "Undated", source, "Set the date", change)
         else:
             letters = {"year": 4, "month": 7}.get(photo.date_precision or "", 10)
-            period = (datetime(1970, 1, 1) + timedelta(seconds=photo.taken)).isoformat()[:letters]
+            period = moment_of(photo.taken).isoformat()[:letters]
             find = self._finder(since=period, until=period)
             yield Entry("Date", info.date.partition(" (")[0], source, "Find the photos of this date", find)
         yield Entry("Date", "Set the date…", "", "", change)

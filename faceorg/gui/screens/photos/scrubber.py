@@ -25,7 +25,7 @@ class Scrubber(QWidget):
         self._hovered: int | None = None
         self.setAccessibleName("Years")
         self.setMouseTracking(True)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("No date") + _TRACK)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("Undated") + _TRACK)
         grid.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._bar.valueChanged.connect(self._repaint)
         self._bar.rangeChanged.connect(self._repaint)
@@ -62,7 +62,7 @@ class Scrubber(QWidget):
             for year, area in self.labels().items():
                 painter.setPen(QColor(scheme.accent if year == self._hovered else scheme.muted))
                 right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                painter.drawText(area, right, str(year or "No date"))
+                painter.drawText(area, right, str(year or "Undated"))
             painter.fillRect(QRectF(x - 1, _INSET, 2, self.height() - 2 * _INSET), QColor(scheme.line))
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(scheme.accent))
