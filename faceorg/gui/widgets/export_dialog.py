@@ -65,8 +65,10 @@ class _FolderDialog(FormDialog):
             self.target.setText(folder)
 
     def _set_busy(self, *, busy: bool) -> None:
-        for part in (self.target, self._browse, *self._choices, self.confirm):
-            part.setEnabled(not busy)
+        for field in (self.target, *self._choices):
+            field.setEnabled(not busy)
+        for command in (self._browse, self.confirm):
+            command.setEnabled(not busy)
         self.bar.setRange(0, 0 if busy else 1)
         self.bar.setVisible(busy)
         self.skipped.hide()
