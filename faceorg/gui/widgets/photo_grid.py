@@ -22,6 +22,7 @@ from PySide6.QtGui import (
 )
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.window_library import WindowLibrary
 from faceorg.gui.widgets import photo_painting as painting
 from faceorg.gui.widgets import theme, words
 from faceorg.gui.widgets.controls import action
@@ -38,6 +39,7 @@ from faceorg.text import counted
 SMALLEST, LARGEST, SIDE_STEP = 60, 270, 30
 """The limits and the step of the height that rows aim for, in pixels."""
 _AT_ONCE = 600  # more than a screen shows; further tiles are read in the background
+_PER_QUERY = 2000  # listing more ids at once would keep the interpreter from the window
 _SMALL_PICTURE, _FULL_PICTURE = 120, 240  # the short sides at which thumbnails are kept in memory
 
 
@@ -249,9 +251,8 @@ class PhotoGrid(PhotoRows):
 
     def _read_all_tiles(self) -> None:
         self._stale = not self.isVisible()
-        if self._reads_tiles and not self._stale:
-            ids = self.ids
-            self._backend.read((self, "tiles"), lambda library: timeline.tiles(library.open, ids), self._adopt)
+        if self._reads_tiles and self.ids and not self._stale:
+            self._backend.read((self, "tiles"), partial(_read_tiles, self.ids), self._adopt)
 
     def _adopt(self, tiles: Tiles) -> None:
         before = self._tiles.copy()
@@ -286,6 +287,11 @@ class PhotoGrid(PhotoRows):
     def _reveal(self) -> None:
         if (photo := self.current()) is not None:
             show_photo(self._backend, photo)
+
+
+def _read_tiles(ids: list[int], library: WindowLibrary) -> Tiles:
+    starts = range(0, len(ids), _PER_QUERY)
+    return np.concatenate([timeline.tiles(library.open, ids[start : start + _PER_QUERY]) for start in starts])
 
 
 def _update(tiles: Tiles, newer: Tiles) -> None:
