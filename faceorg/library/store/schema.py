@@ -201,8 +201,9 @@ CREATE INDEX files_needing_dating ON files (photo) WHERE needs_dating;
 ALTER TABLE photos ADD COLUMN date_source TEXT;     -- NULL until the date has been worked out
 ALTER TABLE photos ADD COLUMN date_precision TEXT;
 ALTER TABLE photos ADD COLUMN catalogue_taken REAL;  -- the date in another program's catalogue
--- The file that a photo loses may be the one that gave it its date.
+-- The file that a photo loses may be the one that gave it its date. One marked file is enough for a photo.
 CREATE TRIGGER file_deleted AFTER DELETE ON files
+    WHEN NOT EXISTS (SELECT 1 FROM files INDEXED BY files_needing_dating WHERE photo = old.photo AND needs_dating)
     BEGIN UPDATE files SET needs_dating = 1 WHERE photo = old.photo; END;
 CREATE TRIGGER file_reassigned AFTER UPDATE OF photo ON files
     BEGIN UPDATE files SET needs_dating = 1 WHERE photo IN (old.photo, new.photo); END;
