@@ -85,7 +85,7 @@ def test_a_migration_that_would_orphan_rows_changes_nothing(upgraded, grouped, m
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
 def test_an_upgrade_from_format_1_may_be_killed_anywhere(tmp_path):
-    left, _ = suffer("upgrade", "kill", 0, 7, shutil.copytree(FORMAT_1, tmp_path / "library"))
+    left, _ = suffer("upgrade", "kill", 0, 19, shutil.copytree(FORMAT_1, tmp_path / "library"))
     assert [format_of(folder) for folder in left].count(1) > 5
     with Library(left[-1]) as library:
         whole = contents.state(library)
