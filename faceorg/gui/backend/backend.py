@@ -83,7 +83,7 @@ class Backend(QObject):
         self._reload_timer.timeout.connect(self.reload)
         self._writes_finished = self._writes_failed = 0
         self._queued_names: list[tuple[int, str, int | None]] = []  # each with the number of its write
-        self._closed = False
+        self._closed = self._wants_agent = False
         self.path = self._library.path
         self.face_pictures = Pictures(self._library.open.thumbnails.face, self)
         self.photo_pictures = Pictures(self._library.open.thumbnails.photo, self)
@@ -215,6 +215,13 @@ class Backend(QObject):
         """Read a few rows by id, at once. The answer may include a write that `changed` has yet to announce."""
         return query(self._library)
 
+    def expect_face_work(self) -> None:
+        """Keep the agent loaded from now on, so that no question waits for it. Browsing photos does not need it."""
+        if not self._wants_agent:
+            self._wants_agent = True
+            if self.people or self.alone:
+                self._load_agent()
+
     def reload(self) -> None:
         """Read everyone again, and then emit `reloaded`."""
         self._reload_timer.stop()
@@ -275,7 +282,10 @@ class Backend(QObject):
         self.face_pictures.retry_missing()
         self.photo_pictures.retry_missing()
         self.reloaded.emit()
-        if not self.running("agent"):  # loaded ahead, so that the first question does not wait for it
+        self._load_agent()
+
+    def _load_agent(self) -> None:
+        if self._wants_agent and not self.running("agent"):
             self.start_task("agent", lambda library, _: self._agent.view(library.open.store), lambda _: None)
 
     def _follow(self, change: Change) -> None:

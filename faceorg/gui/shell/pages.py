@@ -68,6 +68,7 @@ class Pages(QStackedWidget):
 
     def show_photo(self, photo: int, photos: Sequence[int]) -> None:
         if self._viewer is None:
+            self._backend.expect_face_work()  # faces can be named in it
             self._viewer = self._build_viewer()
             self.addWidget(cast(QWidget, self._viewer))
         self._photos = photos
@@ -104,6 +105,8 @@ class Pages(QStackedWidget):
         entry = self._entries[self.wanted]
         if entry.needs_faces and not self.has_faces and not self._backend.next_undo():
             return self._welcome
+        if entry.needs_faces:
+            self._backend.expect_face_work()
         if self.wanted not in self._built:
             self._built[self.wanted] = entry.build(self._backend)
             self.addWidget(self._built[self.wanted])
