@@ -11,6 +11,7 @@ from faceorg.errors import InputError
 
 _ROW_SHAPES = {"box": (4,), "landmarks": (5, 2), "score": (), "photo": (), "taken": (), "person": ()}
 COLUMNS = ("embedding", *_ROW_SHAPES)
+"""The columns that a file may give."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +29,19 @@ class FaceSet:
     taken: Floats
     person: Ints
     model: str
+    taken_span: Floats | None = None
+    """How many seconds after `taken` the true moment may be: 0 for an exact time, and a year's worth for "1998"."""
+    born: Floats | None = None
+    """The earliest moment at which the face's present person may have been born, if the user has said."""
+    born_span: Floats | None = None
+    """How many seconds after `born` the birth may be. Only a library has these three columns."""
 
     def __len__(self) -> int:
         return len(self.embedding)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> Self:
-        return replace(self, **{name: getattr(self, name)[rows] for name in COLUMNS})
+        columns: dict[str, Any] = {name: each[rows] for name, each in vars(self).items() if np.ndim(each)}
+        return replace(self, **columns)
 
     @classmethod
     def of(cls, embedding: Any, model: str = "", **columns: Any) -> Self:

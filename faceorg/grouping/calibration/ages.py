@@ -1,0 +1,59 @@
+"""Estimate how old a face looks from its embedding, so that no photo has to be read again."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from faceorg.arrays import Floats, unit
+from faceorg.files import read_arrays
+from faceorg.grouping.classifiers.predictors import Perceptron
+from faceorg.places import bundled
+
+YEAR = 365.25 * 86_400
+"""In seconds."""
+_OFFSET = 4  # years
+SPREAD = 0.3
+"""The standard deviation of an estimate's error in `maturity`, on people outside the training faces."""
+
+
+class Ages(NamedTuple):
+    """Both arrays have a row per face, in years."""
+
+    age: Floats
+    spread: Floats
+    """The standard deviation of the estimate. Large errors are commoner than in a normal distribution."""
+
+
+@dataclass(frozen=True, eq=False)
+class AgeModel:
+    """This perceptron maps the direction of one network's embedding to the face's `maturity`."""
+
+    perceptron: Perceptron
+
+    def __call__(self, embedding: Floats) -> Ages:
+        age = np.maximum(np.exp(self.perceptron(unit(embedding))[:, 0]) - _OFFSET, 0)
+        return Ages(age, spread_at(age))
+
+
+def maturity(age: Floats) -> Floats:
+    """Return ages on a scale on which faces change at an even pace: from 1 to 6 is as far as from 16 to 36."""
+    scaled: Floats = np.log(np.maximum(age, 0) + _OFFSET)
+    return scaled
+
+
+def spread_at(age: Floats) -> Floats:
+    """Return the standard deviation, in years, of the apparent age of faces of this age."""
+    spread: Floats = SPREAD * (np.maximum(age, 0) + _OFFSET)
+    return spread
+
+
+def apparent_ages(embedding: Floats, model: str) -> Ages | None:
+    """Return the apparent ages of N × D embeddings, or None if there is no age model for that network."""
+    return _shipped()(embedding) if (model, embedding.shape[1]) == ("sface", 128) else None
+
+
+@cache
+def _shipped() -> AgeModel:
+    return AgeModel(Perceptron(**read_arrays(bundled("models") / "sface-ages.npz", "age model")))
