@@ -3,9 +3,19 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from faceorg.arrays import Ints
 from faceorg.library.records import PhotoId
 from faceorg.library.store.connection import AMONG, listed
 from faceorg.library.store.database import Table
+from faceorg.library.store.faces import numbers
+from faceorg.photos.dates import DOUBTFUL_CLOCK, FILE_TIME, UPLOAD_TIME
+
+IS_DATED = f"""(taken NOT NULL AND coalesce(date_source NOT IN ('{FILE_TIME}', '{DOUBTFUL_CLOCK}', '{UPLOAD_TIME}'),
+                                           photos.width IS NULL))"""
+"""SQL that tests whether a photo's date is evidence. Without a source, only the date from an album file is."""
+LAST_SECOND = """iif(date_precision IN ('year', 'month', 'day'),
+                     strftime('%s', taken, 'unixepoch', '+1 ' || date_precision) - 1, taken)"""
+"""SQL for the last second at which a photo may have been taken."""
 
 
 class DatingRow(NamedTuple):
@@ -21,6 +31,23 @@ class DatingRow(NamedTuple):
 
 class Dates(Table):
     name = "photos"
+
+    def stamp(self) -> int:
+        """Return a number that changes whenever a photo comes, goes or gets another date."""
+        return int(self._db.value("SELECT stamp FROM search_stamps WHERE source = 'dates'"))
+
+    def last_seconds(self, before: int) -> tuple[Ints, Ints]:
+        """Return the ids of the faces that are dated before a time, and the last second of each one's date."""
+        sql = f"""SELECT faces.id || ',' || CAST({LAST_SECOND} AS INTEGER) AS number
+                  FROM faces JOIN photos ON photos.id = photo WHERE taken < ? AND {IS_DATED}"""
+        faces, last = numbers(self._db, sql, before).reshape(-1, 2).T
+        return faces, last
+
+    def spans_of(self, person: int) -> dict[int, tuple[float, float]]:
+        """Return the first and the last second of the date of each of a person's dated faces."""
+        sql = f"""SELECT face.id, taken, {LAST_SECOND} FROM counted_faces AS face JOIN photos ON photos.id = photo
+                  WHERE person = ? AND {IS_DATED}"""
+        return {face: (first, last) for face, first, last in self._db.rows(sql, person)}
 
     def photos_needing_dating(self) -> list[PhotoId]:
         """Return the photos whose files have changed since they were dated, in the order of their paths."""
