@@ -9,10 +9,10 @@ from typing import Any, Self
 from faceorg.library import records
 from faceorg.library.agent import policies
 from faceorg.library.agent.regroup import regroup
-from faceorg.library.browsing import albums, finding, searches
+from faceorg.library.browsing import ages, albums, finding, searches
 from faceorg.library.browsing.browse import Browser
 from faceorg.library.corrections import albums as edit_albums
-from faceorg.library.corrections import boxes
+from faceorg.library.corrections import births, boxes
 from faceorg.library.corrections import duplicates as edit_duplicates
 from faceorg.library.corrections import people as correct
 from faceorg.library.corrections import photos as edit_photos
@@ -145,6 +145,10 @@ class Library:
         """Return all the photos, or those with these ids, in order of id."""
         return finding.photos(self._open.store, ids)
 
+    def misdated(self, person: int | None = None) -> list[records.Misdated]:
+        """Return the faces that cannot fit their photos' dates, for one person or for everyone with a birth date."""
+        return ages.misdated(self._open, person)
+
     def person_of(self, face: int) -> PersonId | None:
         """Return a face's person, or None for a face on its own."""
         return Browser(self._open.store).person_of(face)
@@ -219,9 +223,13 @@ class Library:
         """Name a person, which also keeps their faces together. None or a blank takes the name away."""
         self._open.correct("rename", correct.rename, person, name)
 
+    def set_born(self, person: int, date: When | None) -> None:
+        """Give a person a birth date, as for `set_date`, or with None none. Their earlier unconfirmed faces leave."""
+        self._open.correct("born", births.set_born, person, date)
+
     def confirm(self, faces: Iterable[int]) -> None:
         """Say that each face is with the right person. The agent never moves it, or asks about it."""
-        self._open.correct("confirm", correct.confirm, faces)
+        self._open.correct("confirm", births.confirm, faces)
 
     def dismiss(self, faces: Iterable[int]) -> None:
         """Say that these are not faces. They leave every list until they are added to a person."""

@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from faceorg.library.agent.agent import Agent
 from faceorg.library.agent.examples import store_examples
+from faceorg.library.agent.unborn import follow_births
 from faceorg.library.duplicates.names import share_correction
 from faceorg.library.journal.edit import Edit
 from faceorg.library.journal.journal import Journal
@@ -24,6 +25,11 @@ def is_library(folder: Path) -> bool:
     return (folder / FILE_NAME).exists()
 
 
+def _extend(edit: Edit) -> None:
+    share_correction(edit)
+    follow_births(edit)
+
+
 class OpenLibrary:
     """One connection to a library's folder, for one thread at a time. Several may share an `agent`.
 
@@ -37,7 +43,7 @@ class OpenLibrary:
         self.store = Store(self.path)
         self.thumbnails = Thumbnails(self.path)
         self.agent = agent or Agent()
-        self.journal = Journal(self.store, share_correction, self._recorded, self._committed)
+        self.journal = Journal(self.store, _extend, self._recorded, self._committed)
         self.listeners = self.store.listeners
         """Each is told what every writer changed, on the writer's thread, once that and its thumbnails are stored."""
 

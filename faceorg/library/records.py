@@ -73,6 +73,19 @@ class Person:
     name: str | None
     faces: list[FaceId]
     hidden: bool = False
+    born: str | None = None
+    """The birth date, as precise as it was given: "2015", "2015-06" or "2015-06-14"."""
+
+
+@dataclass(frozen=True)
+class Misdated:
+    """A face that cannot fit the date of its photo."""
+
+    photo: PhotoId
+    face: FaceId
+    person: PersonId
+    reason: str
+    """It is "before birth", "looks older", "looks younger" or "kept out". docs/ages.md explains them."""
 
 
 @dataclass(frozen=True)

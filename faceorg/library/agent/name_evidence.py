@@ -26,6 +26,7 @@ class NameEvidence:
             self._faces[face.photo].append(face)
         self._name_of = {person: caseless(name) for person, name in store.people.names().items()}
         self._bearers = {name: PersonId(person) for person, name in reversed(self._name_of.items())}
+        self._drop_hints_before_birth(store)
         self._hidden = set(store.people.hidden())
         self._barred: set[tuple[str, int]] = set()
         self._renamed: set[int] = set()
@@ -83,6 +84,14 @@ class NameEvidence:
                 if (group < 0 or joins) and self._allows(name, group):
                     found |= {face.id: self._spelling[name] for face in self._faces[photo] if _group(face) == group}
         return found
+
+    def _drop_hints_before_birth(self, store: Store) -> None:
+        born, photos = store.births.dates(), defaultdict[int, list[int]](list)
+        for hint in self._hints if born else ():
+            if (person := self._bearers.get(self._keys[hint.name])) and person in born:
+                photos[person].append(hint.photo)
+        early = {(self._name_of[one], photo) for one in photos for photo in store.births.early_photos(one, photos[one])}
+        self._hints = [hint for hint in self._hints if (self._keys[hint.name], hint.photo) not in early]
 
     def _read_corrections(self, store: Store) -> None:
         had = list[tuple[str, int]](store.name_hints.given().items())

@@ -2,6 +2,7 @@
 
 - Faces are the same only if their photos are copies, their boxes are in one place, and their embeddings agree.
 - A face that the user placed, or a file named, is never moved, nor put into a person who refuses it.
+- A face is not put into someone who was born after its own photo's date.
 - A face that got its person from a copy is marked `from_copy`, and follows when that copy is corrected.
 """
 
@@ -84,6 +85,8 @@ def _follow(edit: Edit, source: FaceRow, twins: list[FaceRow], before: Mapping[i
     named = source.person is not None and source.certainty > Certainty.GUESSED
     for twin in twins:
         if twin.dismissed or (source.person and people.refuses(source.person, twin.id)):
+            continue
+        if source.person and edit.store.births.predates(twin.id, source.person):
             continue
         if twin.person == source.person:
             if named and twin.certainty < source.certainty:

@@ -324,6 +324,10 @@ CREATE TRIGGER pixels_changed AFTER UPDATE OF content, turn ON photos
     WHEN new.content != old.content OR new.turn != old.turn
     BEGIN DELETE FROM fingerprints WHERE photo = new.id; END;
 
+-- A year, month or day in ISO form, such as '2015-06'.
+ALTER TABLE people ADD COLUMN born TEXT;
+CREATE INDEX people_with_birth_dates ON people (id, born) WHERE born NOT NULL;
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """

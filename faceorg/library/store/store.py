@@ -4,6 +4,7 @@ from pathlib import Path
 
 from faceorg.library.store.albums import Albums
 from faceorg.library.store.arrivals import Arrivals
+from faceorg.library.store.births import Births
 from faceorg.library.store.corrections import Corrections, Runs
 from faceorg.library.store.database import Database
 from faceorg.library.store.dates import Dates
@@ -41,6 +42,7 @@ class Store(Database):
         self.embeddings = Embeddings(self)
         self.next_embeddings = NextEmbeddings(self)
         self.people = People(self)
+        self.births = Births(self)
         self.file_names = FileNames(self)
         self.name_hints = NameHints(self)
         self.search_texts = SearchTexts(self)
