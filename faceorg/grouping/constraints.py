@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from faceorg.arrays import Bools, Ints
+from faceorg.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,10 @@ class Constraints:
     """The agent has not seen the face yet. A pair of groups with no such face counts as already offered."""
     refused: Ints
     """Each row is a (face, person) that must stay apart. Those people are `user_edited`."""
+    last_second: Floats | None = None
+    """The latest time at which the face's photo may have been taken, or infinity."""
+    born: Floats | None = None
+    """The earliest time at which the face's person, who is `user_edited`, may have been born, or minus infinity."""
 
     @classmethod
     def none(cls, count: int) -> Self:

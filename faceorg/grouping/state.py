@@ -61,7 +61,7 @@ class State:
         return ~among(self._keys(pairs), self._offered) & ~self.forbidden(pairs)
 
     def forbidden(self, pairs: Pairs) -> Bools:
-        """Return which pairs would join two user-edited people, or put a face in a person that refused it."""
+        """Return which pairs would join two user-edited people, or give someone a refused or too early face."""
         smaller_owner, larger_owner = self.owner[pairs.smaller], self.owner[pairs.larger]
         face, person = self.constraints.refused.T
         refused = np.unique(_joined(self.groups.label[face], person))
@@ -69,7 +69,20 @@ class State:
             _joined(pairs.larger, smaller_owner), refused
         )
         forbidden: Bools = one_way | ((smaller_owner >= 0) & (larger_owner >= 0))
-        return forbidden
+        return forbidden | self._too_early(pairs.smaller, larger_owner) | self._too_early(pairs.larger, smaller_owner)
+
+    def _too_early(self, slots: Ints, people: Ints) -> Bools:
+        """Return which groups are at least half from before the birth of the person whom each would join."""
+        rules, early = self.constraints, np.zeros(len(slots), bool)
+        if rules.last_second is None or rules.born is None:
+            return early
+        births = np.full(rules.person.max() + 2, -np.inf)  # the last place serves -1
+        births[rules.person] = rules.born
+        if len(asked := np.flatnonzero(np.isfinite(births[people]))):
+            size = self.groups.size[slots[asked]]
+            before = rules.last_second[self.groups.members(slots[asked])] < np.repeat(births[people[asked]], size)
+            early[asked] = 2 * np.bincount(np.repeat(np.arange(len(asked)), size), before, len(asked)) >= size
+        return early
 
     def settle(self, pairs: Pairs, merge: Bools) -> None:
         """Merge the pairs that `merge` selects, and record the others as offered.
