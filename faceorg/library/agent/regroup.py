@@ -10,6 +10,7 @@ from faceorg.arrays import Bools, Ints
 from faceorg.grouping.episode.episode import Episode
 from faceorg.library.agent.agent import Agent
 from faceorg.library.agent.snapshot import Snapshot
+from faceorg.library.agent.unborn import take_out_early_guesses
 from faceorg.library.journal.edit import Edit
 from faceorg.library.records import Certainty, Change
 from faceorg.library.store.store import Store
@@ -18,6 +19,7 @@ from faceorg.progress import Progress
 
 def regroup(store: Store, agent: Agent, progress: Progress) -> None:
     store.require_writable()
+    take_out_early_guesses(store)
     if not store.faces.any_needs_grouping() or (view := agent.view(store)) is None:
         return
     ids, faces = view.ids, view.faces
@@ -41,7 +43,10 @@ def _store_groups(store: Store, before: Snapshot, labels: Ints, valid: Bools) ->
 
 
 def people_for(store: Store, before: Snapshot, labels: Ints, valid: Bools) -> Ints:
-    """Return the person id of each face, or -1. A group keeps the id of the person that it grew from."""
+    """Return the person id of each face, or -1. A group keeps the id of the person that it grew from.
+
+    A face that would join someone not yet born is left on its own, although the rest of its group joins.
+    """
     owner: dict[int, int] = {}
     taken: set[int] = set()
     for label, person in _claims(before, labels):
@@ -52,7 +57,8 @@ def people_for(store: Store, before: Snapshot, labels: Ints, valid: Bools) -> In
     for label in groups[counts > 1].tolist():
         if label not in owner:
             owner[label] = store.people.add()
-    return np.array([owner.get(label, -1) for label in labels.tolist()], np.int64)
+    person_of = np.array([owner.get(label, -1) for label in labels.tolist()], np.int64)
+    return np.where((person_of != before.person) & before.predates(person_of), -1, person_of)
 
 
 def place_each(edit: Edit, faces: Ints, person: Ints) -> None:
@@ -70,7 +76,7 @@ def _claims(before: Snapshot, labels: Ints) -> list[tuple[int, int]]:
     firmness = before.user_edited * (1 + (before.certainty > Certainty.GUESSED))
     keys, sizes = np.unique(((labels << 34) + (before.person << 2) + firmness)[before.person >= 0], return_counts=True)
     parts = np.column_stack([keys >> 34, keys >> 2 & 0xFFFFFFFF, keys & 3])
-    face, refusing = before.refused().T
+    face, refusing = before.refused_by_user().T
     barred = set(zip(labels[face].tolist(), refusing.tolist(), strict=True))
     ranked = parts[np.lexsort((-sizes, -parts[:, 2]))].tolist()
     return [(label, person) for label, person, _ in ranked if (label, person) not in barred]

@@ -16,8 +16,8 @@ class Browser:
     def people(self) -> list[Person]:
         """Return everyone, in `gallery_order`."""
         with self._store.transaction(write=False):
-            faces = self._store.faces.by_person()
-            return [Person(one.id, one.name, faces[one.id], one.hidden) for one in self.summaries()]
+            faces, born = self._store.faces.by_person(), self._store.births.dates()
+            return [Person(one.id, one.name, faces[one.id], one.hidden, born.get(one.id)) for one in self.summaries()]
 
     def summaries(self, among: Iterable[int] | None = None) -> list[PersonSummary]:
         """Return everyone, or those of `among` who still have faces, in `gallery_order`."""

@@ -16,6 +16,7 @@ IS_DATED = f"""(taken NOT NULL AND coalesce(date_source NOT IN ('{FILE_TIME}', '
 LAST_SECOND = """iif(date_precision IN ('year', 'month', 'day'),
                      strftime('%s', taken, 'unixepoch', '+1 ' || date_precision) - 1, taken)"""
 """SQL for the last second at which a photo may have been taken."""
+SPAN = f"coalesce({LAST_SECOND} - taken, 0)"
 
 
 class DatingRow(NamedTuple):

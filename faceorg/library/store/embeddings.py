@@ -12,7 +12,9 @@ from faceorg.arrays import Floats, Ints
 from faceorg.geometry import Box
 from faceorg.grouping.face_set import FaceSet
 from faceorg.library.records import FaceId, PhotoId
+from faceorg.library.store.connection import AMONG, listed
 from faceorg.library.store.database import Table
+from faceorg.library.store.dates import IS_DATED, SPAN
 
 _NO_LANDMARKS = np.full(10, np.nan, "<f4").tobytes()
 _CHUNK = 5000  # rows in Python's memory at once
@@ -70,13 +72,21 @@ class Embeddings(Table):
     def set_landmarks(self, face: int, landmarks: Floats) -> None:
         self._db.run("UPDATE embeddings SET landmarks = ? WHERE face = ?", packed(landmarks), face)
 
-    def face_set(self) -> tuple[Ints, FaceSet]:
-        """Return the ids, ascending, and the arrays of every face that has an embedding."""
+    def vectors(self, faces: Iterable[int]) -> dict[FaceId, Floats]:
+        rows = self._db.rows(f"SELECT face, vector FROM embeddings WHERE face {AMONG}", listed(faces))
+        return {face: unpacked(vector) for face, vector in rows}
+
+    def face_set(self, *, file_times: bool = False) -> tuple[Ints, FaceSet]:
+        """Return the ids, ascending, and the arrays of every face that has an embedding.
+
+        Dates that are not evidence, such as file times, are NaN unless `file_times` asks for them.
+        """
         with self._db.transaction(write=False):
             count, size = self._db.value("SELECT count(*) FROM embeddings"), self.dimensions() or 1
             vectors, landmarks = np.empty((count, size), np.float32), np.empty((count, 5, 2), np.float32)
-            numbers = np.zeros((count, 8))
-            sql = """SELECT vector, landmarks, face, photo, x, y, faces.width, faces.height, score, taken
+            numbers = np.zeros((count, 9))
+            sql = f"""SELECT vector, landmarks, face, photo, x, y, faces.width, faces.height, score,
+                            iif({file_times:d} OR {IS_DATED}, taken, NULL), {SPAN}
                      FROM embeddings JOIN faces ON faces.id = face JOIN photos ON photos.id = photo
                      WHERE face > ? ORDER BY face LIMIT ?"""
             for start in range(0, count, _CHUNK):
@@ -89,7 +99,8 @@ class Embeddings(Table):
             model = self._db.setting("model", "")
         ids, photo = numbers[:, :2].astype(np.int64).T
         box, score = numbers[:, 2:6].astype(np.float32), numbers[:, 6].astype(np.float32)
-        return ids, FaceSet(vectors, box, landmarks, score, photo, numbers[:, 7], np.full(count, -1), model)
+        taken, span = numbers[:, 7:].T
+        return ids, FaceSet(vectors, box, landmarks, score, photo, taken, np.full(count, -1), model, span)
 
 
 class NextEmbeddings(Table):
