@@ -66,7 +66,7 @@ def export(library: OpenLibrary, path: Path, run: int | None, include: Iterable[
 def export_album(store: Store, path: Path) -> int:
     check_output(path)
     with store.transaction(write=False):
-        ids, face_set = store.embeddings.face_set()
+        ids, face_set = store.embeddings.face_set(file_times=True)
         person = Snapshot.read(store, ids).person
         here = ~np.isin(ids, store.faces.with_missing_file())
         drawn = store.faces.count()
