@@ -10,6 +10,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.screens.people.births import BirthField, MisdatedStrip
 from faceorg.gui.screens.people.commands import name_by_id
 from faceorg.gui.screens.people.person_grid import PersonGrid, ViewOptions
 from faceorg.gui.screens.people.photos_menu import PhotosMenu
@@ -118,10 +119,13 @@ class PersonPane(QFrame):
         """A person's id, ALONE, or None for nobody."""
         self._place_to_restore: _Place | None = None
         self._departures = Departures(backend, self._drop_departing)
+        self._listed_born: str | None = None
+        """The birth date from which the grid's headings were worked out."""
         self._titled: int | None = None
         """The person whose name the field holds."""
         self.name = NameField(backend, self)
         self.name.setProperty("role", "title")
+        self.born, self.misdated = BirthField(self, backend), MisdatedStrip(self, backend)
         self.summary = Line("muted")
         self.grid = PersonGrid(backend)
         self.tools = FaceTools(self, backend, self.grid, self._take_out)
@@ -135,6 +139,7 @@ class PersonPane(QFrame):
 
         self.name.editingFinished.connect(self._rename)
         self.name.left.connect(self.grid.setFocus)
+        self.born.left.connect(self.grid.setFocus)
         self.grid.chosen.connect(self._describe)
         backend.write_finished.connect(self._describe)
         self.options.reshaped.connect(self._reshape)
@@ -152,12 +157,13 @@ class PersonPane(QFrame):
     def reload(self) -> None:
         self._describe()
         self.suggestions.show_person(self.person or None)
+        self.misdated.show_person(self.person or None)
         self._read()
 
     def follow(self, change: Change) -> None:
         """Update the grid after a change.
 
-        Faces that left are removed at once; the order is read again only if faces arrived.
+        Faces that left are removed at once; the order is read again only if faces arrived or a date may have changed.
         """
         if self.person is None:
             return
@@ -167,10 +173,12 @@ class PersonPane(QFrame):
         marked |= {face for face, unconfirmed in here.items() if unconfirmed}
         if gone & shown:
             self.grid.show_ids([face for face in self.grid.ids if face not in gone])
-        if here.keys() - shown:
+        redated = not (change.edited_photos | change.photos).isdisjoint(self.grid.listing.photos.values())
+        if here.keys() - shown or redated or self._born() != self._listed_born:
             self._read()
         self.grid.viewport().update()
         self.suggestions.follow(change)
+        self.misdated.show_person(self.person or None)
         self._describe()
 
     def edit_name(self) -> None:
@@ -196,14 +204,23 @@ class PersonPane(QFrame):
 
     def _lay_out(self) -> None:
         title = row(self.name, self.photos_menu.button, button(self.merge), gap=8)
-        header = column(title, row(self.summary, self.options, margins=(8, 0, 0, 0)), gap=6, margins=(16, 13, 16, 10))
+        header = column(
+            title,
+            row(self.born, self.summary, self.options, gap=8, margins=(8, 0, 0, 0)),
+            gap=6,
+            margins=(16, 13, 16, 10),
+        )
         body = row(self.grid, self.suggestions.matches, margins=(18, 4, 0, 0))
-        self.setLayout(column(header, self.suggestions.names, self.suggestions.strip, body, self.tools))
+        self.setLayout(column(header, self.suggestions.names, self.suggestions.strip, self.misdated, body, self.tools))
         self.setFocusProxy(self.grid)
         for one, other in pairwise([self.grid, self.suggestions.matches.list, *self.findChildren(QToolButton)]):
             self.setTabOrder(one, other)
 
+    def _born(self) -> str | None:
+        return self._backend.look_up(lambda library: library.open.store.births.dates().get(self.person or 0))
+
     def _read(self) -> None:
+        self._listed_born = self._born()
         person, order = self.person, by_doubt if self.options.doubtful_first else by_date
         if person is None:
             self._backend.cancel(self)
@@ -239,6 +256,7 @@ class PersonPane(QFrame):
     def _preview(self, faces: list[int]) -> None:
         """Select these faces and move them to the front of the grid, where they can be seen together."""
         chosen = set(faces)
+        self.grid.listing = self.grid.listing._replace(headings={})
         self.grid.show_ids(sorted(self.grid.ids, key=lambda face: face not in chosen), keep_place=False)
         self.grid.select(chosen)
         self.grid.setFocus()
@@ -262,6 +280,7 @@ class PersonPane(QFrame):
             self.name.setCursorPosition(0)
         count = person.count if person else self._backend.alone
         self.summary.setText("" if self.person is None else self._tally(count, len(selected)))
+        self.born.show_person(person.id if person else None)
         self.merge.setEnabled(person is not None and len(self._backend.people) > 1)
         self.photos_menu.offer(person.id if person else None)
         self.tools.offer(self.person or None, selected)

@@ -2,26 +2,52 @@
 
 import json
 import math
+from collections.abc import Iterable
+from itertools import groupby
 
-from PySide6.QtCore import QMimeData, QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QDrag, QPainter, QPen, QTransform
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QWidget
+from PySide6.QtCore import QMimeData, QPointF, QRect, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QBrush, QColor, QDrag, QPainter, QPaintEvent, QPen, QTransform
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.people.dragging import FACES
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import action, row, tooltip
 from faceorg.gui.widgets.face_grid import FaceGrid
+from faceorg.gui.widgets.id_list import Index
 from faceorg.library.browsing.listing import Listing
 
 _PHOTO_SCALE = 1.6
 _SIZE_STEP = 40  # pixels; the slider must not decode every photo again at each notch
+_HEADING = 34  # pixels
+_MOST_WITH_HEADINGS = 5000  # faces; Qt asks Python for the size of each cell unless all are alike
+
+
+class _Slots(QStyledItemDelegate):
+    """Gives each cell the room that the grid has planned for it, and leaves the painting to the usual delegate."""
+
+    def __init__(self, grid: "PersonGrid") -> None:
+        super().__init__(grid)
+        self._grid, self._cells = grid, grid.itemDelegate()
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._grid.slot_size(index.row())
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        self._cells.paint(painter, option, index)
 
 
 class PersonGrid(FaceGrid):
+    """Under a heading, the first line of slots is taller, and the last slot is wide enough to end its line."""
+
     def __init__(self, backend: Backend) -> None:
         self.whole_photos = False
+        self.sections: dict[int, tuple[str, int]] = {}
+        """For the row at which each heading starts, the heading and the number of its faces."""
+        self._slots: list[QSize] = []
+        self._cell = QSize()
         super().__init__(backend)
+        self.setItemDelegate(_Slots(self))
         self.listing = Listing({}, set())
         self.setDragDropMode(FaceGrid.DragDropMode.DragOnly)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -40,12 +66,65 @@ class PersonGrid(FaceGrid):
             current if seen else top, self.ScrollHint.EnsureVisible if seen else self.ScrollHint.PositionAtTop
         )
 
+    def show_ids(self, ids: Iterable[int], *, keep_place: bool = True) -> None:
+        faces, start, self.sections = list(ids), 0, {}
+        for heading, under in groupby(faces, self.listing.headings.get):
+            count = len(list(under))
+            self.sections[start], start = (heading or "", count), start + count
+        if not self.listing.headings:
+            self.sections = {}
+        self._slots = []
+        self.setUniformItemSizes(not self.sections or len(faces) > _MOST_WITH_HEADINGS)
+        super().show_ids(faces, keep_place=keep_place)
+
+    def doItemsLayout(self) -> None:
+        self._cell, self._slots = (cell := self.cell_size()), []
+        if not self.uniformItemSizes():
+            room = self.maximumViewportSize().width() - 2 * self.verticalScrollBar().sizeHint().width()
+            columns, tall = max(1, room // cell.width()), cell + QSize(0, _HEADING)
+            for _, count in self.sections.values():
+                self._slots += [tall] * min(count, columns) + [cell] * (count - columns)
+                self._slots[-1] = self._slots[-1] + QSize(-count % columns * cell.width(), 0)
+        super().doItemsLayout()
+
+    def slot_size(self, row: int) -> QSize:
+        return self._slots[row] if row < len(self._slots) else self.cell_size()
+
+    def visualRect(self, index: Index) -> QRect:
+        """Return the cell itself, which is at the bottom left of its slot."""
+        slot = super().visualRect(index)
+        if not self._slots or not slot.isValid():
+            return slot
+        return QRect(slot.x(), slot.bottom() + 1 - self._cell.height(), self._cell.width(), self._cell.height())
+
+    def scrollTo(self, index: Index, hint: FaceGrid.ScrollHint = FaceGrid.ScrollHint.EnsureVisible) -> None:
+        """Scroll to a cell, and to its heading if it is right under one."""
+        super().scrollTo(index, hint)
+        if self._slots and (top := super().visualRect(index).top()) < 0:
+            self.verticalScrollBar().setValue(self.verticalScrollBar().value() + top)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            font, scheme = self.font(), theme.colours()
+            font.setBold(True)
+            painter.setFont(font)
+            painter.setPen(QColor(scheme.text))
+            for start, (heading, _) in self.sections.items():
+                corner = self.visualRect(self.model().index(start, 0)).topLeft()
+                width = painter.fontMetrics().horizontalAdvance(heading) + 12
+                area = QRect(corner.x(), corner.y() - (24 if self._slots else 0), width, 24)
+                if not self._slots:
+                    painter.fillRect(area, QColor(scheme.canvas))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, heading)
+
     def cell_size(self) -> QSize:
         size = super().cell_size()
         return QSize(size.width(), size.width() * 4 // 5) if self.whole_photos else size
 
     def describe(self, id: int) -> str:
-        return super().describe(id) + "\nNot confirmed" * (id in self.listing.unconfirmed)
+        heading = f"\n{self.listing.headings[id]}" if id in self.listing.headings else ""
+        return super().describe(id) + heading + "\nNot confirmed" * (id in self.listing.unconfirmed)
 
     def paint_face(self, painter: QPainter, area: QRectF, id: int) -> None:
         if self.whole_photos:
