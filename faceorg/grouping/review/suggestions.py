@@ -76,7 +76,7 @@ def _halvings(faces: PreparedFaces, rows: Ints) -> list[Bools]:
     axes = np.linalg.svd(centred[sample] * np.sqrt(weight[sample, None]), full_matrices=False)[2][:_AXES]
     found = {}
     for along in axes @ centred.T:
-        side = along > _widest_gap(along)
+        side = along > widest_gap(along)
         for _ in range(_ROUNDS):
             centres = unit(np.stack([weight * side, weight * ~side]) @ vectors)
             side = vectors @ (centres[0] - centres[1]) > 0
@@ -85,7 +85,7 @@ def _halvings(faces: PreparedFaces, rows: Ints) -> list[Bools]:
     return list(found.values())
 
 
-def _widest_gap(values: Floats) -> float:
+def widest_gap(values: Floats) -> float:
     """Return the threshold with the most variance between its two sides."""
     ordered, below = np.sort(values), np.arange(1, len(values))
     between = np.cumsum(ordered - ordered.mean())[:-1] ** 2 / (below * below[::-1])

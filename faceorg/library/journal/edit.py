@@ -111,6 +111,10 @@ class Edit:
     def note_merge(self, person: int, into: int) -> None:
         self.writes.append(Write("merged_into", [person], None, into))
 
+    def note(self, field: str, keys: Iterable[int], old: int | None, new: int | None) -> None:
+        """Record a field that is only a note in the journal, and tell the listeners whom it concerns."""
+        self._write(Write(field, sorted(keys), old, new))
+
     def moves(self) -> list[tuple[list[int], int | None]]:
         """Return the faces that have been placed so far, in order, each list with the person that it had before."""
         return [(write.keys, write.old) for write in self.writes if write.field == "person"]

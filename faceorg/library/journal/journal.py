@@ -90,20 +90,19 @@ class Journal:
             writes = self._store.corrections.writes(correction.id)
             steps = [write.reversed() for write in reversed(writes)] if undone else writes
             change = Change.joined([apply(self._store, write) for write in steps])
-            if not undone:
-                change |= self._merge_latecomers(correction, writes)
+            change |= self._merge_latecomers(correction, steps, undone=undone)
             change |= self._enforce_refusals(change.faces)
             self._store.corrections.update([correction.id], undone=undone)
         self._finish(change)
         return correction
 
-    def _merge_latecomers(self, correction: Correction, writes: list[Write]) -> Change:
-        """Add to a redone merge the faces that joined its people while it was undone."""
+    def _merge_latecomers(self, correction: Correction, steps: list[Write], *, undone: bool) -> Change:
+        """Add to a merge that is redone, or whose parting is undone, the faces that joined its people meanwhile."""
         edit = Edit(self._store, correction.kind)
-        for write in writes:
-            if write.field == "merged_into":
+        for write in steps:
+            if write.field == "merged_into" and write.new:
                 edit.place(self._store.faces.of_people(write.keys), write.new)
-        self._store.corrections.add_writes(correction.id, edit.writes)
+        self._store.corrections.add_writes(correction.id, [w.reversed() if undone else w for w in edit.writes])
         return edit.change
 
     def _enforce_refusals(self, faces: Iterable[int]) -> Change:

@@ -37,7 +37,7 @@ def merged_into(store: Store, person: int) -> int:
     while person not in seen and not store.people.exists(person):
         seen.add(person)
         if merges := store.corrections.writes_to_row("merged_into", person, in_force=True):
-            person = merges[-1].new
+            person = merges[-1].new or person
     return person
 
 
