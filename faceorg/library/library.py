@@ -12,7 +12,7 @@ from faceorg.library.agent.regroup import regroup
 from faceorg.library.browsing import ages, albums, finding, searches
 from faceorg.library.browsing.browse import Browser
 from faceorg.library.corrections import albums as edit_albums
-from faceorg.library.corrections import births, boxes
+from faceorg.library.corrections import births, boxes, unmerging
 from faceorg.library.corrections import duplicates as edit_duplicates
 from faceorg.library.corrections import people as correct
 from faceorg.library.corrections import photos as edit_photos
@@ -39,7 +39,7 @@ from faceorg.library.records import (
     Question,
     Run,
 )
-from faceorg.library.review import questions, suggestions
+from faceorg.library.review import followers, questions, suggestions
 from faceorg.library.scanning.scan import scan
 from faceorg.library.scanning.turned import search_turned
 from faceorg.places import default_library
@@ -215,9 +215,16 @@ class Library:
         """Join people, and return who stays: the first with a name, else the first. It costs 1 for each other."""
         return self._open.correct("merge", correct.merge, people)
 
-    def split(self, faces: Iterable[int], name: str | None = None) -> PersonId:
-        """Make a new person of any faces. It costs 6 for each taken from a person, and 1 for each after the first."""
-        return self._open.correct("split", correct.split, faces, name)
+    def split(self, faces: Iterable[int], name: str | None = None, *, follow: bool = False) -> PersonId:
+        """Make a new person of any faces. It costs 6 for each taken from a person, and 1 for each after the first.
+
+        With `follow`, the unconfirmed faces of the same people that resemble these go too, at no cost.
+        """
+        return followers.split(self._open, faces, name, follow=follow)
+
+    def unmerge(self, person: int) -> PersonId:
+        """Part a person's latest merge, whatever was done since, and return the person restored. It costs 6."""
+        return unmerging.unmerge(self._open, person)
 
     def rename(self, person: int, name: str | None) -> None:
         """Name a person, which also keeps their faces together. None or a blank takes the name away."""
@@ -377,6 +384,10 @@ class Library:
     def answer_match(self, person: int, match: records.Match, *, same: bool) -> None:
         """Accept a suggested match, or refuse it for good. This is one correction, like `answer`."""
         suggestions.decide(self._open, person, match, same=same)
+
+    def follow(self, offer: records.Followers, without: Iterable[int] = ()) -> PersonId | None:
+        """Move the suggested followers, except the faces in `without`. Return whom they joined, if any moved."""
+        return self._open.correct("follow", followers.follow, offer, without)
 
     def refuse_name(self, person: int, name: str) -> None:
         """Refuse a suggested name for good."""

@@ -215,6 +215,8 @@ class Question:
     """The cost that all the remaining questions are expected to save, this one included."""
     name: str | None = None
     """The name that a file suggests for the candidates, if that is why they are asked about."""
+    source: PersonId | None = None
+    """If the candidates are followers of the anchor, the person whom they would leave."""
 
 
 @dataclass(frozen=True)
@@ -237,11 +239,26 @@ class Split:
 
 
 @dataclass(frozen=True)
+class Followers:
+    """Faces that should go where the user has moved others of the same person."""
+
+    faces: list[FaceId]
+    """The surest come first."""
+    leaders: list[FaceId]
+    """The faces that they would join, the clearest first."""
+    source: PersonId
+    """The person whom they would leave."""
+    target: PersonId | None
+    """The leaders' person. None if the leaders are on their own, and would become a new person with them."""
+
+
+@dataclass(frozen=True)
 class Suggestions:
     matches: list[Match]
     split: Split | None
     names: list[str] = field(default_factory=list)
     """The names that files suggest for a person who has none, the likeliest first."""
+    followers: Followers | None = None
 
 
 # Learning and effort

@@ -100,6 +100,7 @@ FIELDS: dict[str, Field] = {
     "album_cover": Column(Kind.ALBUM, table="albums", column="cover"),
     "album_photo": Rows(Kind.PHOTO, table="album_photos", key="photo", identity=("album",), contents=("position",)),
     "merged_into": Field(Kind.PERSON, Kind.PERSON),
+    **dict.fromkeys(("offered_to", "left_in"), Field(Kind.FACE, Kind.PERSON)),
 }
 
 
