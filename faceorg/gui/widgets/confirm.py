@@ -1,4 +1,4 @@
-"""A dialog that asks before something that cannot be taken back."""
+"""A dialog that asks before something that cannot be taken back, or is probably a mistake."""
 
 from collections.abc import Callable
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.merging import merge_doubts
 from faceorg.gui.widgets.people_list import FilterField, PeopleList, called, is_queued
 
 
@@ -151,6 +152,12 @@ class SameNameDialog(QDialog):
         queued = {id: name.strip() for name, id in backend.queued_names()}
         heading.setText(f"Is this the same {queued.get(same_name[0], backend.people[same_name[0]].name)}?")
 
+        self.doubts = label(wrap=True)
+
+        def show_doubts() -> None:
+            self.doubts.setText(merge_doubts(backend, [self.people.current() or same_name[0], person]))
+            self.doubts.setVisible(bool(self.doubts.text()))
+
         def same() -> None:
             other = self.people.current() or same_name[0]
             self.accept()
@@ -166,9 +173,12 @@ class SameNameDialog(QDialog):
             button(action(self, "Merge  (Enter)", same, "Return", "Enter", "Y"), "primary"),
         )
         lists = row(column(newcomer, None), self.people, margins=(8, 0, 8, 0))
-        top, bottom = row(heading, margins=(16, 0, 16, 0)), row(None, *buttons, gap=8, margins=(16, 0, 16, 0))
+        top = column(heading, self.doubts, gap=8, margins=(16, 0, 16, 0))
+        bottom = row(None, *buttons, gap=8, margins=(16, 0, 16, 0))
         self.setLayout(column(top, lists, bottom, gap=14, margins=(0, 16, 0, 16)))
         self.people.doubleClicked.connect(same)
+        self.people.chosen.connect(show_doubts)
+        show_doubts()
         self.people.setFocus()
 
 

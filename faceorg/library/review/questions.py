@@ -18,7 +18,7 @@ from faceorg.library.journal.edit import Edit
 from faceorg.library.lookup import ids
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import SHOWN, Certainty, FaceId, PersonId, Question
-from faceorg.library.review import name_questions
+from faceorg.library.review import followers, name_questions
 from faceorg.library.store.store import Store
 from faceorg.progress import Progress
 
@@ -26,10 +26,16 @@ from faceorg.progress import Progress
 def next_question(library: OpenLibrary, progress: Progress) -> Question | None:
     store = library.store
     return (
-        name_questions.about_doubtful_names(store)
+        _about_followers(store, library.agent)
+        or name_questions.about_doubtful_names(store)
         or _about_grouping(store, library.agent, progress)
         or name_questions.about_leftover_names(store, library.agent.name_evidence(store))
     )
+
+
+def _about_followers(store: Store, agent: Agent) -> Question | None:
+    view = agent.view(store)
+    return followers.question(store, view, agent.snapshot(store, view)) if view else None
 
 
 def _about_grouping(store: Store, agent: Agent, progress: Progress) -> Question | None:
@@ -71,9 +77,9 @@ def answer(
     not_faces: Iterable[int],
 ) -> None:
     view = library.agent.view(library.store)
-    with library.journal.edit("answer") as edit:
+    with library.journal.edit("follow" if question.source else "answer") as edit:
         _apply(edit, question, rejected, instead, not_faces)
-        if view:
+        if view and not question.source:
             _look_again(edit, library.agent, view)
 
 
@@ -82,6 +88,9 @@ def _apply(
 ) -> None:
     junk = _indices(question, not_faces)
     others = _indices(question, rejected) | _indices(question, instead) | junk
+    if question.source:
+        followers.apply_answer(edit, question, others, instead, junk)
+        return
     if name_questions.asks_for_name(question):
         name_questions.apply_answer(edit, question, instead.get(0), rejected=bool(others), not_a_face=bool(junk))
         return

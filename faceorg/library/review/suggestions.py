@@ -13,6 +13,7 @@ from faceorg.library.journal.edit import Edit
 from faceorg.library.lookup import ids, require_all, tidy_name
 from faceorg.library.open_library import OpenLibrary
 from faceorg.library.records import Certainty, Match, PersonId, Question, Split, Suggestions
+from faceorg.library.review.followers import offers
 from faceorg.library.review.questions import answer
 from faceorg.library.store.store import Store
 
@@ -25,7 +26,9 @@ def suggestions(library: OpenLibrary, person: int) -> Suggestions:
     if view := library.agent.view(store):
         now = library.agent.snapshot(store, view)
         if len(rows := np.flatnonzero((now.person == person) & now.counts)):
-            return Suggestions(_matches(store, view, now, rows), _split(store, view, now, rows), names)
+            offer = next(offers(store, view, now, person), None)
+            split = None if offer and offer.source == person else _split(store, view, now, rows)
+            return Suggestions(_matches(store, view, now, rows), split, names, offer)
     return Suggestions([], None, names)
 
 

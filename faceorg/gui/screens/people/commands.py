@@ -10,6 +10,7 @@ from faceorg.gui.widgets.controls import action
 from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.forgetting import confirm_forget_person
 from faceorg.gui.widgets.id_list import IdList
+from faceorg.gui.widgets.merging import confirm_merge, merge_doubts
 from faceorg.gui.widgets.picker import PersonPicker
 from faceorg.gui.widgets.words import name_of
 from faceorg.text import counted
@@ -75,7 +76,8 @@ class PeopleCommands(QObject):
 
     def merge_all(self, people: list[int]) -> None:
         """Merge these people, and select the one who is left."""
-        self._view.select([merge(self._backend, self._departures, people)])
+        doubts = merge_doubts(self._backend, people)
+        confirm_merge(self._view, doubts, lambda: self._view.select([merge(self._backend, self._departures, people)]))
 
     def _chosen(self) -> list[int]:
         return [id for id in self._view.selected() if id in self._backend.people]

@@ -1,4 +1,4 @@
-"""The dialogs that choose a person's cover and the strangers to hide."""
+"""The dialogs that choose a person's cover, the followers to move and the strangers to hide."""
 
 from collections.abc import Callable
 
@@ -52,6 +52,34 @@ class CoverDialog(_Choice):
         if (face := self.grid.current()) is not None:
             self.accept()
             self._backend.correct(lambda library: library.set_cover(face), say="Changed the cover.")
+
+
+class FollowersDialog(_Choice):
+    """Shows followers, all ticked and the least sure first. `decide` is given those that the user unticks."""
+
+    def __init__(
+        self, parent: QWidget, backend: Backend, title: str, faces: list[FaceId], decide: Callable[[list[int]], object]
+    ) -> None:
+        super().__init__(parent, backend, "Choose the faces to move", "Move", self._take)
+        self._decide = decide
+        heading = Line("heading")
+        heading.setText(title)
+        self._lay_out(
+            heading, label("Click a face, or press Space, to leave it out. The least sure are first.", "muted")
+        )
+        self.grid.setSelectionMode(FaceGrid.SelectionMode.MultiSelection)
+        self.grid.show_ids(faces[::-1])
+        self.grid.chosen.connect(self._count)
+        self.grid.select(self.grid.ids)
+        self.grid.setFocus()
+        self._count()
+
+    def _count(self) -> None:
+        self.do.setIconText(f"Move {len(self.grid.selected()):,} of {len(self.grid.ids):,}")
+
+    def _take(self) -> None:
+        self.accept()
+        self._decide(sorted(set(self.grid.ids).difference(self.grid.selected())))
 
 
 class StrangersDialog(_Choice):

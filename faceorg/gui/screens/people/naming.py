@@ -14,6 +14,7 @@ from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.id_list import IdList
 from faceorg.gui.widgets.people_list import PeopleList, called, matching
+from faceorg.gui.widgets.merging import confirm_merge, merge_doubts
 from faceorg.gui.widgets.picker import SameNameDialog
 from faceorg.library.records import Change
 from faceorg.library.review.suggestions import suggested_names
@@ -233,7 +234,9 @@ class NamingQueue(QFrame):
         name = self._typed[person] = self.field.text().strip()
         self._unsaved.discard(person)
         if chosen := self.known.selected():
-            self._merge(person, chosen[0])
+            confirm_merge(
+                self, merge_doubts(self._backend, [chosen[0], person]), partial(self._merge, person, chosen[0])
+            )
         elif bearers := called(self._backend, name):
             same, other = partial(self._merge, person), partial(self._rename, person, name)
             SameNameDialog(self.window(), self._backend, person, bearers, same, other).open()

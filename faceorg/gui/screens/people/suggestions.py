@@ -1,20 +1,24 @@
-"""Suggestions shown beside a person: likely matches, a name, a possible split, and the loader that keeps them fresh."""
+"""Suggestions shown beside a person: likely matches, a name, a possible split, and the loader of them all."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QStyle, QWidget
 
 from faceorg.gui.backend.backend import Backend
+from faceorg.gui.screens.people.followers import FollowerStrip
 from faceorg.gui.widgets import theme
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.gui.widgets.face_painting import SMOOTH, paint_face
 from faceorg.gui.widgets.id_list import IdList
+from faceorg.gui.widgets.merging import confirm_merge, merge_doubts
 from faceorg.gui.widgets.picker import name_person
 from faceorg.gui.widgets.words import name_of
+from faceorg.library.corrections.unmerging import last_merged
 from faceorg.library.library import Library
-from faceorg.library.records import SHOWN, Change, Match, Split, Suggestions
+from faceorg.library.records import SHOWN, Change, Followers, Match, Split, Suggestions
 from faceorg.text import counted
 
 _WIDTH = 228
@@ -88,6 +92,30 @@ class MatchList(IdList):
             self._backend.photo_wanted.emit(face.photo, [face.photo])
 
 
+class MergedNote(QFrame):
+    """Says who was last merged into a person, and offers to part them again."""
+
+    parted = Signal(str)
+    """Carries what the person to restore is called."""
+
+    def __init__(self, keys: QWidget) -> None:
+        """The shortcut works while the focus is anywhere inside `keys`."""
+        super().__init__()
+        self._name, self.text = "", Line("muted")
+        self.unmerge = action(keys, "Unmerge", lambda: self.parted.emit(self._name), "U")
+        self.unmerge.setIconText("Unmerge  (U)")
+        self.unmerge.setAutoRepeat(False)
+        self.setLayout(column(self.text, row(button(self.unmerge), None), gap=4, margins=(8, 8, 8, 8)))
+        self.show_merge(None)
+
+    def show_merge(self, merged: tuple[str, int] | None) -> None:
+        self.unmerge.setEnabled(merged is not None)
+        self.setHidden(merged is None)
+        if merged:
+            self._name, count = merged
+            self.text.setText(f"{counted(count, 'face')} merged in from {self._name}")
+
+
 class MatchPanel(QFrame):
     decided = Signal(object, bool)
     """Carries a match, and whether the user says that it is the same person."""
@@ -103,7 +131,8 @@ class MatchPanel(QFrame):
             each.setAutoRepeat(False)
         buttons = row(button(self.accept), button(self.refuse), None, gap=4)
         top = column(label("Likely matches", "heading"), buttons, gap=8, margins=(8, 4, 0, 8))
-        self.setLayout(column(top, self.list))
+        self.merged = MergedNote(keys)
+        self.setLayout(column(top, self.list, self.merged))
         self.setFixedWidth(_WIDTH)
         self.show_matches([])
 
@@ -219,7 +248,9 @@ class SuggestionLoader(QObject):
         self._pane, self._backend = pane, backend
         self._person: int | None = None
         self.matches, self.strip = MatchPanel(pane, backend), SplitStrip(pane, backend)
-        self.names = NameStrip(pane)
+        self.names, self.followers = NameStrip(pane), FollowerStrip(pane, backend)
+        self.followers.decided.connect(self._decide_followers)
+        self.matches.merged.parted.connect(self._unmerge)
         self.names.decided.connect(self._decide_name)
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
         self._timer.timeout.connect(self._ask)
@@ -236,6 +267,8 @@ class SuggestionLoader(QObject):
             self.matches.show_matches([], waiting="Looking…")
             self.strip.show_split(None)
             self.names.show_names([])
+            self.followers.show_offer(None)
+            self.matches.merged.show_merge(None)
         self.matches.setHidden(person is None)
         self.refresh()
 
@@ -252,7 +285,10 @@ class SuggestionLoader(QObject):
             self.matches.show_matches(left, waiting="Looking…")
         if (split := self.strip.split) and not change.faces.isdisjoint(split.leaving + split.staying):
             self.strip.show_split(None)
+        if (offer := self.followers.offer) and not change.faces.isdisjoint(offer.faces + offer.leaders):
+            self.followers.show_offer(None)
         if self._person in change.people:
+            self.matches.merged.unmerge.setEnabled(False)
             self.names.show_names([])
         self.refresh()
 
@@ -262,9 +298,14 @@ class SuggestionLoader(QObject):
         if backend.writing or backend.running(self) or backend.running("agent"):
             self._timer.start()
         elif person and self._pane.isVisible():
-            backend.start_task(self, lambda library, _: library.suggestions(person), self._show)
+            backend.start_task(
+                self, lambda library, _: (library.suggestions(person), last_merged(library.open, person)), self._show
+            )
 
-    def _show(self, found: Suggestions) -> None:
+    def _show(self, loaded: tuple[Suggestions, tuple[str, int] | None]) -> None:
+        found, merged = loaded
+        self.matches.merged.show_merge(merged)
+        self.followers.show_offer(found.followers)
         self.matches.show_matches(found.matches)
         self.strip.show_split(found.split)
         self.names.show_names(found.names)
@@ -280,10 +321,25 @@ class SuggestionLoader(QObject):
 
     def _decide(self, match: Match, same: bool) -> None:
         if person := self._person:
-            left = [other for other in self.matches.list.matches.values() if other is not match]
-            self.matches.show_matches(left, waiting="Looking…")
-            said = f"Added {counted(len(match.faces), 'face')}." if same else "That match will not be offered again."
-            self._answer(lambda library: _answer_match(library, person, match, same=same), said)
+            doubts = merge_doubts(self._backend, [person, match.person]) if same and match.person else ""
+            confirm_merge(self._pane, doubts, partial(self._save_match, person, match, same=same))
+
+    def _save_match(self, person: int, match: Match, *, same: bool) -> None:
+        left = [other for other in self.matches.list.matches.values() if other.faces != match.faces]
+        self.matches.show_matches(left, waiting="Looking…")
+        said = f"Added {counted(len(match.faces), 'face')}." if same else "That match will not be offered again."
+        self._answer(lambda library: _answer_match(library, person, match, same=same), said)
+
+    def _decide_followers(self, offer: Followers, without: list[int]) -> None:
+        self.followers.show_offer(None)
+        going = len(offer.faces) - len(without)
+        said = f"Moved {counted(going, 'more face')}." if going else "Those faces will not be offered again."
+        self._answer(lambda library: library.follow(offer, without), said)
+
+    def _unmerge(self, name: str) -> None:
+        if person := self._person:
+            self.matches.merged.show_merge(None)
+            self._answer(lambda library: library.unmerge(person), f"Brought back {name} as a separate person.")
 
     def _keep_whole(self, split: Split) -> None:
         self.strip.show_split(None)

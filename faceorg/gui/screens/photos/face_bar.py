@@ -10,6 +10,7 @@ from faceorg.gui.screens.photos.canvas import Canvas
 from faceorg.gui.screens.photos.marks import Mark
 from faceorg.gui.widgets.controls import Line, action, button, row
 from faceorg.gui.widgets.departures import Departures
+from faceorg.gui.widgets.merging import confirm_merge, merge_doubts
 from faceorg.gui.widgets.picker import PersonPicker
 from faceorg.gui.widgets.words import name_of
 from faceorg.library.browsing.timeline import faces_in
@@ -106,15 +107,20 @@ class FaceBar(QWidget):
         group = self._person(face)
         if group and not group.name and not alone:
             title = f"Who is this? The name goes to {counted(group.count, 'face')}."
-            give = partial(self._name_group, face.id)
+            give = partial(self._name_group, face.id, group.id)
             PersonPicker(self._canvas, self._backend, title, give, without=[group.id], create=give).open()
         else:
             give = partial(self._name_face, face.id)
             PersonPicker(self._canvas, self._backend, "Who is this?", give, create=give).open()
 
-    def _name_group(self, face: int, who: int | str) -> None:
-        kind = "rename" if isinstance(who, str) else "merge"
-        self._backend.correct(lambda library: library.open.correct(kind, name_group, face, who), say="Named the group.")
+    def _name_group(self, face: int, group: int, who: int | str) -> None:
+        kind, doubts = ("rename", "") if isinstance(who, str) else ("merge", merge_doubts(self._backend, [who, group]))
+
+        def give() -> None:
+            said = "Named the group."
+            self._backend.correct(lambda library: library.open.correct(kind, name_group, face, who), say=said)
+
+        confirm_merge(self._canvas, doubts, give)
 
     def _name_face(self, face: int, who: int | str) -> None:
         def correct(library: Library) -> None:

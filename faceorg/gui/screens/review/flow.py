@@ -47,7 +47,7 @@ class Draft:
         """Return whether another question is about the same faces, so that these ticks apply to it."""
         mine = self.question
         same_faces = (mine.anchor, mine.candidates, mine.inside) == (other.anchor, other.candidates, other.inside)
-        return same_faces and mine.name == other.name
+        return same_faces and (mine.name, mine.source) == (other.name, other.source)
 
     def toggle(self) -> None:
         if self.unticked.pop(self.cursor, None) is None:
@@ -74,6 +74,8 @@ class Draft:
             return "Not a face" if size == 1 else "Not faces"
         if why and why.name:
             return f"Is {why.name}"
+        if why and self.question.source:
+            return "Stays" if size == 1 else "They stay"
         if self.question.inside[index]:
             return "Take out" if why else "In, but doubtful"
         return counted(size, "face") if size > 1 else ""

@@ -14,6 +14,7 @@ from faceorg.gui.screens.review.flow import Draft, Flow, Rejection
 from faceorg.gui.screens.review.photo import PhotoView
 from faceorg.gui.shell.screen import Screen
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
+from faceorg.gui.widgets.merging import confirm_merge, merge_doubts
 from faceorg.gui.widgets.people_list import ALONE, called, is_queued
 from faceorg.gui.widgets.photo_actions import PhotoActions
 from faceorg.gui.widgets.picker import PersonPicker, name_person
@@ -159,7 +160,7 @@ class ReviewScreen(Screen):
         for key, across, down in (("Left", -1, 0), ("Right", 1, 0), ("Up", 0, -1), ("Down", 0, 1)):
             self._key(key, partial(self._move, across, down), key, repeats=True)
         self._key("Close the photo", lambda _: self._stage.setCurrentWidget(self.cards), "Esc")
-        self._accept = self._key("Accept", self.flow.accept, "Return", "Enter")
+        self._accept = self._key("Accept", self._answer, "Return", "Enter")
         self._unskip = action(self._stage, "Bring back skipped", self.flow.unskip, "B")
         self._unskip.setIconText("Unskip")
         undo = action(self._stage, "Undo", self.flow.undo, "U")
@@ -248,6 +249,8 @@ class ReviewScreen(Screen):
         outlook = "Little is left: you can stop here." if left < _LITTLE else worth
         if draft.question.name:
             outlook = "A file gives this name, but may mean someone else."
+        if source := self.backend.people.get(draft.question.source or 0):
+            outlook = f"They look like the faces that left {name_of(source)}."
         how = "Untick it if not" if len(draft) == 1 else "Untick the wrong ones"
         self.left.setText(f"{how}, then accept.  {outlook}")
         self._accept.setIconText(f"Accept {ticked} of {len(draft)}" if ticked else "Accept none")
@@ -260,6 +263,18 @@ class ReviewScreen(Screen):
         state = "unticked" if draft.cursor in draft.unticked else "ticked"
         more = f"  ·  face {member + 1:,} of {len(faces):,}, ↑ ↓ for the others" if len(faces) > 1 else ""
         self.photo.show_face(faces[member], f"Candidate {draft.cursor + 1} of {len(draft)}, {state}{more}")
+
+    def _answer(self, draft: Draft) -> None:
+        """Save an answer, but ask first if it makes a doubtful merge."""
+        question, doubts = draft.question, []
+        for index, faces in enumerate(question.candidates):
+            owner = self.backend.people.get(self.backend.owners(faces[:1]).get(faces[0]) or 0)
+            to = draft.unticked[index].instead if index in draft.unticked else question.person
+            if owner and isinstance(to, int) and not (question.source or question.inside[index] or owner.name):
+                doubts += (
+                    [f"Candidate {index + 1}: {why}"] if (why := merge_doubts(self.backend, [to, owner.id])) else []
+                )
+        confirm_merge(self, "\n".join(doubts), partial(self.flow.accept, draft))
 
     def _click(self, index: int) -> None:
         self._stage.setFocus()

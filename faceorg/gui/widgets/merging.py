@@ -1,0 +1,39 @@
+"""Ask before a merge that is probably a mistake: of two named people, or of two who are in one photo."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from PySide6.QtWidgets import QWidget
+
+from faceorg.gui.backend.backend import Backend
+from faceorg.gui.backend.window_library import WindowLibrary
+from faceorg.gui.widgets.confirm import ConfirmDialog
+from faceorg.text import counted
+
+
+def merge_doubts(backend: Backend, people: Iterable[int]) -> str:
+    """Return the reasons why these may be different people, or "" if there are none. The first named one would stay."""
+    known = [backend.people[id] for id in dict.fromkeys(people) if id in backend.people]
+    queued = {id: name.strip() for name, id in backend.queued_names()}
+    names = [name for person in known if (name := queued.get(person.id, person.name))]
+
+    def count_shared(library: WindowLibrary) -> int:
+        faces = library.open.store.faces
+        seen = Counter(photo for person in known for photo in faces.photos_of(faces.of_people([person.id])))
+        return sum(times > 1 for times in seen.values())
+
+    reasons = []
+    if len(names) > 1:
+        listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) < 5 else f"{len(names):,} of them"
+        reasons.append(f"{listed} each have a name, and only “{names[0]}” would be kept.")
+    if len(known) > 1 and (shared := backend.look_up(count_shared)):
+        reasons.append(f"They are together in {counted(shared, 'photo')}, so they are probably different people.")
+    return " ".join(reasons)
+
+
+def confirm_merge(parent: QWidget, doubts: str, merge: Callable[[], object]) -> None:
+    """Call `merge` at once or, if there are doubts, once the user has read them and agreed."""
+    if doubts:
+        ConfirmDialog(parent, "Are they really one person?", doubts, "Merge", merge).open()
+    else:
+        merge()
