@@ -104,7 +104,7 @@ def test_review_asks_about_followers_first_and_once(library):
     assert faces_with(library, 1) == sorted(ANN + question.candidates[0])
     assert faces_with(library, question.candidates[1][0]) == sorted(question.candidates[1])
     assert len(faces_with(library, 31)) == len(BO) - 6
-    assert not ((question := library.next_question()) and question.source)
+    assert getattr(library.next_question(), "source", None) is None
 
 
 def test_unmerge_keeps_later_work_and_sorts_the_new_faces(library):

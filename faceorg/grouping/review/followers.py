@@ -23,7 +23,9 @@ _MOST_OVERLAP = 0.75  # between the two sides, as `_overlap` measures it
 _MOST_CHANCE = 0.1  # that the two sides are one person
 _CLEAN_GAP = 8  # standard deviations
 _LEAST_FOR_GAP = 5  # faces on each side
-_LEAST_FIT = 0.5  # as a share of the fit that is usual on the leaving side
+# These are shares of the fit that is usual on the leaving side. A follower may be a poor picture.
+_LEAST_FIT = 0.5
+_LEAST_FOLLOWER_FIT = 0.3
 
 
 class Following(NamedTuple):
@@ -45,7 +47,8 @@ def find_followers(
         return None
     going, staying = cuts[int(np.argmin(overlaps))]
     leaving = np.append(moved, going)
-    least = _LEAST_FIT * float(np.median(fits(faces, leaving)))
+    usual = float(np.median(fits(faces, leaving)))
+    least = _LEAST_FIT * usual
     leaders = moved[(_cosines(faces, moved, going) > least) & (leaning(faces, moved, going, staying) > 0)]
     if not len(leaders) or np.median(fits(faces, staying)) < least:
         return None
@@ -57,7 +60,7 @@ def find_followers(
     if chance(leaders, going) < 0.5 or not (_clean(faces, leaving, staying) or chance(leaving, staying) < _MOST_CHANCE):
         return None
     lean = leaning(faces, going, leaving, staying)
-    sure = (lean > _LEAST_LEANING) & (_cosines(faces, going, leaving) > least)
+    sure = (lean > _LEAST_LEANING) & (_cosines(faces, going, leaving) > _LEAST_FOLLOWER_FIT * usual)
     sure &= ~np.isin(faces.photo[going], faces.photo[leaders])
     return Following(going[sure][np.argsort(-lean[sure], kind="stable")], leaders) if sure.any() else None
 

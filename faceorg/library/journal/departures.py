@@ -1,6 +1,6 @@
 """What the journal knows of the faces that the user has lately taken out of people."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from faceorg.library.records import FaceId, PersonId
 from faceorg.library.store.store import Store
@@ -28,7 +28,8 @@ def recent_departures(store: Store) -> list[Departure]:
             if write.field == ("offered_to" if offered else "person") and write.old not in (None, write.new):
                 for face, owner in store.faces.counted_owners(write.keys).items():
                     if (owner == write.old) == offered:
-                        found.setdefault((write.old, write.new if offered else owner, offered), []).append(face)
+                        target = write.new if offered else owner
+                        found.setdefault((write.old, cast(PersonId | None, target), offered), []).append(face)
     return [
         Departure(source, target, sorted({*faces}), offered)
         for (source, target, offered), faces in found.items()

@@ -54,8 +54,8 @@ def _read(store: Store, correction: int, gone: PersonId, person: int, later: lis
     came -= {face for each in later for face in _moved_singly(each)} & _confirmed(store, person)
     owner_then, certainty_then = _first_values(since, "person"), _first_values(since, "certainty")
     # A face that the agent placed after the merge is a guess, until a later correction makes it more.
-    own = {face for face in here if certainty_then.get(face, face not in guessed)} | certainty.keys()
-    own = {face for face in here if face in own and face not in came and owner_then.get(face, person) == person}
+    firm = (face for face in here if face in certainty or certainty_then.get(face, face not in guessed))
+    own = {face for face in firm if face not in came and owner_then.get(face, person) == person}
     brought = {face: certainty.get(face, Certainty.KEPT) for face in here if face in came}
     refused = _keys(writes, "refusal", gone, None)
     passed_on = (refused & _keys(writes, "refusal", None, person)) - owner_then.keys()

@@ -108,12 +108,13 @@ def apply_answer(
 
 def _followers(store: Store, view: View, now: Snapshot, departure: Departure) -> Followers | None:
     source, target, faces, offered = departure
-    moved, rest = now.rows(faces), np.flatnonzero((now.person == source) & now.counts)
+    moved, rest = now.rows([*faces]), np.flatnonzero((now.person == source) & now.counts)
     theirs = np.flatnonzero((now.person == target) & now.counts) if target else moved
     barred = [*left_in(store, source), *(store.people.refused_by(target) if target else ())]
 
     def offer(rows: Ints, leaders: Ints) -> Followers | None:
-        going: list[FaceId] = now.ids[rows[~np.isin(now.ids[rows], barred)]].tolist()
+        unborn = now[rows].predates(np.full(len(rows), target or -1))
+        going: list[FaceId] = now.ids[rows[~unborn & ~np.isin(now.ids[rows], barred)]].tolist()
         return Followers(going, view.best_first(leaders), source, target) if going and len(leaders) else None
 
     if offered:

@@ -75,12 +75,11 @@ def answer(
     rejected: Iterable[int],
     instead: Mapping[int, int | str],
     not_faces: Iterable[int],
-) -> None:
+) -> int:
     view = library.agent.view(library.store)
     with library.journal.edit("follow" if question.source else "answer") as edit:
         _apply(edit, question, rejected, instead, not_faces)
-        if view and not question.source:
-            _look_again(edit, library.agent, view)
+        return _look_again(edit, library.agent, view) if view and not question.source else 0
 
 
 def _apply(
@@ -120,13 +119,13 @@ def _apply(
             made[instead[index]] = _give(edit, faces, owner, made.get(instead[index], instead[index]), person)
 
 
-def _look_again(edit: Edit, agent: Agent, view: View) -> None:
-    """Let the agent use what the edit has shown, among the faces near those that it touched."""
+def _look_again(edit: Edit, agent: Agent, view: View) -> int:
+    """Let the agent use what the edit has shown, among the faces nearby. Return how many lone faces it placed."""
     now = agent.snapshot(edit.store, view)
     then = before(edit, now)
     edit.examples = described(edit.examples, view, then)  # while the snapshot is at hand
     if not (seeds := changed_groups(then, now)):
-        return
+        return 0
     rows = nearby(view.faces, now.person, now.counts, seeds)
     near = now[rows]
     # The agent must not move a person of whom it sees only a part.
@@ -137,6 +136,7 @@ def _look_again(edit: Edit, agent: Agent, view: View) -> None:
     person = people_for(edit.store, near, labels, np.ones(len(rows), bool))
     moved = person != near.person
     place_each(edit, near.ids[moved], person[moved])
+    return int((moved & (near.person < 0)).sum())
 
 
 def _accept(edit: Edit, faces: list[FaceId], owner: PersonId | None, person: PersonId) -> PersonId:

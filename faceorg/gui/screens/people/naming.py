@@ -13,8 +13,8 @@ from faceorg.gui.screens.people.commands import hide, merge
 from faceorg.gui.widgets.controls import action, button, column, label, row
 from faceorg.gui.widgets.departures import Departures
 from faceorg.gui.widgets.id_list import IdList
-from faceorg.gui.widgets.people_list import PeopleList, called, matching
 from faceorg.gui.widgets.merging import confirm_merge, merge_doubts
+from faceorg.gui.widgets.people_list import PeopleList, called, matching
 from faceorg.gui.widgets.picker import SameNameDialog
 from faceorg.library.records import Change
 from faceorg.library.review.suggestions import suggested_names
