@@ -365,9 +365,12 @@ class Library:
         *,
         instead: Mapping[int, int | str] | None = None,
         not_faces: Iterable[int] = (),
-    ) -> None:
-        """Accept the candidates, except those at these indices. `instead` gives a person's id, or a new one's name."""
-        questions.answer(self._open, question, rejected, instead or {}, not_faces)
+    ) -> int:
+        """Accept the candidates, except those at these indices. `instead` gives a person's id, or a new one's name.
+
+        Return the number of other faces, on their own until now, that the agent could then place.
+        """
+        return questions.answer(self._open, question, rejected, instead or {}, not_faces)
 
     def skip(self, question: Question) -> None:
         """Ask no more about a question's candidates until `unskip`. This is not a correction."""
