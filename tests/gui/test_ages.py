@@ -54,10 +54,15 @@ def test_one_key_mends_a_misdated_photo(user, pane):
     user.type("2015")
     user.press("Return")
     user.qtbot.waitUntil(lambda: not pane.misdated.busy, timeout=60_000)
-    assert [(one.face, one.reason) for one in pane.misdated.found][0] == (1, "before birth")
+    assert [(one.face, one.reason) for one in pane.misdated.found] == [(1, "before birth"), (2, "kept out")]
     user.press("E")
     user.type("2019")
     user.press("Return")
     user.qtbot.waitUntil(lambda: not pane.misdated.busy, timeout=60_000)
     assert 1 not in [one.face for one in pane.misdated.found]
     assert pane.grid.ids[-2:] == [1, 13]
+    user.press("E")
+    user.type("2020")
+    user.press("Return")
+    user.qtbot.waitUntil(lambda: pane.grid.ids[-3:] == [1, 2, 13], timeout=60_000)
+    assert pane.misdated.isHidden()

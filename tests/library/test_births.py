@@ -1,12 +1,16 @@
 import json
 from dataclasses import asdict
 from datetime import UTC, date, datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from faceorg import Library
 from faceorg.errors import InputError
+from faceorg.library.browsing import ages
+from faceorg.library.duplicates import names
+from faceorg.library.importing.hints import note_doubtful
 from tests import synthetic
 
 
@@ -83,6 +87,17 @@ def test_the_agent_neither_gives_nor_offers_an_earlier_face(library, album, tmp_
         library.skip(question)
     library.set_date(photo_of(library, earlier) + photo_of(library, 1) + photo_of(library, 2), 2017)
     assert [sorted(match.faces) for match in library.suggestions(person).matches] == [[1, 2, earlier]]
+    library.group()
+    assert ann(library).faces == [*range(1, 13), later, earlier]
+
+
+@pytest.mark.parametrize("mended", [None, 2005])
+def test_faces_come_back_once_the_birth_date_is_mended(library, mended):
+    library.set_born(ann(library).id, 2015)
+    library.group()
+    library.set_born(ann(library).id, mended)
+    library.group()
+    assert ann(library).faces == list(range(1, 13))
 
 
 def test_the_user_may_overrule_the_date(library):
@@ -141,11 +156,33 @@ def test_a_birth_date_survives_a_merge(library, own, kept):
 
 
 def test_a_hint_from_before_the_birth_is_not_asked_about(library):
-    from faceorg.library.importing.hints import note_doubtful
-
     with library._open.store.transaction():
         note_doubtful(library._open.store, *photo_of(library, 21), "Ann", 21)
     library.set_date(photo_of(library, 21), 2001)
     assert library.next_question().name == "Ann"
     library.set_born(ann(library).id, 2005)
     assert getattr(library.next_question(), "name", None) is None
+
+
+def test_a_confirmed_face_of_quite_another_age_points_out_its_photo(library, monkeypatch):
+    """Every face looks 30, as Ann is in 2016. She is 23 in faces 1 and 2, and 2 in face 3."""
+    monkeypatch.setattr(ages, "apparent_ages", lambda vectors, _: SimpleNamespace(age=np.full(len(vectors), 30.0)))
+    monkeypatch.setattr(ages, "_CLEAR", 0)
+    with library._open.store.transaction():
+        for face in (3, 4):
+            library._open.store.dates.put(*photo_of(library, face), at(1988), "EXIF", "second")
+    library.confirm([1, 2, 3, 5])
+    library.set_born(ann(library).id, 1986)
+    assert [(one.face, one.reason) for one in library.misdated()] == [(3, "looks older")]
+    library.set_date(photo_of(library, 3), 1988)
+    assert library.misdated() == []
+
+
+def test_a_copy_from_before_the_birth_does_not_take_the_name(library, monkeypatch):
+    store = library._open.store
+    library.set_born(ann(library).id, 2015)
+    monkeypatch.setattr(store.duplicates, "any_sets", lambda: True)
+    twins = lambda *_: [[store.faces.get(face) for face in (1, 19, 20)]]  # noqa: E731
+    monkeypatch.setattr(names, "_twins", twins)
+    library.add([19], ann(library).id)
+    assert [library.person_of(face) for face in (1, 20)] == [None, ann(library).id]

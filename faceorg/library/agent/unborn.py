@@ -14,19 +14,22 @@ from faceorg.library.store.store import Store
 def follow_births(edit: Edit) -> None:
     """Extend an edit: pass birth dates on through its merges, and take out the faces that it makes too early."""
     store = edit.store
-    if not (born := store.births.dates()):
+    births = [write for write in edit.writes if write.field == "born"]
+    if not (born := store.births.dates()) and not births:
         return
-    changed = {key for write in edit.writes if write.field == "born" for key in write.keys}
-    for write in [write for write in edit.writes if write.field == "merged_into"]:
-        theirs = born.get(write.keys[0], "")
-        if theirs and theirs.startswith(born.get(write.new, "")):  # the one who stays has none, or a rougher one
-            born[write.new] = theirs
-            edit.set("born", [write.new], theirs)
-    faces = store.faces.in_photos(key for write in edit.writes if write.field == "user_date" for key in write.keys)
-    if edit.kind != "merge":
-        faces += [key for w in edit.writes if w.field == "person" and w.old != w.new for key in w.keys]
-    early = store.births.early_faces_of(changed, Certainty.KEPT) + store.births.early_among(faces, Certainty.KEPT)
-    _take_out(edit, set(early))
+    for merge in [write for write in edit.writes if write.field == "merged_into" and write.new]:
+        theirs = born.get(merge.keys[0], "")
+        if theirs and theirs.startswith(born.get(merge.new, "")):  # the one who stays has none, or a rougher one
+            born[merge.new] = theirs
+            edit.set("born", [merge.new], theirs)
+    redated = store.faces.in_photos(key for write in edit.writes if write.field == "user_date" for key in write.keys)
+    moves = [write for write in edit.writes if write.field == "person" and write.old != write.new]
+    moved = [] if edit.kind == "merge" else [key for write in moves for key in write.keys]
+    early = store.births.early_faces_of([key for write in births for key in write.keys], Certainty.KEPT)
+    _take_out(edit, {*early, *store.births.early_among(redated + moved, Certainty.KEPT)})
+    # The old dates may have kept faces apart. One face that needs grouping makes the agent look at its whole group.
+    mended = [face for write in births if write.old for face in store.faces.of_people(write.keys)[:1]]
+    store.faces.update(redated + mended, needs_grouping=True)
 
 
 def _take_out(edit: Edit, early: set[EarlyFace]) -> None:

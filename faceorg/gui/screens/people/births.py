@@ -98,8 +98,12 @@ class BirthField(QLineEdit):
     def _saved(self, born: str | None, left: int) -> None:
         said = f"Born {_in_words(born)}." if born else "Removed the birth date."
         self._backend.said.emit(said + f" Took out {counted(left, 'face')} from before then." * (left > 0))
-        if left:
-            self._backend.start_task("regroup", lambda library, report: library.group(progress=report), lambda _: None)
+        _regroup(self._backend)
+
+
+def _regroup(backend: Backend) -> None:
+    """Let the agent place the faces that a new date has taken out or let in."""
+    backend.start_task("regroup", lambda library, report: library.group(progress=report), lambda _: None)
 
 
 def _set_born(library: WindowLibrary, person: int, born: str | None) -> int:
@@ -168,6 +172,8 @@ class MisdatedStrip(QFrame):
             self._backend.start_task(self, lambda library, _: library.misdated(person), self._loaded)
 
     def _loaded(self, found: list[Misdated]) -> None:
+        if any(shown.reason == ages.KEPT_OUT and shown not in found for shown in self.found):
+            _regroup(self._backend)
         place = next((found.index(shown) for shown in self.found if shown in found), 0)
         self._show(found[place:] + found[:place])
 

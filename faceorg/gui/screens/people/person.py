@@ -204,14 +204,26 @@ class PersonPane(QFrame):
 
     def _lay_out(self) -> None:
         title = row(self.name, self.photos_menu.button, button(self.merge), gap=8)
+        inset = 8, 0, 0, 0
+        below = row(self.born, None, margins=inset), row(self.summary, self.options, margins=inset)
         header = column(
             title,
-            row(self.born, self.summary, self.options, gap=8, margins=(8, 0, 0, 0)),
+            *below,
             gap=6,
             margins=(16, 13, 16, 10),
         )
         body = row(self.grid, self.suggestions.matches, margins=(18, 4, 0, 0))
-        self.setLayout(column(header, self.suggestions.names, self.suggestions.strip, self.misdated, body, self.tools))
+        self.setLayout(
+            column(
+                header,
+                self.suggestions.followers,
+                self.suggestions.names,
+                self.suggestions.strip,
+                self.misdated,
+                body,
+                self.tools,
+            )
+        )
         self.setFocusProxy(self.grid)
         for one, other in pairwise([self.grid, self.suggestions.matches.list, *self.findChildren(QToolButton)]):
             self.setTabOrder(one, other)
