@@ -31,10 +31,6 @@ class FaceSet:
     model: str
     taken_span: Floats | None = None
     """How many seconds after `taken` the true moment may be: 0 for an exact time, and a year's worth for "1998"."""
-    born: Floats | None = None
-    """The earliest moment at which the face's present person may have been born, if the user has said."""
-    born_span: Floats | None = None
-    """How many seconds after `born` the birth may be. Only a library has these three columns."""
 
     def __len__(self) -> int:
         return len(self.embedding)

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faceorg.arrays import Bools, Ints, among, dense, firsts, running_total
+from faceorg.arrays import Bools, Floats, Ints, among, dense, firsts, running_total
+from faceorg.grouping.births import Births, age_errors, estimate_births, surprise
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.groups import Groups, Pairs
 from faceorg.grouping.neighbours.search import FaceNeighbours, GroupNeighbours
+
+_AGE_DOUBT = 0.1  # how much cosine a face loses for each unit of surprise at its age
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,21 @@ class State:
         self._stamped_size = self.groups.size.copy()
         self._offered: Ints = np.empty(0, np.int64)
 
+    @property
+    def born(self) -> Floats:
+        """For each slot, the birth that the user gave for its person, in seconds, or NaN."""
+        rules = self.constraints
+        births = np.full(rules.person.max() + 2, np.nan)  # the last place serves -1
+        if rules.born is not None:
+            given = np.isfinite(rules.born)
+            births[rules.person[given]] = rules.born[given]
+        return births[self.owner]
+
+    def births(self) -> Births:
+        """Return each group's birth, as given or as its faces imply. The faces must have a timeline."""
+        assert self.groups.faces.timeline
+        return estimate_births(self.groups, self.groups.faces.timeline, self.born)
+
     def open(self, pairs: Pairs) -> Bools:
         """Return which pairs may be offered: those that are neither forbidden nor offered already."""
         return ~among(self._keys(pairs), self._offered) & ~self.forbidden(pairs)
@@ -69,18 +87,17 @@ class State:
             _joined(pairs.larger, smaller_owner), refused
         )
         forbidden: Bools = one_way | ((smaller_owner >= 0) & (larger_owner >= 0))
-        return forbidden | self._too_early(pairs.smaller, larger_owner) | self._too_early(pairs.larger, smaller_owner)
+        return forbidden | self._too_early(pairs.smaller, pairs.larger) | self._too_early(pairs.larger, pairs.smaller)
 
-    def _too_early(self, slots: Ints, people: Ints) -> Bools:
+    def _too_early(self, slots: Ints, joining: Ints) -> Bools:
         """Return which groups are at least half from before the birth of the person whom each would join."""
         rules, early = self.constraints, np.zeros(len(slots), bool)
-        if rules.last_second is None or rules.born is None:
+        if rules.last_second is None:
             return early
-        births = np.full(rules.person.max() + 2, -np.inf)  # the last place serves -1
-        births[rules.person] = rules.born
-        if len(asked := np.flatnonzero(np.isfinite(births[people]))):
+        births = self.born[joining]
+        if len(asked := np.flatnonzero(np.isfinite(births))):
             size = self.groups.size[slots[asked]]
-            before = rules.last_second[self.groups.members(slots[asked])] < np.repeat(births[people[asked]], size)
+            before = rules.last_second[self.groups.members(slots[asked])] < np.repeat(births[asked], size)
             early[asked] = 2 * np.bincount(np.repeat(np.arange(len(asked)), size), before, len(asked)) >= size
         return early
 
@@ -110,7 +127,7 @@ class State:
         )
 
     def doubtful(self) -> Ints:
-        """Return the faces that fit their group badly, or share a photo with a member that fits better.
+        """Return the faces whose looks or age fit their group badly, or that share a photo with a better member.
 
         At most a third of a group is returned, or one face of a pair.
         """

@@ -113,7 +113,8 @@ def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Pro
 
 def refit(perceptron: Perceptron, examples: Examples, like: Svm | None = None) -> Svm:
     """Fit the SVM to these examples. With `like`, keep that SVM's kernel."""
-    inputs = svm_inputs(perceptron_margins(perceptron, examples.features), examples.features)
+    features = examples.features[:, : len(perceptron.low)]  # the SVM does not see the evidence from dates
+    inputs = svm_inputs(perceptron_margins(perceptron, features), features)
     emphasis = np.append(np.sqrt(inputs.shape[1]) * 0.6, np.ones(inputs.shape[1] - 1))  # most on the perceptron
     return fit_svm(inputs, examples.merge, examples.weight, penalty=0.1, gamma=0.3, emphasis=emphasis, like=like)
 

@@ -8,14 +8,9 @@ import numpy as np
 
 from faceorg.arrays import Floats, unit
 from faceorg.files import read_arrays
+from faceorg.grouping.births import MATURITY_OFFSET, spread_at
 from faceorg.grouping.classifiers.predictors import Perceptron
 from faceorg.places import bundled
-
-YEAR = 365.25 * 86_400
-"""In seconds."""
-_OFFSET = 4  # years
-SPREAD = 0.3
-"""The standard deviation of an estimate's error in `maturity`, on people outside the training faces."""
 
 
 class Ages(NamedTuple):
@@ -33,20 +28,8 @@ class AgeModel:
     perceptron: Perceptron
 
     def __call__(self, embedding: Floats) -> Ages:
-        age = np.maximum(np.exp(self.perceptron(unit(embedding))[:, 0]) - _OFFSET, 0)
+        age = np.maximum(np.exp(self.perceptron(unit(embedding))[:, 0]) - MATURITY_OFFSET, 0)
         return Ages(age, spread_at(age))
-
-
-def maturity(age: Floats) -> Floats:
-    """Return ages on a scale on which faces change at an even pace: from 1 to 6 is as far as from 16 to 36."""
-    scaled: Floats = np.log(np.maximum(age, 0) + _OFFSET)
-    return scaled
-
-
-def spread_at(age: Floats) -> Floats:
-    """Return the standard deviation, in years, of the apparent age of faces of this age."""
-    spread: Floats = SPREAD * (np.maximum(age, 0) + _OFFSET)
-    return spread
 
 
 def apparent_ages(embedding: Floats, model: str) -> Ages | None:

@@ -4,13 +4,16 @@ The search is exact while that is cheap, and otherwise uses an inverted file, so
 """
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import faiss
 import numpy as np
 
 from faceorg.arrays import Floats, Ints, dots
 from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.groups import Groups
+
+if TYPE_CHECKING:
+    import faiss
 
 _EXACT_UP_TO = 150_000_000  # queries × vectors
 _PROBES = 16
@@ -27,6 +30,8 @@ class Search:
 
     def nearest(self, queries: Floats, vectors: Floats, count: int) -> tuple[Floats, Ints]:
         """Return the similarities and row numbers of the nearest vectors, each queries × count, nearest first."""
+        import faiss  # here, so that the window opens sooner
+
         if len(queries) * len(vectors) <= _EXACT_UP_TO or len(queries) < 2000:
             similarity, rows = faiss.knn(queries, vectors, count, metric=faiss.METRIC_INNER_PRODUCT)
         else:
@@ -37,7 +42,9 @@ class Search:
             similarity, rows = index.search(queries, count)
         return np.where(rows < 0, np.float32(NOWHERE), similarity), rows
 
-    def _cells_for(self, vectors: Floats) -> faiss.Index:
+    def _cells_for(self, vectors: Floats) -> "faiss.Index":
+        import faiss
+
         if self._cells is None:
             count = int(2 * np.sqrt(len(vectors)))
             options = {"min_points_per_centroid": 1, "max_points_per_centroid": 48}

@@ -2,7 +2,6 @@
 
 from math import isqrt
 
-import faiss
 import numpy as np
 
 from faceorg.arrays import Floats, Ints
@@ -71,6 +70,8 @@ class KMeans(Recommender):
 
 
 def _cells(vectors: Floats) -> Ints:
+    import faiss  # here, so that the window opens sooner
+
     options = {"min_points_per_centroid": 1, "max_points_per_centroid": 64}
     means = faiss.Kmeans(vectors.shape[1], isqrt(len(vectors)), niter=10, spherical=True, seed=0, **options)
     means.train(vectors)

@@ -168,7 +168,7 @@ class Driver(QObject):
             return None
         stepper, policy, pair = copy.stepper, copy.view.policy, None
         if offer := stepper.offer:
-            features = dict(zip(policy.names, offer.features.tolist(), strict=True))
+            features = dict(zip(policy.names, offer.features[: len(policy.names)].tolist(), strict=True))
             chance, odds = float(policy.chances(offer.features[None])[0]), float(stakes(offer.features[None])[0])
             odds *= math.exp(policy.caution)
             pair = Pair(offer, copy.ids(offer.smaller), copy.ids(offer.larger), features, chance, odds / (1 + odds))

@@ -1,0 +1,185 @@
+"""These features are the evidence from dates. Each is 0 where it has nothing to say, and docs/time.md explains them."""
+
+import numpy as np
+
+from faceorg.arrays import Bools, Floats, Ints, dots, unit
+from faceorg.grouping.births import Births, age_errors, maturity, surprise
+from faceorg.grouping.groups import Groups, Pairs
+from faceorg.grouping.state import State
+from faceorg.grouping.timeline import DAY, YEAR, Timeline
+
+KINDS = {
+    "dates": ("dated faces of the smaller group", "dated faces of the larger group"),
+    "event": ("share at the same events", "event lift", "events attended", "event placed", "event share"),
+    "burst": ("within a minute or two", "within a quarter of an hour"),
+    "company": ("company that day",),
+    "period": ("days apart", "outside its years", "likeness at the time", "best likeness at the time"),
+    "age": (
+        "apparent age",
+        "expected age",
+        "age error",
+        "age misfit",
+        "births apart",
+        "doubt of the birth",
+        "own age misfit",
+        "birth is known",
+        "pull of rivals that fit",
+    ),
+}
+"""The names of the columns, by the kind of evidence."""
+NAMES = tuple(name for names in KINDS.values() for name in names)
+_OF_SMALLER, _OF_LARGER = 8, 24  # faces sampled
+_RIVALS = 6
+_UNSEEN = 3  # how many faces' worth of belief a group has that it goes wherever everyone goes
+
+
+def date_evidence(state: State, pairs: Pairs) -> Floats:
+    """Return the features, as pairs × `NAMES`. A row is all 0 unless both groups have a dated face."""
+    groups, timeline = state.groups, state.groups.faces.timeline
+    table = np.zeros((len(pairs.smaller), len(NAMES)), np.float32)
+    if timeline is None:
+        return table
+    dated = np.bincount(groups.label, ~np.isnan(timeline.taken), len(groups.label))
+    rows = np.flatnonzero(
+        (dated[pairs.smaller] > 0) & ((dated[pairs.larger] > 0) | ~np.isnan(state.born[pairs.larger]))
+    )
+    if len(rows):
+        pairs = pairs.only(rows)
+        faces, real = groups.sample(pairs.smaller, _OF_SMALLER)
+        real &= ~np.isnan(timeline.taken[faces])
+        gap, outside, nearest = _nearest_in_time(groups, timeline, faces, pairs.larger)
+        beside = groups.faces.photo[faces] == groups.faces.photo[nearest]
+        timed = real & (timeline.span[faces] == 0) & (timeline.span[nearest] == 0)
+        columns = [
+            *(np.log1p(dated[side]) for side in pairs),
+            *_events(groups, timeline, faces, real, pairs.larger),
+            *(_mean(np.exp(-gap / seconds) * ~beside, timed) for seconds in (120, 900)),
+            _company(groups, timeline, pairs),
+            _mean(np.log1p(gap / DAY), real),
+            _mean(outside, real),
+            *_likeness_at_the_time(groups, timeline, pairs, faces, real),
+            *_ages(state, timeline, pairs, faces, real),
+        ]
+        table[rows] = np.nan_to_num(np.column_stack(columns), posinf=0, neginf=0)
+    return table
+
+
+def _mean(values: Floats | Bools, counted: Bools) -> Floats:
+    """Return the mean of each row's counted values, or 0 if it has none."""
+    means: Floats = np.where(counted, values, 0).sum(axis=-1) / np.maximum(counted.sum(axis=-1), 1)
+    return means
+
+
+def _nearest_in_time(groups: Groups, timeline: Timeline, faces: Ints, larger: Ints) -> tuple[Floats, Bools, Ints]:
+    """Find, for each face, the face of the larger group that is nearest in time.
+
+    Return the seconds between them, whether the group's faces are all earlier or all later, and that face.
+    """
+    members = groups.members(np.unique(larger))
+    times = np.unique(timeline.taken[members])
+    keys = groups.label[members] * (len(times) + 1) + np.searchsorted(times, timeline.taken[members])
+    order = np.argsort(keys, kind="stable")
+    place = np.searchsorted(
+        keys[order], larger[:, None] * (len(times) + 1) + np.searchsorted(times, timeline.taken[faces])
+    )
+    around = np.stack([place - 1, place])
+    near = members[order].take(around, mode="clip")
+    gaps = np.abs(timeline.taken[near] - timeline.taken[faces])
+    missing = (groups.label[near] != larger[:, None]) | (around < 0) | (around == len(members)) | np.isnan(gaps)
+    gaps[missing] = np.inf
+    return gaps.min(axis=0), missing.any(axis=0), np.where(gaps[0] < gaps[1], near[0], near[1])
+
+
+def _events(groups: Groups, timeline: Timeline, faces: Ints, real: Bools, larger: Ints) -> list[Floats]:
+    """Return the "event" columns.
+
+    The lift says how much more of the larger group is at the smaller one's events than chance would put there.
+    """
+    count, events = len(groups.label), len(timeline.company)
+    rows = np.flatnonzero(timeline.event >= 0)
+    keys = groups.label[rows] * events + timeline.event[rows]
+    order = np.argsort(keys, kind="stable")
+    rows, keys = rows[order], keys[order]
+    first = rows[np.diff(keys, prepend=-1) > 0]
+    event, chance = timeline.event[faces], np.maximum(timeline.event_share[faces], 1e-9)
+    wanted = larger[:, None] * events + event
+    there = np.searchsorted(keys, wanted, "right") - np.searchsorted(keys, wanted)
+    anywhere = np.bincount(groups.label[rows], minlength=count)[larger, None]
+    real = real & (event >= 0) & (anywhere > 0)
+    lift = np.log((there / chance + _UNSEEN) / (anywhere + _UNSEEN))
+    attended = np.bincount(groups.label[first], timeline.event_share[first], count)[larger]
+    # Until an event's faces have found their people, nobody seems to have been there.
+    travelled = np.bincount(groups.label[first], minlength=count)[groups.label[rows]] > 1
+    placed = np.bincount(timeline.event[rows], travelled, events) / np.maximum(
+        np.bincount(timeline.event[rows], minlength=events), 1
+    )
+    return [
+        _mean(there > 0, real),
+        _mean(lift, real),
+        attended * real.any(axis=1),
+        _mean(placed[event], real),
+        _mean(np.sqrt(chance), real),
+    ]
+
+
+def _company(groups: Groups, timeline: Timeline, pairs: Pairs) -> Floats:
+    """Return how alike the other faces are at the two groups' events. Both groups' own looks are taken out."""
+    sums = []
+    for side in pairs:
+        slots, which = np.unique(side, return_inverse=True)
+        faces, real = groups.sample(slots, _OF_SMALLER)
+        event = timeline.event[faces]
+        total = np.einsum("ns,nsd->nd", real & (event >= 0), timeline.company[event])[which]
+        for centroid in (groups.centroid[each] for each in pairs):
+            total -= centroid * np.einsum("nd,nd->n", total, centroid)[:, None]
+        sums.append(unit(total))
+    cosines: Floats = np.einsum("nd,nd->n", *sums)
+    return cosines
+
+
+def _likeness_at_the_time(groups: Groups, timeline: Timeline, pairs: Pairs, faces: Ints, real: Bools) -> list[Floats]:
+    """Return how much more the smaller group resembles the larger one's faces of about its date than all of them."""
+    others, counted = groups.sample(pairs.larger, _OF_LARGER)
+    row, column = np.nonzero(counted)
+    similarity = np.zeros(others.shape, np.float32)
+    similarity[row, column] = np.einsum(
+        "nd,nd->n", groups.centroid[pairs.smaller[row]], groups.faces.vectors[others[row, column]]
+    )
+    years = np.abs(timeline.taken[others] - _mean(timeline.taken[faces], real)[:, None]) / YEAR
+    weight = np.nan_to_num(counted / (1 + (years / 2) ** 2))
+    above = similarity - _mean(similarity, counted)[:, None]
+    return [(above * weight).sum(axis=1) / (weight.sum(axis=1) + 0.1), (similarity * weight).max(axis=1)]
+
+
+def _ages(state: State, timeline: Timeline, pairs: Pairs, faces: Ints, real: Bools) -> list[Floats]:
+    """Return the "age" columns, which say whether the smaller group's ages fit the larger group's birth."""
+    if np.isnan(timeline.age).all():
+        return [np.zeros(len(faces))] * len(KINDS["age"])
+    groups, births, (smaller, larger) = state.groups, state.births(), pairs
+    errors = age_errors(timeline, faces, births.year[larger, None], births.spread[larger, None])
+    apart = (births.year[smaller] - births.year[larger]) / np.hypot(
+        births.spread[smaller], births.spread[larger] + 0.01
+    )
+    near, similarity = (each[:, :_RIVALS] for each in state.neighbours.of(smaller))
+    pull = 15 * (similarity - dots(groups.centroid, smaller, larger)[:, None]) + np.log(
+        np.maximum(groups.size[near], 1)
+    )
+    pull += _misfit(timeline, births, faces, real, larger[:, None]) - _misfit(timeline, births, faces, real, near)
+    pull = np.where((near >= 0) & (near != larger[:, None]), pull, -8)
+    return [
+        _mean(maturity(timeline.age[faces]), real),
+        _mean(maturity(timeline.taken[faces] / YEAR - births.year[larger, None]), real),
+        _mean(np.clip(errors, -6, 6), real),
+        _mean(surprise(errors), real),
+        np.log1p(np.abs(apart)),
+        np.log1p(births.spread[larger]),
+        births.misfit[larger],
+        (~np.isnan(state.born[larger])).astype(np.float32),
+        np.logaddexp.reduce(pull, axis=1, initial=-8),
+    ]
+
+
+def _misfit(timeline: Timeline, births: Births, faces: Ints, real: Bools, slots: Ints) -> Floats:
+    """Return the surprise of each row's faces under the births of that row's slots. An unknown birth counts as 1."""
+    errors = age_errors(timeline, faces[:, None], births.year[slots, None], births.spread[slots, None])
+    return _mean(np.nan_to_num(surprise(errors), nan=1), real[:, None])
