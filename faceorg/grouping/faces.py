@@ -7,6 +7,7 @@ import numpy as np
 
 from faceorg.arrays import Floats, Ints, dense, unit
 from faceorg.grouping.face_set import FaceSet
+from faceorg.grouping.timeline import Timeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +25,14 @@ class PreparedFaces:
     """N × A: numbers about each face, such as its width. The policy sees their mean over a group."""
     appearance: Floats
     """N × K: what the face shares with similar faces of other people, such as age, pose and blur. K may be 0."""
+    timeline: Timeline | None = None
+    """None if no face has a date, or the policy does not use dates."""
 
     def __len__(self) -> int:
         return len(self.vectors)
 
     def __getitem__(self, rows: Ints) -> Self:
-        columns = {name: column[rows] for name, column in vars(self).items()}
+        columns = {name: column[rows] for name, column in vars(self).items() if column is not None}
         columns["photo"] = dense(columns["photo"])
         return replace(self, **columns)
 

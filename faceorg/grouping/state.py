@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceorg.arrays import Bools, Floats, Ints, among, dense, firsts, running_total
-from faceorg.grouping.births import Births, age_errors, estimate_births, surprise
+from faceorg.grouping.births import Births, estimate_births
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.groups import Groups, Pairs

@@ -2,13 +2,16 @@
 
 The perceptron gives the odds that a pair is one person, having learned from far more decisions than an SVM can hold.
 The SVM sees the same evidence and the perceptron's margin, and is the part that is refitted from corrections.
+A second perceptron corrects the odds for what the dates say.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from faceorg.arrays import Floats, sigmoid
+from faceorg.grouping.calibration.ages import apparent_ages
 from faceorg.grouping.calibration.network import CALIBRATED_ATTRIBUTES, NetworkCalibrator
 from faceorg.grouping.calibration.projection import PROJECTED_ATTRIBUTES, Projection
 from faceorg.grouping.classifiers.examples import Examples
@@ -16,15 +19,17 @@ from faceorg.grouping.classifiers.predictors import Perceptron
 from faceorg.grouping.cost import ADD, MERGE, REMOVE
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import PreparedFaces
-from faceorg.grouping.features import evidence
+from faceorg.grouping.features import dates, evidence
 from faceorg.grouping.groups import Pairs
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.state import State
+from faceorg.grouping.timeline import Timeline
 
 _SVM_TO_LOGIT = 1.6
 _CLOSE_CALL = 4
 _MOST_AT_STAKE = 16  # faces
 _ERROR_PENALTY = 3  # real networks mislead the calibrator more than simulated ones do
+_BESIDE_DATES = ("likeness", "share of photos shared", "size of the smaller group", "size of the larger group")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +48,40 @@ class DefaultPolicy(Policy):
     """
     caution: float = 0
     """Added to the log odds that a merge needs."""
+    date_model: Perceptron | None = None
+    """If set, the features end with the evidence from dates, and this turns them into a correction to the log odds."""
 
     def __post_init__(self) -> None:
         if self.evidence_version != evidence.VERSION:
             raise ValueError(f"its features are of version {self.evidence_version}, not {evidence.VERSION}")
-        if not {len(self.names)} == {len(self.perceptron.low), len(self.svm.centre) - 1}:
+        if not {len(self.names) - self._date_columns} == {len(self.perceptron.low), len(self.svm.centre) - 1}:
             raise ValueError("its parts do not fit each other")
+        if self.date_model and len(self.date_model.low) != 1 + len(_BESIDE_DATES) + len(dates.NAMES):
+            raise ValueError("its evidence from dates is of another version")
+
+    @property
+    def _date_columns(self) -> int:
+        return len(dates.NAMES) if self.date_model else 0
 
     @property
     def names(self) -> tuple[str, ...]:
         """The names of the features."""
-        return evidence.names(PROJECTED_ATTRIBUTES if self.projection else CALIBRATED_ATTRIBUTES)
+        of_faces = evidence.names(PROJECTED_ATTRIBUTES if self.projection else CALIBRATED_ATTRIBUTES)
+        return of_faces + dates.NAMES[: self._date_columns]
+
+    def with_dates(self, date_model: Perceptron) -> Self:
+        """Return a copy that uses dates. Its examples become those of undated faces, if they had no dates."""
+        features = np.pad(self.examples.features, ((0, 0), (0, len(dates.NAMES) - self._date_columns)))
+        return replace(self, date_model=date_model, examples=replace(self.examples, features=features))
 
     def prepare(self, face_set: FaceSet) -> PreparedFaces:
+        faces = self._calibrated(face_set)
+        if not self.date_model or np.isnan(face_set.taken).all():
+            return faces
+        ages = apparent_ages(face_set.embedding, self.model)
+        return replace(faces, timeline=Timeline.of(face_set, faces.vectors, ages.age if ages else None))
+
+    def _calibrated(self, face_set: FaceSet) -> PreparedFaces:
         if self.projection:
             self._require_dimensions(face_set, len(self.projection.whitening))
             return self.projection.faces(face_set)
@@ -63,17 +89,32 @@ class DefaultPolicy(Policy):
         return self.calibrator.faces(face_set)
 
     def features(self, state: State, pairs: Pairs) -> Floats:
-        return evidence.evidence(state, pairs)
+        of_faces = evidence.evidence(state, pairs)
+        return np.hstack([of_faces, dates.date_evidence(state, pairs)]) if self.date_model else of_faces
 
     def margins(self, features: Floats) -> Floats:
         """Return the log odds that each pair is one person, minus the log odds at which merging pays."""
         first = perceptron_margins(self.perceptron, features)
-        second = _SVM_TO_LOGIT * self.svm.decision(svm_inputs(first, features))
+        second = _SVM_TO_LOGIT * self.svm.decision(svm_inputs(first, features[:, : len(self.perceptron.low)]))
         # The SVM's values level off near ±2, so it is blended only with the clipped part of the perceptron's margin.
         margins: Floats = first + self.svm_share * (second - np.clip(first, -_CLOSE_CALL, _CLOSE_CALL)) - self.caution
         if self.calibrator:
             margins -= _ERROR_PENALTY * features[:, self.names.index("doubt of the smaller group")]
-        return margins
+        return margins + self.date_log_odds(features)
+
+    def date_log_odds(self, features: Floats) -> Floats:
+        """Return what the dates add to each pair's log odds. It is exactly 0 for a pair that has none."""
+        added, of_dates = np.zeros(len(features), np.float32), features[:, len(self.perceptron.low) :]
+        if self.date_model and (dated := of_dates.any(axis=1)).any():
+            context, of_dates = self.date_context(features[dated]), of_dates[dated]
+            informed, blind = (self.date_model(np.hstack([context, each]))[:, 0] for each in (of_dates, 0 * of_dates))
+            added[dated] = informed - blind
+        return added
+
+    def date_context(self, features: Floats) -> Floats:
+        """Return what `date_model` sees beside the dates: the log odds from the faces alone, and a few features."""
+        log_odds = np.clip(self.perceptron(features[:, : len(self.perceptron.low)]), -12, 12)
+        return np.hstack([log_odds, features[:, [self.names.index(name) for name in _BESIDE_DATES]]])
 
     def chances(self, features: Floats) -> Floats:
         """Return the probability that each pair is one person."""
@@ -82,7 +123,7 @@ class DefaultPolicy(Policy):
 
 def perceptron_margins(perceptron: Perceptron, features: Floats) -> Floats:
     """Return each pair's margin according to the perceptron alone."""
-    margins: Floats = perceptron(features)[:, 0] - np.log(stakes(features))
+    margins: Floats = perceptron(features[:, : len(perceptron.low)])[:, 0] - np.log(stakes(features))
     return margins
 
 

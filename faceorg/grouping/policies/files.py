@@ -34,6 +34,7 @@ KEYS: Keys = {
         "evidence_version": "evidence_version",
         "svm_share": "svm_share",
         "caution": "caution",
+        "date_model": "dates",
     },
     PaperPolicy: {"model": "model", "settings": "method", "svm": "svm", "quality": "quality", "forest": "forest"},
     EpisodeSettings: {
@@ -84,7 +85,14 @@ def read_policy(path: Path) -> Policy:
 @cache
 def shipped(name: str) -> Policy:
     """Load the policy of this name from models/."""
-    return read_policy(bundled("models") / f"{name}.npz")
+    policy = read_policy(bundled("models") / f"{name}.npz")
+    return with_shipped_dates(policy) if isinstance(policy, DefaultPolicy) else policy
+
+
+def with_shipped_dates(policy: DefaultPolicy) -> DefaultPolicy:
+    """Give a policy the date model that comes with faceorg: SFace's, which uses ages, or that for any network."""
+    arrays = read_arrays(bundled("models") / "dates.npz", "date model")
+    return policy.with_dates(restore(Perceptron, arrays, KEYS, "sface." if policy.model == "sface" else "any."))
 
 
 def default_policy(face_set: FaceSet) -> DefaultPolicy:
