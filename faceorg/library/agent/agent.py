@@ -56,8 +56,8 @@ class View:
 
     @property
     def basis(self) -> str:
-        """The version and the network of the features. Only features with the same basis can be compared."""
-        return f"{self.policy.evidence_version}/{self.network}"
+        """The version, number and network of the features. Only features with the same basis can be compared."""
+        return f"{self.policy.evidence_version}/{len(self.policy.names)}/{self.network}"
 
     def best_first(self, rows: Ints) -> list[FaceId]:
         """Return the ids of these rows, the clearest face first."""

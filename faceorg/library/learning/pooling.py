@@ -1,6 +1,7 @@
 """Train one policy on several people's demonstrations."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ def train_on(paths: Sequence[Path], progress: Progress) -> tuple[DefaultPolicy, 
     """Refit the shipped policy for their network, if that is clearly better. Files are held out whole."""
     shown = [read_demonstration(path) for path in paths]
     policy = default_policy(FaceSet.of(np.ones((1, shown[0].dimensions)), shown[0].model))
+    widths = len(policy.perceptron.low), len(policy.names)  # without the evidence from dates, and with it
     seen: dict[bytes, Path] = {}
     for path, one in zip(paths, shown, strict=True):
         content = one.example.features.tobytes()
@@ -33,7 +35,7 @@ def train_on(paths: Sequence[Path], progress: Progress) -> tuple[DefaultPolicy, 
             raise InputError(
                 f"Cannot train on {path}: it is from {_network(one)}, and {paths[0]} from {_network(shown[0])}."
             )
-        if (one.features_version, one.example.features.shape[1]) != (policy.evidence_version, len(policy.names)):
+        if one.features_version != policy.evidence_version or one.example.features.shape[1] not in widths:
             raise InputError(
                 f"Cannot train on {path}: its features are another faceorg's. Export it with this version."
             )
@@ -42,11 +44,16 @@ def train_on(paths: Sequence[Path], progress: Progress) -> tuple[DefaultPolicy, 
         if content in seen:
             raise InputError(f"Cannot train on {path}: it has the same examples as {seen[content]}.")
         seen[content] = path
-    examples = Examples.joined([one.example for one in shown])
+    examples = Examples.joined([_widened(one.example, len(policy.names)) for one in shown])
     by_file = np.repeat(np.arange(len(shown)), [len(one.example) for one in shown])
     parts = by_file if len(shown) > 1 else shown[0].example_correction
     verdict = learn(policy, examples, parts, np.ones(len(examples), bool), progress)
     return verdict.policy or policy, verdict
+
+
+def _widened(examples: Examples, width: int) -> Examples:
+    """Give examples that lack the evidence from dates that of undated faces, which is all zeros."""
+    return replace(examples, features=np.pad(examples.features, ((0, 0), (0, width - examples.features.shape[1]))))
 
 
 def _network(one: Demonstration) -> str:
