@@ -93,3 +93,20 @@ def test_the_naming_queue_asks_before_merging_two_who_share_a_photo(user):
     assert "together in 1 photo" in QApplication.activeModalWidget().text.text()
     user.press("Esc")
     assert groups(user) == [ANN, BO]
+
+
+def test_review_counts_the_faces_placed_after_the_answers_in_force(user, monkeypatch):
+    monkeypatch.setattr(screen, "IGNORE_KEYS_MS", 0)
+    with Library(user.path) as library:
+        library.import_album(synthetic.save(user.path.parent / "faces.npz", synthetic.arrays([20], 6)))
+        library.split(range(1, 4), "Ann")
+    user.open()
+    user.press("Ctrl+2")
+    user.qtbot.waitUntil(lambda: user.screen.ready)
+    accepted = sum(map(len, user.screen.flow.draft.question.candidates))
+    user.press("Return")
+    placed = sum(map(len, groups(user))) - 3 - accepted
+    assert placed > 1
+    assert user.screen.flow.gain() == f"{placed} more faces placed after your answers."
+    user.press("U")
+    assert user.screen.flow.gain() == ""

@@ -158,3 +158,10 @@ def test_unmerge_parts_an_answer_and_the_agent_leaves_it_so(library):
     assert library.people() == before
     more_arrive(library)
     assert faces_with(library, 59) == CY
+
+
+def test_unmerge_takes_back_a_birth_date_that_the_merge_passed_on(library):
+    library.set_born(library.person_of(31), 1990)
+    before = library.people()
+    library.unmerge(merge(library, 1, 31))
+    assert library.people() == before

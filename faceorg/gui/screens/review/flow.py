@@ -61,12 +61,12 @@ class Draft:
         if not self.unticked.pop(self.cursor, Rejection()).not_a_face:
             self.unticked[self.cursor] = Rejection(not_a_face=True)
 
-    def give(self, library: Library) -> None:
+    def give(self, library: Library) -> int:
         instead = {index: why.instead for index, why in self.unticked.items() if why.instead is not None}
         not_faces = [index for index, why in self.unticked.items() if why.not_a_face]
         if asks_for_name(self.question) and self.question.name and not self.unticked:
             instead = {0: self.question.name}
-        library.answer(self.question, self.unticked, instead=instead, not_faces=not_faces)
+        return library.answer(self.question, self.unticked, instead=instead, not_faces=not_faces)
 
     def caption(self, index: int) -> str:
         why, size = self.unticked.get(index), len(self.question.candidates[index])
@@ -108,6 +108,7 @@ class Flow(QObject):
         self._revision = 0
         self._grouping: object = None
         self._answered: dict[float, Draft] = {}  # by the time of the correction
+        self._placed: dict[int, int] = {}  # by correction: the faces that the agent placed after that answer
         self._skipped: list[Draft] = []  # since the last correction
         self._returning: Draft | None = None
         backend.changed.connect(self._follow)
@@ -135,18 +136,26 @@ class Flow(QObject):
         self._skipped = []
         being_named = self._names_queued > 0
 
-        def answer(library: WindowLibrary) -> Correction | None:
+        def answer(library: WindowLibrary) -> tuple[int, Correction | None]:
             if being_named:
                 given.question = _with_person(library, given.question)
-            given.give(library)
-            return library.open.journal.next_undo()
+            return given.give(library), library.open.journal.next_undo()
 
-        def note(correction: Correction | None) -> str:
+        def note(result: tuple[int, Correction | None]) -> str:
+            placed, correction = result
             if correction:
                 self._answered[correction.made] = given
-            return given.outcome()
+                if placed:
+                    self._placed[correction.id] = placed
+            return f"{given.outcome()} {self.gain() if placed else ''}".strip()
 
         self._write(answer, note)
+
+    def gain(self) -> str:
+        """Return a sentence on the faces that the agent placed after the answers in force, or "" if it placed none."""
+        in_force = self._backend.look_up(Library.corrections) if self._placed else []
+        total = sum(self._placed.get(correction.id, 0) for correction in in_force)
+        return f"{counted(total, 'more face')} placed after your answers." if total else ""
 
     def skip(self, draft: Draft) -> None:
         self._skipped.append(draft)

@@ -33,13 +33,14 @@ class Notice(QFrame):
     def __init__(self, flow: Flow, backend: Backend) -> None:
         super().__init__()
         self._backend = backend
-        self.title, self.advice = label(role="title"), label(role="muted")
+        self._flow = flow
+        self.title, self.gain, self.advice = label(role="title"), label(), label(role="muted")
         self._unskip = action(self, "Bring back skipped  (B)", flow.unskip, "B")
         self._retry = action(self, "Try again  (R)", flow.refresh, "R")
         self._alone = action(self, "See the faces on their own  (O)", lambda: backend.person_wanted.emit(ALONE), "O")
         action(self, "Undo", flow.undo, "U").setAutoRepeat(False)
         self._offers = {does: button(does, "primary") for does in (self._unskip, self._retry, self._alone)}
-        parts = self.title, self.advice, *self._offers.values()
+        parts = self.title, self.gain, self.advice, *self._offers.values()
         layout = column(None, *parts, None, gap=14)
         for part in parts:
             layout.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)
@@ -62,10 +63,13 @@ class Notice(QFrame):
             self._say("Nothing to review", advice, self._alone)
         else:
             self._say("Nothing to review", "No question is worth your time now. New photos may bring more.")
+        self.gain.setText(self._flow.gain())
+        self.gain.setVisible(bool(self.gain.text()))
 
     def _say(self, title: str, advice: str, offer: object = None) -> None:
         self.title.setText(title)
         self.advice.setText(advice)
+        self.gain.hide()
         for does, shown in self._offers.items():
             does.setEnabled(does is offer)
             shown.setVisible(does is offer)
