@@ -61,7 +61,7 @@ class FollowerStrip(QFrame):
                     paint_face(painter, self._backend.face_pictures, square, face)
 
     def _route(self, offer: Followers) -> str:
-        to = name_by_id(self._backend, offer.target) if offer.target else "a new person, with the removed"
+        to = name_by_id(self._backend, offer.target) if offer.target else "join those that you removed"
         return f"from {name_by_id(self._backend, offer.source)} to {to}"
 
     def _action(self, keys: QWidget, text: str, short: str, key: str, do: Callable[[Followers], object]) -> QAction:

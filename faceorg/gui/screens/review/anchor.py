@@ -76,7 +76,8 @@ class AnchorPane(QFrame):
         if not (self.name.isModified() or saving) and self.name.text() != self.known_as():
             self.name.setText(self.known_as())
             self.name.setCursorPosition(0)
-        self._summary.setText(counted(person.count, "face") if person else "A face on its own")
+        alone = "A face on its own" if len(question.anchor) == 1 else f"{len(question.anchor):,} faces on their own"
+        self._summary.setText(counted(person.count, "face") if person else alone)
         self._portrait.show_faces(question.anchor)
 
     def known_as(self) -> str:
