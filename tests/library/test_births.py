@@ -8,6 +8,8 @@ import pytest
 
 from faceorg import Library
 from faceorg.errors import InputError
+from faceorg.library.agent.agent import Agent
+from faceorg.library.agent.redating import redated
 from faceorg.library.browsing import ages
 from faceorg.library.duplicates import names
 from faceorg.library.importing.hints import note_doubtful
@@ -186,3 +188,13 @@ def test_a_copy_from_before_the_birth_does_not_take_the_name(library, monkeypatc
     monkeypatch.setattr(names, "_twins", twins)
     library.add([19], ann(library).id)
     assert [library.person_of(face) for face in (1, 20)] == [None, ann(library).id]
+
+
+def test_redating_gives_the_timeline_that_a_fresh_view_has(library):
+    store, agent = library._open.store, library._open.agent
+    view = agent.view(store)
+    library.set_date(photo_of(library, 5), 1999)
+    found, fresh = redated(store, view.ids, view.faces).timeline, Agent().view(store).faces.timeline
+    assert at(1999, 6) < found.taken[4] < at(1999, 8)
+    for name, column in vars(fresh).items():
+        np.testing.assert_allclose(getattr(found, name), column, atol=1e-6)

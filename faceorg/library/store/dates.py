@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from faceorg.arrays import Ints
+import numpy as np
+
+from faceorg.arrays import Floats, Ints
 from faceorg.library.records import PhotoId
 from faceorg.library.store.connection import AMONG, listed
 from faceorg.library.store.database import Table
@@ -36,6 +38,14 @@ class Dates(Table):
     def stamp(self) -> int:
         """Return a number that changes whenever a photo comes, goes or gets another date."""
         return int(self._db.value("SELECT stamp FROM search_stamps WHERE source = 'dates'"))
+
+    def of_faces(self, faces: Ints) -> tuple[Floats, Floats]:
+        """Return the first second of each face's date, or NaN, and the seconds that the date spans."""
+        sql = f"SELECT faces.id, taken, {SPAN} FROM faces JOIN photos ON photos.id = photo WHERE {IS_DATED}"
+        found = np.array(self._db.rows(sql), float).reshape(-1, 3)
+        dates = np.tile([np.nan, 0], (int(max(faces.max(initial=0), found[:, 0].max(initial=0))) + 1, 1))
+        dates[found[:, 0].astype(np.int64)] = found[:, 1:]
+        return dates[faces, 0], dates[faces, 1]
 
     def last_seconds(self, before: int) -> tuple[Ints, Ints]:
         """Return the ids of the faces that are dated before a time, and the last second of each one's date."""

@@ -46,13 +46,13 @@ class BirthField(QLineEdit):
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("Born 30 September 2000") + 20)
         self.editingFinished.connect(self._save)
 
-    def show_person(self, person: int | None) -> None:
+    def show_person(self, person: int | None, born: str | None) -> None:
         if person != self._person:
             self._save()
             self._person = person
         elif self.isModified() or self._backend.writing:  # the old date must not flash back
             return
-        self._born = self._backend.look_up(lambda library: library.open.store.births.dates().get(person or 0))
+        self._born = born
         self.setHidden(person is None)
         self.start.setEnabled(person is not None)
         self._show_born()

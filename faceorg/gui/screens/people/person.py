@@ -150,11 +150,13 @@ class PersonPane(QFrame):
         if person != self.person:
             self._rename()
             self.person, self._place_to_restore = person, None
+            self._listed_born = self._born()
             self.grid.empty_text, self.grid.listing = "", Listing({}, set())
             self.grid.show_ids([], keep_place=False)
             self.reload()
 
     def reload(self) -> None:
+        self._listed_born = self._born()
         self._describe()
         self.suggestions.show_person(self.person or None)
         self.misdated.show_person(self.person or None)
@@ -292,7 +294,7 @@ class PersonPane(QFrame):
             self.name.setCursorPosition(0)
         count = person.count if person else self._backend.alone
         self.summary.setText("" if self.person is None else self._tally(count, len(selected)))
-        self.born.show_person(person.id if person else None)
+        self.born.show_person(person.id if person else None, self._listed_born)
         self.merge.setEnabled(person is not None and len(self._backend.people) > 1)
         self.photos_menu.offer(person.id if person else None)
         self.tools.offer(self.person or None, selected)
