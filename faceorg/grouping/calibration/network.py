@@ -86,6 +86,10 @@ class NetworkCalibrator:
     """Maps a `distance_summary` to `Calibration.error`."""
     detector: Floats
     """Linear weights, then a row of biases, that map `detector_attributes` to quality and reliability."""
+    shared_directions: int = 0
+    """As for a `Projection`."""
+    length: Floats | None = None
+    """The weights of `relative_length` in quality and reliability. A policy from before that step has none."""
 
     def calibration(self, face_set: FaceSet) -> Calibration:
         inputs = distance_summary(face_set)

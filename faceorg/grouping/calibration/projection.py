@@ -47,6 +47,8 @@ class Projection:
     whitening: Floats
     attribute_model: LinearModel
     """Predicts the first four `PROJECTED_ATTRIBUTES`."""
+    shared_directions: int = 0
+    """The most directions to take away where strangers look alike. A policy from before that step has 0."""
 
     def project(self, face_set: FaceSet) -> tuple[Floats, Floats]:
         """Return the projected vectors (N × D), and the faces' memberships of the cells (N × cells)."""

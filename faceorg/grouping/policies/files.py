@@ -57,9 +57,16 @@ KEYS: Keys = {
         "cell_appearance": "looks",
         "whitening": "whitening",
         "attribute_model": "traits",
+        "shared_directions": "shared_directions",
     },
     LinearModel: {"measured": "measured", "unmeasured": "unmeasured"},
-    NetworkCalibrator: {"level_model": "reader", "error_model": "doubter", "detector": "detector"},
+    NetworkCalibrator: {
+        "level_model": "reader",
+        "error_model": "doubter",
+        "detector": "detector",
+        "length": "length",
+        "shared_directions": "shared_directions",
+    },
     Forest: {"roots": "roots", "children": "children", "column": "column", "threshold": "threshold", "value": "value"},
 }
 """The Python field is on the left, and the file's key on the right. Never change a key: released files have them."""
