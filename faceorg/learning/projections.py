@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from faceorg.arrays import Floats, Ints, dense, running_total, unit
+from faceorg.grouping.calibration.lookalikes import SHARED_DIRECTIONS
 from faceorg.grouping.calibration.projection import Projection, memberships
 from faceorg.grouping.calibration.quality import LinearModel
 from faceorg.learning.bank import RUINED, Bank
@@ -43,7 +44,7 @@ def fit_projection(bank: Bank) -> Projection:
     axes = np.linalg.svd(np.cov((shares @ offsets).T))[0][:, :_APPEARANCE_DIMENSIONS].astype(np.float32)
     whitening = within_whitening(directions - shares @ offsets, person, _SHRINK)
     untrained = LinearModel(offsets, offsets)
-    projection = Projection(cells, offsets, offsets @ axes, whitening, untrained)
+    projection = Projection(cells, offsets, offsets @ axes, whitening, untrained, SHARED_DIRECTIONS)
 
     vectors, everyone = projection.project(face_set)[0], np.ones(len(face_set), bool)
     targets = [

@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 
 from faceorg.arrays import Floats, dense, sigmoid, spaced, unit
 from faceorg.grouping.calibration.collages import panels
+from faceorg.grouping.calibration.lookalikes import without_shared_directions
 from faceorg.grouping.calibration.projection import weight_for
-from faceorg.grouping.calibration.quality import MEASURES, detector_attributes
+from faceorg.grouping.calibration.quality import MEASURES, detector_attributes, relative_length
 from faceorg.grouping.classifiers.predictors import Perceptron
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import PreparedFaces
@@ -107,19 +108,22 @@ class NetworkCalibrator:
     def faces(self, face_set: FaceSet) -> PreparedFaces:
         calibration, detector = self.calibration(face_set), detector_attributes(face_set)
         shifted = calibration.shift(face_set)
-        quality, reliability = (detector @ self.detector[:-1] + self.detector[-1]).T
+        by_length = 0 if self.length is None else np.outer(relative_length(face_set), self.length)
+        quality, reliability = (detector @ self.detector[:-1] + self.detector[-1] + by_length).T
         levels = np.broadcast_to(
             np.array([calibration.same_person_cosine, calibration.stranger_spread, calibration.error], np.float32),
             (len(face_set), 3),
         )
         attributes = np.column_stack([levels, np.linalg.norm(shifted, axis=1), detector])
+        photo = dense(face_set.photo)
+        vectors, lookalikes = without_shared_directions(unit(shifted), photo, self.shared_directions)
         # The more that strangers' cosines spread, the more alike relatives can seem.
-        vectors, as_three = unit(shifted), float(np.clip(5 * calibration.stranger_spread, 0.5, 0.8))
+        as_three = float(np.clip(6 * calibration.stranger_spread, 0.6, 0.9))
         return PreparedFaces(
             vectors,
             sigmoid(quality),
             weight_for(reliability),
-            panels(dense(face_set.photo), vectors, as_two=min(as_three + 0.3, 0.9), as_three=as_three),
+            panels(photo, vectors, as_two=min(as_three + 0.2, 0.9), as_three=as_three, lookalikes=lookalikes),
             attributes,
             attributes[:, :0],
         )

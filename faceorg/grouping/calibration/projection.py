@@ -11,6 +11,7 @@ import numpy as np
 
 from faceorg.arrays import Floats, dense, sigmoid, unit
 from faceorg.grouping.calibration.collages import panels
+from faceorg.grouping.calibration.lookalikes import without_shared_directions
 from faceorg.grouping.calibration.quality import MEASURES, LinearModel, detector_attributes
 from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.faces import PreparedFaces
@@ -59,6 +60,8 @@ class Projection:
 
     def faces(self, face_set: FaceSet) -> PreparedFaces:
         vectors, shares = self.project(face_set)
+        photo = dense(face_set.photo)
+        vectors, lookalikes = without_shared_directions(vectors, photo, self.shared_directions)
         predicted, appearance = self.attribute_model(face_set, shares), shares @ self.cell_appearance
         length = np.log(np.linalg.norm(face_set.embedding, axis=1))
         attributes = np.column_stack(
@@ -68,7 +71,7 @@ class Projection:
             vectors,
             sigmoid(predicted[:, 0]),
             weight_for(predicted[:, 2]),
-            panels(dense(face_set.photo), vectors, as_two=0.78, as_three=0.43),
+            panels(photo, vectors, as_two=0.78, as_three=0.56, lookalikes=lookalikes),
             attributes,
             appearance,
         )

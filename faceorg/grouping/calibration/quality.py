@@ -40,6 +40,18 @@ def detector_attributes(face_set: FaceSet) -> Floats:
     )
 
 
+def relative_length(face_set: FaceSet) -> Floats:
+    """Return the logarithm of each embedding's length over the face set's median length.
+
+    Most networks give a poor face a short embedding. If the detector's scores say the opposite here, return zeros.
+    """
+    length = np.log(np.linalg.norm(face_set.embedding, axis=1))
+    length = np.clip(length - np.median(length), -0.7, 0.4)
+    score = np.nan_to_num(face_set.score)
+    relative: Floats = length * (length @ (score - score.mean()) >= 0)
+    return relative
+
+
 def network_output(face_set: FaceSet) -> Floats:
     """Return N × (D + 1): the embedding's direction, and the logarithm of its length."""
     return np.column_stack([unit(face_set.embedding), np.log(np.linalg.norm(face_set.embedding, axis=1))])

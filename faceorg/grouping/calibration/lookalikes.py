@@ -1,0 +1,119 @@
+"""Notice when strangers look alike in all or part of a face set, and take away what they share.
+
+Damage such as fading pushes every face that it touches in one direction. That direction is read off the face set, so
+the kind of damage need not be known. One person's faces share a direction too, and that one must stay: docs/caution.md
+says how the two are told apart. Where no direction is found, the vectors are returned untouched.
+"""
+
+import numpy as np
+
+from faceorg.arrays import Floats, Ints, dots, spaced, unit
+from faceorg.grouping.neighbours.search import companions
+
+SHARED_DIRECTIONS = 3
+"""The most directions that a newly trained policy takes away."""
+_SAMPLE = 1200
+_MOST_MATES = 20_000
+_ONE_PERSON = 0.45  # faces with this cosine share one vote
+_COPY = 0.78
+_MEMBER = 0.2  # a face with this cosine to a direction has a part in it
+# A direction's strength is the ninth decile of its members' cosines with it.
+_STRONG = 0.44
+_STRONG_FOR_RELATIVES = 0.5
+_HARSH = 0.6
+_SMALL_PART = 0.15
+_CORE = 0.58
+_WIDE_CORE = 0.42
+_FEWEST_VOTES = 12
+_LEAST_MEAN_VOTE = 0.2
+_FEWEST_MATES = 8
+# These two are ratios of the members' likeness to the likeness that the direction alone would give them.
+_EVEN = 0.85
+_RELATED = 1.1
+_UNEXPLAINED = 0.3
+_TOGETHER = 0.45  # of the pairs of photo mates with a member in them, the share that has two
+_KEPT = 0.25  # the direction was estimated from these people, so it holds a little of who they are
+
+
+def without_shared_directions(vectors: Floats, photo: Ints, most: int) -> tuple[Floats, bool]:
+    """Return the unit vectors less up to `most` directions that many people share, and whether there was any.
+
+    `vectors` is N × D, and `photo` is dense.
+    """
+    mates, removed = _photo_mates(vectors, photo), False
+    for _ in range(most):
+        if (shared := _shared_direction(vectors, mates)) is None:
+            break
+        vectors, removed = unit(vectors - np.outer(vectors @ shared, (1 - _KEPT) * shared)), True
+    return vectors, removed
+
+
+def _photo_mates(vectors: Floats, photo: Ints) -> Ints:
+    """Return pairs of faces that share a photo and are not copies of each other, as pairs × 2."""
+    mate = companions(photo)[:, 0]
+    faces = spaced(np.flatnonzero(mate > np.arange(len(mate))), _MOST_MATES)
+    return np.column_stack([faces, mate[faces]])[dots(vectors, faces, mate[faces]) < _COPY]
+
+
+def _shared_direction(vectors: Floats, mates: Ints) -> Floats | None:
+    """Return a direction that many people share, or None."""
+    if _is_shared(vectors, mates, direction := _mean_direction(vectors), _STRONG):
+        return direction
+    if len(mates) < _FEWEST_MATES:
+        return None
+    # In a small face set, the mean misses only harsh damage, and what photo mates share is often a family likeness.
+    direction, least = _mates_direction(vectors, mates), _STRONG if len(vectors) > _SAMPLE else _HARSH
+    return direction if _is_shared(vectors, mates, direction, least) else None
+
+
+def _mean_direction(vectors: Floats) -> Floats:
+    """Return the mean of all the people, moved a few times to the mean of the people near it."""
+    rows = np.arange(len(vectors))
+    for _ in range(4 if len(vectors) <= _SAMPLE else 8):  # a small part of a large face set takes longer to reach
+        sample, votes = _voters(vectors, rows)
+        direction = unit(votes @ sample)
+        rows = np.flatnonzero(vectors @ direction > _MEMBER)
+    return direction
+
+
+def _mates_direction(vectors: Floats, mates: Ints) -> Floats:
+    """Return the direction that photo mates have most in common.
+
+    It finds what the mean misses: damage to a small part of a large face set, two kinds of damage, and damage so harsh
+    that all its faces share one vote.
+    """
+    one, other = vectors[mates[:, 0]], vectors[mates[:, 1]]
+    common = one.T @ other
+    direction: Floats = np.linalg.eigh(common + common.T)[1][:, -1]
+    direction *= np.sign((((one + other) @ direction) ** 3).sum())
+    for _ in range(5):
+        direction = unit(np.maximum(np.minimum(one @ direction, other @ direction), 0) ** 3 @ (one + other))
+    return direction
+
+
+def _is_shared(vectors: Floats, mates: Ints, direction: Floats, least_strength: float) -> bool:
+    """Return whether the faces near this direction are many people who look alike because of it."""
+    part = vectors @ direction
+    member = part > _MEMBER
+    if member.sum() < _FEWEST_VOTES or (strength := np.quantile(part[member], 0.9)) < least_strength:
+        return False
+    # Where members are few among many, most faces that just reach `_MEMBER` do so by chance.
+    member = part > strength * (_CORE if member.mean() < _SMALL_PART else _WIDE_CORE)
+    sample, votes = _voters(vectors, np.flatnonzero(member))
+    pairs = np.triu_indices(len(sample), 1)
+    cosines, explained = (sample @ sample.T)[pairs], np.outer(sample @ direction, sample @ direction)[pairs]
+    if np.median(cosines) < _EVEN * np.median(explained) or np.quantile(cosines - explained, 0.9) > _UNEXPLAINED:
+        return False  # these are a few people
+    touched, (one, other) = member[mates].any(axis=1).sum(), mates[member[mates].all(axis=1)].T
+    if touched >= _FEWEST_MATES and len(one) < _TOGETHER * touched:
+        return False  # damage would touch a whole photo
+    mates_likeness = dots(vectors, one, other).sum() / (part[one] @ part[other]) if len(one) >= _FEWEST_MATES else 0
+    if mates_likeness > _RELATED and strength < _STRONG_FOR_RELATIVES:
+        return False  # this is a family likeness, which the policy was trained on
+    return bool(mates_likeness > _EVEN or votes.sum() >= max(_FEWEST_VOTES, _LEAST_MEAN_VOTE * len(votes)))
+
+
+def _voters(vectors: Floats, rows: Ints) -> tuple[Floats, Floats]:
+    """Return a sample of these rows' vectors, and weights that give each person about one vote."""
+    sample = vectors[spaced(rows, _SAMPLE)]
+    return sample, (1 / np.maximum((sample @ sample.T > _ONE_PERSON).sum(axis=1), 1)).astype(np.float32)
