@@ -35,6 +35,7 @@ def train(options: argparse.Namespace) -> None:
     from faceorg.exchange.guard import check_output
     from faceorg.learning import default, paper
     from faceorg.learning.bank import Bank
+    from faceorg.learning.networks import banks_by_network
     from faceorg.library.importing.datasets import load_labelled
     from faceorg.library.learning.pooling import demonstrations_in
 
@@ -51,7 +52,8 @@ def train(options: argparse.Namespace) -> None:
     with progress_bars() as progress:
         parts = [(part.face_set, part.arrays) for part in load_labelled(options.sources, options.models, progress)]
         try:
-            policy = trainers[options.method](Bank.pooled(parts), seed=options.seed, progress=progress)
+            faces = banks_by_network(parts) if options.method == "any" else Bank.pooled(parts)
+            policy = trainers[options.method](faces, seed=options.seed, progress=progress)
         except InputError as error:
             raise InputError(f"Cannot train on {', '.join(map(str, options.sources))}: {error}.") from error
     _write(policy, options.out)

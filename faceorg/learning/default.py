@@ -4,14 +4,13 @@ The first face sets are played with the right actions. Later ones are played by 
 states that its own mistakes lead to. Every decision is kept, with its right action.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from faceorg.arrays import Floats, dense, sigmoid
 from faceorg.errors import InputError
-from faceorg.grouping.calibration.network import Levels
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.classifiers.predictors import Perceptron, Svm
 from faceorg.grouping.cost import merge_gain
@@ -25,7 +24,7 @@ from faceorg.grouping.policies.default import DefaultPolicy, perceptron_margins,
 from faceorg.grouping.state import EpisodeSettings, State
 from faceorg.learning.bank import Bank
 from faceorg.learning.fitting import PerceptronShape, fit_perceptron, fit_svm
-from faceorg.learning.networks import SimulatedNetworks, fit_calibrator
+from faceorg.learning.networks import NetworkMix, fit_calibrator
 from faceorg.learning.paper import arbitrary_svm
 from faceorg.learning.projections import fit_projection
 from faceorg.learning.simulate import Simulator
@@ -92,20 +91,18 @@ def train_for_network(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress:
     )
 
 
-def train_for_any(bank: Bank, albums: int = ALBUMS, seed: int = 0, progress: Progress = silent) -> DefaultPolicy:
-    """Train a policy that adapts to any network, on `albums` simulated face sets."""
-    _require_people(bank)
-    simulator, networks = Simulator(bank, seed), SimulatedNetworks(bank, seed)
+def train_for_any(
+    banks: Sequence[Bank], albums: int = ALBUMS, seed: int = 0, progress: Progress = silent
+) -> DefaultPolicy:
+    """Train a policy that adapts to any network, on `albums` face sets simulated from a bank for each network."""
+    for bank in banks:
+        _require_people(bank)
+    mix = NetworkMix(banks, seed)
     progress("Learning to calibrate networks", 0, 0)
-
-    def embedded(count: int) -> Iterator[tuple[FaceSet, Levels]]:
-        for face_set, levels in map(networks.embed, simulator.face_sets(count, sparse=True)):
-            yield from ((part, levels) for part in (face_set, *simulator.excerpts(face_set)))
-
-    calibrator = fit_calibrator(bank, embedded(3 * albums))
+    calibrator = fit_calibrator(max(banks, key=lambda bank: len(bank.face_set)), mix.face_sets(3 * albums))
 
     def source(count: int) -> Iterator[tuple[PreparedFaces, FaceSet]]:
-        return ((calibrator.faces(face_set), face_set) for face_set, _ in embedded(count))
+        return ((calibrator.faces(face_set), face_set) for face_set, _ in mix.face_sets(count))
 
     perceptron, examples = _imitate(source, albums, progress)
     return DefaultPolicy("", SETTINGS, refit(perceptron, examples), perceptron, examples, calibrator=calibrator)
