@@ -1,4 +1,4 @@
-"""Packs in InsightFace's layout, and changing to one. The embedder is SFace, so the right embeddings are known."""
+"""Packs in InsightFace's layout, and changing to one. Most embed with SFace, whose right output is known."""
 
 import json
 import os
@@ -20,6 +20,8 @@ from faceorg.vision.packs import packs
 
 SCRFD = Path(__file__).resolve().parents[3] / "shared" / "models" / "scrfd" / "scrfd_500m_kps.onnx"
 needs_scrfd = pytest.mark.skipif(not SCRFD.exists(), reason="SCRFD is not beside the checkout")
+MOBILE = SCRFD.parents[1] / "mbf"
+needs_mobile = pytest.mark.skipif(not MOBILE.exists(), reason="MobileFaceNet is not beside the checkout")
 
 
 def blind_detector():
@@ -232,3 +234,31 @@ def test_scrfd_with_sface_as_published_agrees_with_insightface(models, six_peopl
     assert cosines(ours, theirs).min() > 0.98
     assert cosines(ours, np.roll(ours, 1, axis=0)).max() < 0.5  # with the wrong scaling, strangers look alike
     assert len(embeddings(astronaut.crop((160, 50, 290, 190)).resize((1300, 1400)))) == 1
+
+
+def sizes_of_people(library):
+    return sorted(np.unique([face.person for face in library.faces() if face.person], return_counts=True)[1].tolist())
+
+
+@needs_mobile
+def test_a_real_pack_runs_from_scan_to_review_and_changes_both_ways(photos, models, tmp_path):
+    last = shutil.move(photos / "photo-7.jpg", tmp_path)
+    with Library(tmp_path / "library", models=MOBILE) as library:
+        assert library.scan(photos).faces == 22
+        mobile, first = library.pack(), vectors(library)
+        assert (first.shape, sizes_of_people(library)) == ((22, 512), [3, 5, 5, 6])
+        library.split([1], "Ada")
+        library.undo()
+        library.rename(library.person_of(1), "Ada")
+        while question := library.next_question():
+            library.answer(question, rejected=range(len(question.candidates)))
+    with Library(tmp_path / "library", models=models) as library:
+        before = said(library)
+        assert library.use_pack("sface").left_out == 0
+        assert (vectors(library).shape, said(library)) == ((22, 128), before)
+        assert library.use_pack(MOBILE).pack == mobile
+        assert np.allclose(vectors(library), first, atol=1e-3)
+        assert said(library) == before
+        shutil.move(last, photos)
+        library.scan(photos)
+        assert sizes_of_people(library) == [4, 5, 5, 6]
