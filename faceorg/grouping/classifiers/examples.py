@@ -27,3 +27,13 @@ class Examples:
     def joined(cls, parts: Sequence[Self]) -> Self:
         features, merge, weight = zip(*((part.features, part.merge, part.weight) for part in parts), strict=True)
         return cls(np.concatenate(features), np.concatenate(merge), np.concatenate(weight))
+
+    def costs(self, margins: Floats) -> Floats:
+        """Return what each decision costs, if it is taken by the sign of its margin."""
+        costs: Floats = self.weight * ((margins > 0) != self.merge)
+        return costs
+
+    def losses(self, margins: Floats) -> Floats:
+        """Return a smooth version of `costs`, in which a near miss counts too."""
+        losses: Floats = self.weight * np.logaddexp(0, np.where(self.merge, -margins, margins))
+        return losses
