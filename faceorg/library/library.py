@@ -403,7 +403,7 @@ class Library:
     # Learning, effort and runs
 
     def learn(self, *, progress: Progress = silent) -> Learning | None:
-        """Refit the policy, and keep it if it does better on held-out corrections. Return None if nothing is new."""
+        """Learn a policy, and keep it if it does better on held-out examples. Return None if nothing is new."""
         return learn.learn(self._open, progress)
 
     def untried_examples(self) -> int:

@@ -266,7 +266,7 @@ class Suggestions:
 
 @dataclass(frozen=True)
 class Learning:
-    """One attempt to learn from corrections. The costs and counts are of the examples held out from it."""
+    """One attempt to learn. The costs and the counts of pairs are of the examples held out from it."""
 
     id: int
     kept: bool
@@ -279,6 +279,10 @@ class Learning:
     more_merges: int
     """Pairs that the old policy kept apart and the new one merges."""
     fewer_merges: int
+    placed: int = 0
+    """How many faces that were on their own its policy placed, straight after it was kept."""
+    withdrawn: bool = False
+    """Its policy was kept, but a correction that it learned from is undone."""
 
 
 @dataclass(frozen=True)

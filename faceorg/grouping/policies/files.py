@@ -12,6 +12,7 @@ from faceorg.grouping.calibration.quality import LinearModel
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.classifiers.predictors import Forest, Perceptron, Svm
 from faceorg.grouping.face_set import FaceSet
+from faceorg.grouping.policies.adapted import AdaptedPolicy
 from faceorg.grouping.policies.base import Policy
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.paper import PaperPolicy
@@ -20,7 +21,7 @@ from faceorg.grouping.state import EpisodeSettings
 from faceorg.places import bundled
 
 FORMAT = 1
-_KINDS: dict[str, type[Policy]] = {"default": DefaultPolicy, "paper": PaperPolicy}
+_KINDS: dict[str, type[Policy]] = {"default": DefaultPolicy, "adapted": AdaptedPolicy, "paper": PaperPolicy}
 
 KEYS: Keys = {
     DefaultPolicy: {
@@ -70,6 +71,7 @@ KEYS: Keys = {
     Forest: {"roots": "roots", "children": "children", "column": "column", "threshold": "threshold", "value": "value"},
 }
 """The Python field is on the left, and the file's key on the right. Never change a key: released files have them."""
+KEYS = {**KEYS, AdaptedPolicy: {**KEYS[DefaultPolicy], "whitening": "whitening", "term_weights": "term_weights"}}
 
 
 def write_policy(policy: Policy, path: Path) -> None:

@@ -328,6 +328,17 @@ CREATE TRIGGER pixels_changed AFTER UPDATE OF content, turn ON photos
 ALTER TABLE people ADD COLUMN born TEXT;
 CREATE INDEX people_with_birth_dates ON people (id, born) WHERE born NOT NULL;
 
+-- Of an attempt to learn: the faces that were confirmed, the faces that its policy placed, and the attempt whose policy
+-- was in use before. That one is used again while `last_correction` is undone, and for good once it cannot be redone.
+ALTER TABLE learnings ADD COLUMN confirmed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE learnings ADD COLUMN placed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE learnings ADD COLUMN replaced INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE learnings ADD COLUMN withdrawn INTEGER NOT NULL DEFAULT 0;
+UPDATE learnings SET replaced = (SELECT coalesce(max(id), 0) FROM learnings earlier
+    WHERE earlier.kept AND earlier.id < learnings.id AND earlier.network = learnings.network);
+CREATE TRIGGER withdraw_learnings AFTER DELETE ON corrections WHEN old.undone
+BEGIN UPDATE learnings SET withdrawn = 1 WHERE last_correction = old.id; END;
+
 -- The faces that lists show and totals count.
 CREATE VIEW counted_faces AS SELECT * FROM faces WHERE file_missing = 0 AND dismissed = 0;
 """
