@@ -4,17 +4,18 @@ Each group carries a stamp that is renewed when it changes. A pair is known by i
 so an unchanged pair is never offered twice.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from faceorg.arrays import Bools, Floats, Ints, among, dense, firsts, running_total
-from faceorg.grouping.births import Births, estimate_births
+from faceorg.grouping.births import Births, age_errors, estimate_births, surprise
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.faces import PreparedFaces
 from faceorg.grouping.groups import Groups, Pairs
 from faceorg.grouping.neighbours.search import FaceNeighbours, GroupNeighbours
 
+_DATED_REACH = 2  # further neighbours are offered, as dates may rule out the nearest
 _AGE_DOUBT = 0.1  # how much cosine a face loses for each unit of surprise at its age
 
 
@@ -44,7 +45,7 @@ class EpisodeSettings:
 class State:
     def __init__(self, faces: PreparedFaces, settings: EpisodeSettings, constraints: Constraints | None = None) -> None:
         count = len(faces)
-        self.settings = settings
+        self.settings = replace(settings, reach=settings.reach + _DATED_REACH) if faces.timeline else settings
         self.constraints = rules = constraints or Constraints.none(count)
         self.groups = Groups(faces, dense(rules.person))
         self.graph = FaceNeighbours(faces, settings.neighbours)
@@ -134,6 +135,9 @@ class State:
         groups = self.groups
         faces = np.flatnonzero((groups.size[groups.label] > 1) & self.active[groups.label] & ~self.constraints.held)
         fit = groups.fit(faces)
+        if timeline := groups.faces.timeline:
+            year, spread, _ = (column[groups.label[faces]] for column in self.births())
+            fit -= _AGE_DOUBT * np.nan_to_num(surprise(age_errors(timeline, faces, year, spread)))
         faces, fit = faces[np.argsort(-fit, kind="stable")], np.sort(fit)[::-1]
         twin = np.ones(len(faces), bool)
         twin[firsts(groups.label[faces] * len(self.owner) + groups.faces.photo[faces])] = False

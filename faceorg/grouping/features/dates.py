@@ -4,6 +4,7 @@ import numpy as np
 
 from faceorg.arrays import Bools, Floats, Ints, dots, unit
 from faceorg.grouping.births import Births, age_errors, maturity, surprise
+from faceorg.grouping.classifiers.predictors import Perceptron
 from faceorg.grouping.groups import Groups, Pairs
 from faceorg.grouping.state import State
 from faceorg.grouping.timeline import DAY, YEAR, Timeline
@@ -30,6 +31,8 @@ KINDS = {
 NAMES = tuple(name for names in KINDS.values() for name in names)
 _OF_SMALLER, _OF_LARGER = 8, 24  # faces sampled
 _RIVALS = 6
+_CLOSE_CALLS = (-1, 3)  # log odds
+_MISFIT = 2  # the surprise from which an age speaks against a pair
 _UNSEEN = 3  # how many faces' worth of belief a group has that it goes wherever everyone goes
 
 
@@ -62,6 +65,21 @@ def date_evidence(state: State, pairs: Pairs) -> Floats:
         ]
         table[rows] = np.nan_to_num(np.column_stack(columns), posinf=0, neginf=0)
     return table
+
+
+def correction(model: Perceptron, context: Floats, features: Floats) -> Floats:
+    """Return what these features add to each pair's log odds: the model's answer with them, less that without.
+
+    `context` has the model's other inputs, beginning with the log odds from the faces alone. Training has few mistakes
+    far from a close call, so each pair is judged as if it were one. Nor does it have enough lookalikes born years apart
+    to learn that an age that does not fit is never a good sign, so the misfit sets a ceiling.
+    """
+    context = np.column_stack([np.clip(context[:, 0], *_CLOSE_CALLS), context[:, 1:]])
+    informed, blind = (model(np.hstack([context, each]))[:, 0] for each in (features, 0 * features))
+    misfit = np.minimum(features, model.high[-len(NAMES) :])[:, NAMES.index("age misfit")]  # 0 for a model without ages
+    floor = -np.minimum(np.expm1(features[:, 0]), 4)  # a date may be wrong, so each dated face counts for 1 at most
+    added: Floats = np.minimum(informed - blind, np.where(misfit > 0, np.maximum(_MISFIT - misfit, floor), np.inf))
+    return added
 
 
 def _mean(values: Floats | Bools, counted: Bools) -> Floats:

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from math import exp, expm1
 from typing import NamedTuple
 
+from faceorg.grouping.births import MATURITY_OFFSET
+
 Features = Mapping[str, float]
 
 _SIMILARITY = ((0.75, "very much alike"), (0.6, "alike"), (0.45, "somewhat alike"))
 _CLOSE_RIVAL = 0.1
 _POOR = 0.5
+_AGE_FITS, _AGE_MISFITS = 0.6, 1.7  # the surprise of errors of one standard deviation, and of two
 
 
 class Reason(NamedTuple):
@@ -21,7 +24,7 @@ class Reason(NamedTuple):
 
 def explain(features: Features) -> list[Reason]:
     """Return the reasons for and against one pair, given its features by name."""
-    found = (each(features) for each in (_similarity, _photos, _rivals, _links, _company, _quality))
+    found = (each(features) for each in (_similarity, _photos, _rivals, _links, _company, _occasion, _age, _quality))
     return [reason for reason in found if reason]
 
 
@@ -63,6 +66,38 @@ def _links(features: Features) -> Reason:
 def _company(features: Features) -> Reason | None:
     name = "company in common"
     return Reason("They are photographed with the same people.", name, 1) if features[name] else None
+
+
+def _occasion(features: Features) -> Reason | None:
+    """Describe the closest tie in time. Faces that share a photo are at one event, which says nothing for them."""
+    if not features.get("event share") or features["photos shared"]:
+        return None
+    if features[name := "within a minute or two"] > 0.3:
+        return Reason("They were photographed moments apart.", name, 1)
+    if features["share at the same events"]:
+        return Reason("They were photographed at the same event.", "event lift", int(features["event lift"] > 0))
+    if features[name := "company that day"] > 0.3:
+        return Reason("They are at different events, but in much the same company.", name, 1)
+    return Reason("The right one is not seen at the left one's events.", "event lift", -(features["event lift"] < -0.5))
+
+
+def _age(features: Features) -> Reason | None:
+    if not features.get("apparent age"):
+        return None
+    name = "age misfit"
+    if features[name] < _AGE_MISFITS:
+        birth = "the right one's birth date" if features["birth is known"] else "one birth date"
+        close = features[name] < _AGE_FITS
+        return Reason(f"The dates and apparent ages {'fit' if close else 'roughly fit'} {birth}.", name, int(close))
+    looks, expected = (exp(features[each]) - MATURITY_OFFSET for each in ("apparent age", "expected age"))
+    then = "was not born yet" if expected < 0 else f"would have been {_aged(expected)}"
+    if expected < 0 and not features["birth is known"]:
+        then = "seems not to have been born yet"
+    return Reason(f"The left one looks {_aged(looks)}, at a date when the right one {then}.", name, -1)
+
+
+def _aged(years: float) -> str:
+    return "under a year old" if years < 1 else f"about {years:.0f}"
 
 
 def _quality(features: Features) -> Reason | None:

@@ -18,7 +18,7 @@ from faceorg.text import counted
 _VERY_SURE = 3 * UNSURE
 _MOST_SHOWN = 500  # laying out more would slow playing
 _MARKS = {1: "+", 0: "·", -1: "−"}
-_MOST_REASONS = 6
+_MOST_REASONS = 8
 _Align = Qt.AlignmentFlag
 
 

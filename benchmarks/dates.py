@@ -1,0 +1,98 @@
+"""Train the parts that use dates, or measure each kind of evidence: dates.py train|worth BANK.npz ATTENDANCE.npz
+
+`train` writes models/sface-ages.npz and models/dates.npz. `worth` prints the table of docs/time.md.
+The bank's people are split in three. Each third is seen through a projection and an age model fitted on the rest.
+"""
+
+import sys
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+from sklearn.metrics import log_loss
+
+from faceorg.arrays import sigmoid
+from faceorg.evaluation.scores import scores
+from faceorg.files import write_arrays
+from faceorg.grouping.classifiers.examples import Examples
+from faceorg.grouping.constraints import Constraints
+from faceorg.grouping.episode.episode import Episode
+from faceorg.grouping.face_set import COLUMNS, FaceSet
+from faceorg.grouping.features.dates import KINDS
+from faceorg.grouping.policies.files import KEYS, read_policy
+from faceorg.grouping.policies.storage import flatten
+from faceorg.grouping.timeline import Timeline
+from faceorg.learning.bank import Bank
+from faceorg.learning.dates import Trial, fit_ages, fit_dates, record
+from faceorg.learning.projections import fit_projection
+from faceorg.learning.timelines import Attendance, TimelineSimulator
+from faceorg.places import bundled
+
+MODELS = bundled("models")
+POLICY = read_policy(MODELS / "sface.npz")  # the file has no date model
+SHAPES = ("years", "events", "years", "relatives", "years", "events", "years")
+DRAWN, SCORED = 140, 63  # for each third
+
+
+def trials(bank, age, apparent_age, attendance, own, seed):
+    """Yield the kind and the start of each episode, for the people that `own` marks."""
+    ages = fit_ages(bank[~own], age[~own], apparent_age[~own])
+    policy = replace(POLICY, projection=fit_projection(bank[~own]))
+    simulator = TimelineSimulator(bank[own], age[own], apparent_age[own], attendance, seed)
+
+    def trial(face_set, constraints):
+        faces = policy.prepare(face_set)
+        timeline = Timeline.of(face_set, faces.vectors, ages(face_set.embedding).age)
+        return Trial(replace(faces, timeline=timeline), constraints, face_set.person)
+
+    for number in range(DRAWN):
+        kind = SHAPES[number % len(SHAPES)]
+        face_set = simulator.events() if kind == "events" else simulator.growing_up(relatives=kind == "relatives")
+        if number % 5 == 0:
+            kind, face_set = "spoiled", simulator.spoiled(face_set)
+        yield kind, trial(face_set, Constraints.none(len(face_set)))
+        if number % 2:
+            yield f"live-{kind}", trial(*simulator.living(face_set))
+
+
+def costs(policies, thirds):
+    """Return the cost per new face of each kind of episode."""
+    totals = defaultdict(lambda: np.zeros(2))
+    for policy, third in zip(policies, thirds, strict=True):
+        for kind, (faces, constraints, person) in third[:SCORED]:
+            labels = Episode(policy, faces if policy.date_model else replace(faces, timeline=None), constraints).run()
+            totals[kind.split("-")[0]] += scores(person, labels).cost * len(person), constraints.needs_grouping.sum()
+    return {kind: round(float(cost / count), 4) for kind, (cost, count) in sorted(totals.items())}
+
+
+def worth(thirds, decisions, without):
+    """Print the loss and the costs without these kinds of evidence, holding out each third in turn."""
+    models = [fit_dates(Examples.joined(decisions[:k] + decisions[k + 1 :]), without) for k in range(3)]
+    chances = np.concatenate([sigmoid(model(own.features)[:, 0]) for model, own in zip(models, decisions, strict=True)])
+    seen = Examples.joined(decisions)
+    loss = log_loss(seen.merge, chances, sample_weight=seen.weight)
+    print(f"without {without}: loss {loss:.4f}", costs(map(POLICY.with_dates, models), thirds), flush=True)
+
+
+def main(command, bank_path, attendance_path):
+    arrays, attended = dict(np.load(bank_path)), np.load(attendance_path)
+    arrays = {name: column[~arrays["doubtful"]] for name, column in arrays.items() if column.ndim}
+    bank = Bank.of(FaceSet.of(model="sface", **{name: arrays[name] for name in COLUMNS if name in arrays}), arrays)
+    ages = [arrays[name].astype(np.float32) for name in ("age", "apparent_age")]
+    attendance = Attendance(*(attended[name].astype(int) for name in Attendance._fields))
+    thirds = [list(trials(bank, *ages, attendance, bank.folds(3) == k, k)) for k in range(3)]
+    # A shorter reach spares many hopeless pairs.
+    decisions = [record(POLICY.using(reach=1), (trial for _, trial in third)) for third in thirds]
+    if command == "train":
+        seen = Examples.joined(decisions)
+        write_arrays(MODELS / "sface-ages.npz", flatten(fit_ages(bank, *ages).perceptron, KEYS))
+        with_ages, without_ages = fit_dates(seen), fit_dates(seen, ["age"])
+        write_arrays(MODELS / "dates.npz", flatten(with_ages, KEYS, "sface.") | flatten(without_ages, KEYS, "any."))
+    else:
+        print("without dates:", costs([POLICY] * 3, thirds))
+        for without in ([], *([kind] for kind in KINDS if kind != "dates")):
+            worth(thirds, decisions, without)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
