@@ -106,9 +106,7 @@ class DefaultPolicy(Policy):
         """Return what the dates add to each pair's log odds. It is exactly 0 for a pair that has none."""
         added, of_dates = np.zeros(len(features), np.float32), features[:, len(self.perceptron.low) :]
         if self.date_model and (dated := of_dates.any(axis=1)).any():
-            context, of_dates = self.date_context(features[dated]), of_dates[dated]
-            informed, blind = (self.date_model(np.hstack([context, each]))[:, 0] for each in (of_dates, 0 * of_dates))
-            added[dated] = informed - blind
+            added[dated] = dates.correction(self.date_model, self.date_context(features[dated]), of_dates[dated])
         return added
 
     def date_context(self, features: Floats) -> Floats:
