@@ -1,4 +1,4 @@
-"""`faceorg learn` refits a library's merge policy from its corrections."""
+"""`faceorg learn` learns a library's merge policy from its confirmed people and its corrections."""
 
 import argparse
 from dataclasses import asdict
@@ -20,9 +20,9 @@ def register(commands: Commands) -> None:
 
 
 def learn(options: argparse.Namespace) -> None:
-    """Refit the merge policy from your corrections.
+    """Learn a merge policy from your corrections and the faces that you confirmed.
 
-    The new policy is kept only if it does better on corrections that were held out from it.
+    The new policy is kept only if it does better on examples that were held out from it.
     """
     with existing_library(options) as library:
         if options.list:
@@ -41,8 +41,10 @@ def learn(options: argparse.Namespace) -> None:
 
 def _described(attempt: "Learning") -> str:
     fate = "in use" if attempt.in_use else "kept" if attempt.kept else "not kept, as it was not clearly better"
+    fate = "withdrawn, as a correction behind it was undone" if attempt.withdrawn else fate
+    placed = f" It placed {counted(attempt.placed, 'more face')}." if attempt.placed else ""
     return (
         f"Policy {attempt.id} ({datetime.fromtimestamp(attempt.made):%Y-%m-%d %H:%M}), {fate}. "
         f"On {counted(attempt.held_out, 'held-out example')}, "
-        f"the cost went from {attempt.cost_before:.0f} to {attempt.cost_after:.0f}."
+        f"the cost went from {attempt.cost_before:.0f} to {attempt.cost_after:.0f}.{placed}"
     )

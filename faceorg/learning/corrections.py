@@ -38,6 +38,12 @@ class Verdict(NamedTuple):
     more_merges: int
     fewer_merges: int
 
+    @classmethod
+    def of(cls, policy: DefaultPolicy | None, tested: Examples, before: Floats, after: Floats) -> "Verdict":
+        """Sum up the margins that the held-out examples got from the old policy and from the new one."""
+        flips = int(((after > 0) & (before <= 0)).sum()), int(((after <= 0) & (before > 0)).sum())
+        return cls(policy, len(tested), float(tested.costs(before).sum()), float(tested.costs(after).sum()), *flips)
+
 
 def learn(
     old: DefaultPolicy, user_examples: Examples, correction: Ints, new: Bools, progress: Progress = silent
@@ -51,14 +57,13 @@ def learn(
     fold = np.where(new[rows], np.unique(correction[rows], return_inverse=True)[1] % _FOLDS, -1)
     tested = user_examples[fold >= 0]
     before, trials = old.margins(tested.features), _held_out_margins(old, user_examples, fold, progress)
-    cost = _costs(tested, before).sum()
-    setting = min(trials, key=lambda s: (_costs(tested, trials[s]).sum() > cost, _losses(tested, trials[s]).sum()))
+    cost = tested.costs(before).sum()
+    setting = min(trials, key=lambda s: (tested.costs(trials[s]).sum() > cost, tested.losses(trials[s]).sum()))
     after = trials[setting]
     policy = None
     if _better(tested, before, after, known_network=old.projection is not None):
         policy = replace(_refitted(old, user_examples, setting.emphasis), svm_share=setting.share)
-    flips = int(((after > 0) & (before <= 0)).sum()), int(((after <= 0) & (before > 0)).sum())
-    return Verdict(policy, len(tested), float(cost), float(_costs(tested, after).sum()), *flips)
+    return Verdict.of(policy, tested, before, after)
 
 
 def _better(tested: Examples, before: Floats, after: Floats, *, known_network: bool) -> bool:
@@ -67,9 +72,9 @@ def _better(tested: Examples, before: Floats, after: Floats, *, known_network: b
     Corrections come from where the old policy is weakest, so they overstate the gain of any change. On the network that
     the policy was trained for, changes that saved a third of the corrections' cost did harm on other face sets.
     """
-    gain = _losses(tested, before) - _losses(tested, after)
-    allowed = _costs(tested, before).sum() * (0.5 if known_network else 1)
-    return bool(gain.sum() > _CLEARLY * np.linalg.norm(gain) and _costs(tested, after).sum() <= allowed)
+    gain = tested.losses(before) - tested.losses(after)
+    allowed = tested.costs(before).sum() * (0.5 if known_network else 1)
+    return bool(gain.sum() > _CLEARLY * np.linalg.norm(gain) and tested.costs(after).sum() <= allowed)
 
 
 def _held_out_margins(
@@ -89,14 +94,3 @@ def _held_out_margins(
 def _refitted(old: DefaultPolicy, user_examples: Examples, emphasis: float) -> DefaultPolicy:
     examples = Examples.joined([old.examples, replace(user_examples, weight=emphasis * user_examples.weight)])
     return replace(old, svm=refit(old.perceptron, examples, like=old.svm))
-
-
-def _costs(examples: Examples, margins: Floats) -> Floats:
-    costs: Floats = examples.weight * ((margins > 0) != examples.merge)
-    return costs
-
-
-def _losses(examples: Examples, margins: Floats) -> Floats:
-    """Return a smooth version of `_costs`, in which a near miss counts too."""
-    losses: Floats = examples.weight * np.logaddexp(0, np.where(examples.merge, -margins, margins))
-    return losses

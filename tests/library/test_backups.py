@@ -13,6 +13,7 @@ from faceorg.library.agent import policies
 from faceorg.library.maintenance.backing_up import kept_up
 from faceorg.library.store import backups
 from faceorg.library.store.check import faults
+from faceorg.library.store.learning import Lessons
 from faceorg.library.store.restore import restore
 from tests import synthetic
 
@@ -139,7 +140,7 @@ def test_check_finds(folder, check, sql, said):
 
 def test_check_finds_a_lost_policy(folder, check):
     with Library(folder) as library:
-        policies.record(library._open.store, "sface/128", None, *range(8))
+        policies.record(library._open.store, "sface/128", None, Lessons(), *range(7))
     edit(folder / "library.db", "UPDATE learnings SET kept = 1")
     status, text = check()
     assert status == 1
@@ -210,6 +211,6 @@ def test_no_id_is_used_twice_after_a_restore(folder, tmp_path, readable):
     with Library(folder) as library:
         [new, *_] = library.faces(import_faces(library, 2))
         assert (new.id, new.photo) == (lost.id + 1, lost.photo + 1)
-        assert policies.record(library._open.store, "sface/128", None, time.time(), *range(7)).id == 5
+        assert policies.record(library._open.store, "sface/128", None, Lessons(), time.time(), *range(6)).id == 5
         assert library.split([new.id]) > person or not readable
     assert faults(folder / "library.db") == []

@@ -17,6 +17,7 @@ from faceorg.library.agent import policies
 from faceorg.library.browsing.browse import Browser
 from faceorg.library.maintenance import forgetting, wiping
 from faceorg.library.store import backups, check
+from faceorg.library.store.learning import Lessons
 
 NAME = "Wilhelmina Quux"
 ALONE = Box(0.25, 0.25, 0.5, 0.55)  # the first person, in photo 6
@@ -67,7 +68,9 @@ def test_a_person_leaves_no_byte_and_no_scan_brings_them_back(library, photos):
     library.add(person.faces[:1], person.id)
     library.save_search("Minnie at home", [person.id])
     library.export_xmp(unconfirmed=True)
-    policies.record(library._open.store, "sface/128", library._open.agent.view(library._open.store).policy, *[1] * 8)
+    policies.record(
+        library._open.store, "sface/128", library._open.agent.view(library._open.store).policy, Lessons(), *[1] * 7
+    )
     (library.path / "errors.log").write_text(NAME)
     backup = backups.make(library._open.store.file)
     shutil.copytree(backup.path.parent, library.path / "set-aside" / "2020-01-01-a")

@@ -91,5 +91,5 @@ def test_one_wrong_click_spoils_nothing(grouped):
 
 def test_a_lost_policy_file_is_named_with_the_way_out(taught):
     (taught.path / "policies" / f"{taught.learn().id}.npz").unlink()
-    with pytest.raises(FaceorgError, match=r"1\.npz.*learn --use 0"):
-        taught.next_question()
+    with Library(taught.path) as reopened, pytest.raises(FaceorgError, match=r"1\.npz.*learn --use 0"):
+        reopened.next_question()

@@ -19,7 +19,7 @@ from faceorg.grouping.neighbours.nearby import nearby
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.review.candidates import Candidates, find_candidates
 from faceorg.library.agent.name_evidence import NameEvidence
-from faceorg.library.agent.policies import network_of, plain_policy, with_caution
+from faceorg.library.agent.policies import chosen, network_of, plain_policy, with_caution
 from faceorg.library.agent.snapshot import Snapshot, StateCache
 from faceorg.library.records import Certainty, FaceId
 from faceorg.library.store.store import Store
@@ -36,10 +36,18 @@ class ViewSettings(NamedTuple):
     edition: int
     """This counts the changes to the embeddings, other than new ones at the end."""
     caution: float
+    dates: int
+    """This changes whenever a photo's date does."""
 
     @classmethod
     def read(cls, store: Store) -> "ViewSettings":
-        return cls(store.setting("model", ""), *(store.setting(key, 0) for key in ("policy", "edition", "caution")))
+        return cls(
+            store.setting("model", ""),
+            chosen(store),
+            store.setting("edition", 0),
+            store.setting("caution", 0),
+            store.dates.stamp(),
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,7 +65,8 @@ def load_examples(store: Store, view: View) -> Taught:
         known += [row._replace(features=next(worked_out).features) if row.features is None else row for row in stored]
     known = [row for row in known if row.features is not None]
     correction, merge, cost = np.array([(r.correction, r.merge, r.cost) for r in known], np.int64).reshape(-1, 3).T
-    table = np.array([row.features for row in known], np.float32).reshape(-1, len(view.policy.names))
+    width = len(view.policy.names)  # an adapted policy's further columns are of no use to the SVM
+    table = np.array([row.features[:width] for row in known if row.features is not None], np.float32).reshape(-1, width)
     return Taught(Examples(table, merge > 0, cost.astype(np.float32)), correction)
 
 

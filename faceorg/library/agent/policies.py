@@ -1,6 +1,7 @@
 """The policies that a library has learned. Each is a file in its folder, and none is ever overwritten.
 
 A learned policy is for one network. After a change of pack it is not in use, until the library changes back.
+Nor is it in use while a correction that it learned from is undone: the policy that it replaced is.
 """
 
 from dataclasses import replace
@@ -11,6 +12,7 @@ from faceorg.grouping.face_set import FaceSet
 from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.policies.files import default_policy, read_policy, write_policy
 from faceorg.library.records import Learning
+from faceorg.library.store.learning import Lessons
 from faceorg.library.store.store import Store
 
 
@@ -55,10 +57,10 @@ def learnings(store: Store) -> list[Learning]:
         return store.learnings.all(in_use(store))
 
 
-def record(store: Store, network: str, policy: DefaultPolicy | None, last_correction: int, *figures: float) -> Learning:
+def record(store: Store, network: str, policy: DefaultPolicy | None, lessons: Lessons, *figures: float) -> Learning:
     """Note an attempt, and use its policy if it has one. The figures are the fields of `Learning` from `made` on."""
     with store.transaction():
-        number = store.learnings.add(network, policy is not None, last_correction, figures)
+        number = store.learnings.add(network, policy is not None, _chosen_for(store, network), lessons, figures)
         if policy:
             _file(store, number).parent.mkdir(mode=0o700, exist_ok=True)
             write_policy(policy, _file(store, number))
@@ -73,11 +75,18 @@ def use(store: Store, number: int) -> None:
     if number != 0 and kept[number] != library_network(store):
         pack = kept[number].rpartition("/")[0]
         raise InputError(f"Policy {number} was learned for the pack {pack!r}. Change back to that pack to use it.")
+    if store.learnings.standing(number) != number:
+        raise InputError(f"Policy {number} is withdrawn, because a correction that it learned from was undone.")
     store.set_setting("policy", int(number))
 
 
+def chosen(store: Store) -> int:
+    """Return the attempt whose policy was chosen and is not withdrawn, whichever network it is for, or 0."""
+    return store.learnings.standing(store.setting("policy", 0))
+
+
 def _chosen_for(store: Store, network: str) -> int:
-    number: int = store.setting("policy", 0)
+    number = chosen(store)
     return number if store.learnings.kept().get(number) == network else 0
 
 

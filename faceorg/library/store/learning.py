@@ -2,16 +2,28 @@
 
 import json
 from collections.abc import Iterable, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from faceorg.arrays import Floats
-from faceorg.library.records import Learning
+from faceorg.library.records import Certainty, Learning
 from faceorg.library.store.connection import listed
 from faceorg.library.store.database import Table
 from faceorg.library.store.embeddings import packed, unpacked
 
 _IN_FORCE = "examples JOIN corrections ON id = correction WHERE NOT undone"
 _FIGURES = ("made", "examples", "held_out", "cost_before", "cost_after", "more_merges", "fewer_merges")
+# Corrections are undone latest first, so the last one that an attempt saw is the first of them to go.
+_WITHDRAWN = "(withdrawn OR EXISTS (SELECT 1 FROM corrections c WHERE c.id = last_correction AND c.undone))"
+
+
+class Lessons(NamedTuple):
+    """What the user had taught at some moment."""
+
+    last_correction: int = 0
+    """The last correction in force that gave an example or changed what is confirmed, or 0."""
+    confirmed: int = 0
+    """How many faces were confirmed."""
 
 
 class ExampleRow(NamedTuple):
@@ -54,10 +66,9 @@ class Examples(Table):
         rows = self._db.rows(f"SELECT smaller, larger FROM {_IN_FORCE} AND merge")
         return [(json.loads(smaller), json.loads(larger)) for smaller, larger in rows]
 
-    def count_untried(self, network: str) -> int:
-        """Count the examples that have come since the last attempt to learn for a network."""
-        last = "SELECT coalesce(max(last_correction), 0) FROM learnings WHERE network = ?"
-        return int(self._db.value(f"SELECT count(*) FROM {_IN_FORCE} AND id > ({last})", network))
+    def count_after(self, correction: int) -> int:
+        """Count the examples in force that came after a correction."""
+        return int(self._db.value(f"SELECT count(*) FROM {_IN_FORCE} AND id > ?", correction))
 
     def delete_of_correction(self, correction: int) -> None:
         self._db.run("DELETE FROM examples WHERE correction = ?", correction)
@@ -73,24 +84,54 @@ class Learnings(Table):
 
     def all(self, in_use: int) -> list[Learning]:
         """Return every attempt, oldest first."""
-        rows = self._db.rows(f"SELECT id, kept, {', '.join(_FIGURES)} FROM learnings ORDER BY id")
-        return [Learning(number, bool(kept), number == in_use, *figures) for number, kept, *figures in rows]
+        rows = self._db.rows(f"SELECT id, kept, {', '.join(_FIGURES)}, placed, {_WITHDRAWN} FROM learnings ORDER BY id")
+        return [
+            replace(Learning(number, bool(kept), number == in_use, *figures), withdrawn=bool(kept and withdrawn))
+            for number, kept, *figures, withdrawn in rows
+        ]
 
     def kept(self) -> dict[int, str]:
         """Return the attempts whose policy was kept, each with the network that it is for."""
         return dict(self._db.rows("SELECT id, network FROM learnings WHERE kept"))
 
-    def last_correction(self, learning: int) -> int:
-        """Return the id of the last correction that an attempt saw, or 0 if there is no such attempt."""
-        return int(self._db.value("SELECT last_correction FROM learnings WHERE id = ?", learning) or 0)
+    def standing(self, learning: int) -> int:
+        """Return this attempt or, if it is withdrawn, the one whose policy it replaced, and so on. 0 is none."""
+        sql = f"SELECT replaced FROM learnings WHERE id = ? AND replaced < id AND {_WITHDRAWN}"
+        while learning and (earlier := self._db.value(sql, learning)) is not None:
+            learning = earlier
+        return learning
 
-    def add(self, network: str, kept: bool, last_correction: int, figures: Iterable[float]) -> int:
+    def lessons_now(self) -> Lessons:
+        last = """SELECT id FROM corrections WHERE NOT undone AND (EXISTS (SELECT 1 FROM examples WHERE correction = id)
+                  OR EXISTS (SELECT 1 FROM changes WHERE correction = corrections.id AND field = 'certainty'))
+                  ORDER BY id DESC LIMIT 1"""
+        confirmed = f"SELECT count(*) FROM counted_faces WHERE certainty = {Certainty.CONFIRMED:d} AND person NOT NULL"
+        return Lessons(self._db.value(last) or 0, self._db.value(confirmed))
+
+    def lessons_of(self, learning: int) -> Lessons:
+        """Return what an attempt saw, which is nothing if there is no such attempt."""
+        return self._latest_lessons("id = ?", learning)
+
+    def last_tried(self, network: str) -> Lessons:
+        """Return what the last attempt for a network saw, of those that are not withdrawn."""
+        return self._latest_lessons(f"network = ? AND NOT {_WITHDRAWN}", network)
+
+    def stand(self, lessons: Lessons) -> bool:
+        """Return whether the corrections behind these lessons are all still in force."""
+        sql = "SELECT 1 FROM corrections WHERE id = ? AND NOT undone"
+        return not lessons.last_correction or bool(self._db.value(sql, lessons.last_correction))
+
+    def add(self, network: str, kept: bool, replaced: int, lessons: Lessons, figures: Iterable[float]) -> int:
         """Note an attempt, and return its id. The figures are the fields of `Learning` from `made` on."""
         named = dict(zip(_FIGURES, figures, strict=True))
-        return self.insert(network=network, kept=kept, last_correction=last_correction, **named)
+        return self.insert(network=network, kept=kept, replaced=replaced, **lessons._asdict(), **named)
 
     def delete_all(self) -> None:
         self._db.run("DELETE FROM learnings")
+
+    def _latest_lessons(self, where: str, value: object) -> Lessons:
+        sql = f"SELECT last_correction, confirmed FROM learnings WHERE {where} ORDER BY id DESC LIMIT 1"
+        return next(map(Lessons._make, self._db.rows(sql, value)), Lessons())
 
 
 def _key(example: ExampleRow) -> tuple[int, str, str]:

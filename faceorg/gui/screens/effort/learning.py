@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from faceorg.gui.backend.backend import Backend
 from faceorg.gui.screens.effort.learner import Learner
 from faceorg.gui.screens.effort.rows import Row, Rows
-from faceorg.gui.screens.effort.wording import difference, moment, trial
+from faceorg.gui.screens.effort.wording import difference, moment, placed, trial
 from faceorg.gui.widgets.controls import Line, action, button, column, label, row
 from faceorg.library.learning.learn import ENOUGH
 from faceorg.library.records import Learning
@@ -31,7 +31,7 @@ class LearningPane(QWidget):
 
     def fill(self, attempts: Sequence[Learning], untried: int) -> None:
         current = next((attempt.id for attempt in attempts if attempt.in_use), 0)
-        self._usable = {0, *(attempt.id for attempt in attempts if attempt.kept)} - {current}
+        self._usable = {0, *(attempt.id for attempt in attempts if attempt.kept and not attempt.withdrawn)} - {current}
         self._untried = untried
         shipped = Row(
             0,
@@ -46,9 +46,7 @@ class LearningPane(QWidget):
         chosen, busy = self.list.chosen(), self.learner.busy
         self.use.setEnabled(not busy and chosen is not None and chosen.id in self._usable)
         self.learn.setEnabled(not busy)
-        waiting = (
-            f"{counted(self._untried, 'new example')} from your corrections. faceorg learns by itself at {ENOUGH}."
-        )
+        waiting = f"{counted(self._untried, 'new example')} from your work. faceorg learns by itself at {ENOUGH}."
         self.state.setText("Learning from your corrections…" if busy else waiting)
 
     def _use(self) -> None:
@@ -62,5 +60,6 @@ class LearningPane(QWidget):
 
 def _row(attempt: Learning) -> Row:
     title = f"Policy {attempt.id}" if attempt.kept else "Not kept: not clearly better"
-    badge = "In use" if attempt.in_use else ""
-    return Row(attempt.id, f"{title} · {moment(attempt.made)}", badge, [trial(attempt), difference(attempt)])
+    badge = "In use" if attempt.in_use else "Withdrawn by undo" if attempt.withdrawn else ""
+    effect = f"{difference(attempt)} {placed(attempt)}".strip()
+    return Row(attempt.id, f"{title} · {moment(attempt.made)}", badge, [trial(attempt), effect])

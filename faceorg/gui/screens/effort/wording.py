@@ -21,7 +21,11 @@ def duration(seconds: float) -> str:
 def outcome(attempt: Learning) -> str:
     if not attempt.kept:
         return "Tried learning from your corrections. The result was not clearly better, so nothing has changed."
-    return f"Learned from your corrections. {trial(attempt)}"
+    return f"Learned from your corrections. {placed(attempt)}".strip()
+
+
+def placed(attempt: Learning) -> str:
+    return f"{counted(attempt.placed, 'more face')} placed." if attempt.placed else ""
 
 
 def trial(attempt: Learning) -> str:
