@@ -7,7 +7,7 @@ Its parts are replaced and never changed, so libraries on several threads can sh
 import threading
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from faceorg.grouping.policies.default import DefaultPolicy
 from faceorg.grouping.review.candidates import Candidates, find_candidates
 from faceorg.library.agent.name_evidence import NameEvidence
 from faceorg.library.agent.policies import chosen, network_of, plain_policy, with_caution
+from faceorg.library.agent.redating import redated
 from faceorg.library.agent.snapshot import Snapshot, StateCache
 from faceorg.library.records import Certainty, FaceId
 from faceorg.library.store.store import Store
@@ -109,8 +110,13 @@ class Agent:
                 return None
             if view := self.loaded(store, last_face):
                 return view
-            self._view = self._found = None  # to make room
-            (ids, face_set), settings = store.embeddings.face_set(), ViewSettings.read(store)
+            settings, old = ViewSettings.read(store), self._view
+            only_dates = old and old.settings._replace(dates=settings.dates) == settings and last_face <= old.ids[-1]
+            if old and only_dates and (faces := redated(store, old.ids, old.faces)):
+                self._view = replace(old, faces=faces, settings=settings)
+                return self._view
+            self._view = self._found = old = None  # to make room
+            ids, face_set = store.embeddings.face_set()
             plain = plain_policy(store, face_set)
         policy = with_caution(plain, settings.caution)
         self._view = view = View(ids, policy.prepare(face_set), policy, network_of(face_set), settings, plain)
