@@ -42,7 +42,7 @@ def trials(bank, age, apparent_age, attendance, own, seed):
 
     def trial(face_set, constraints):
         faces = policy.prepare(face_set)
-        timeline = Timeline.of(face_set, faces.vectors, ages(face_set.embedding).age)
+        timeline = Timeline.of(face_set, ages(face_set.embedding).age)
         return Trial(replace(faces, timeline=timeline), constraints, face_set.person)
 
     for number in range(DRAWN):

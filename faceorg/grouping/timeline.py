@@ -4,20 +4,18 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import scipy  # which loads `sparse` at its first use, after the window has opened
 
-from faceorg.arrays import Bools, Floats, Ints, dense, firsts, unit
+from faceorg.arrays import Bools, Floats, Ints, dense, firsts
 from faceorg.grouping.face_set import FaceSet
 
 DAY = 86_400
 YEAR = 365.25 * DAY
 _BETWEEN_EVENTS = 6 * 3600
-_MOST_IN_A_SECOND = 20  # photos. No camera takes more, so they were all given one date by hand.
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Each array has a row per face, except for `company`. Times are in seconds, and NaN where unknown."""
+    """Each array has a row per face. Times are in seconds, and NaN where unknown."""
 
     taken: Floats
     """The middle of the time in which the photo was taken. It is NaN, too, if the date is no evidence."""
@@ -29,49 +27,38 @@ class Timeline:
     """The share of all the events' faces that are at this face's event."""
     age: Floats
     """The apparent age, in years."""
-    company: Floats
-    """Events × D: the direction in which an event's faces differ from the rest, which tells who was there."""
 
     def __getitem__(self, rows: Ints) -> Self:
-        return replace(self, **{name: column[rows] for name, column in vars(self).items() if name != "company"})
+        return replace(self, **{name: column[rows] for name, column in vars(self).items()})
 
     @classmethod
-    def of(cls, face_set: FaceSet, vectors: Floats, age: Floats | None = None) -> Self:
-        """Build the timeline of a face set, given its calibrated vectors and any apparent ages."""
+    def of(cls, face_set: FaceSet, age: Floats | None = None, *old: Floats | None) -> Self:
+        """Build the timeline of a face set, given any apparent ages."""
+        age = old[0] if old else age  # TRANSITION
         count, photo = len(face_set), dense(face_set.photo)
-        span = _spans(face_set, photo)
+        span = _spans(face_set)
         taken = face_set.taken + span / 2
         event = _events(np.where(span <= DAY, taken, np.nan))
         # The dates of prints are often the afternoon on which they were scanned.
         taken[_most_of(event, photo, ~np.isnan(taken))] = np.nan
         event[np.isnan(taken)] = -1
-        rows = np.flatnonzero(event >= 0)
-        present = scipy.sparse.csr_matrix(
-            (np.ones(len(rows), np.float32), (event[rows], rows)), (max(event.max() + 1, 1), count)
-        )
-        sizes = np.diff(present.indptr)
         return cls(
             taken,
             span,
             event,
-            np.where(event >= 0, sizes[event], 0) / max(len(rows), 1),
+            (event >= 0) * np.bincount(event + 1)[event + 1] / max(np.count_nonzero(event >= 0), 1),
             np.full(count, np.nan) if age is None else age,
-            unit(present @ vectors - np.outer(sizes, vectors.mean(axis=0))),
         )
 
 
-def _spans(face_set: FaceSet, photo: Ints) -> Floats:
+def _spans(face_set: FaceSet) -> Floats:
     """Return how rough each date is. Where nothing says so, midnight stands for a day, a month or a year."""
     taken = np.clip(np.nan_to_num(face_set.taken, nan=1), -1e12, 1e12)
     if face_set.taken_span is None:
         moment = taken.astype("datetime64[s]")
         starts = [moment == moment.astype(f"datetime64[{period}]") for period in "YMD"]
-        span: Floats = np.select(starts, [366.0 * DAY, 31.0 * DAY, DAY], 0)
-    else:
-        span = np.nan_to_num(face_set.taken_span).astype(np.float64)
-    which = np.unique(taken, return_inverse=True)[1]
-    copied = np.bincount(which[firsts(photo)], minlength=which.max() + 1)[which] > _MOST_IN_A_SECOND
-    return np.where(copied & (span == 0), DAY, span)
+        return np.select(starts, [366.0 * DAY, 31.0 * DAY, DAY], 0)
+    return np.nan_to_num(face_set.taken_span).astype(np.float64)
 
 
 def _events(taken: Floats) -> Ints:

@@ -24,7 +24,7 @@ NOON = 14_000.5 * DAY
 def dated(face_set, taken, age=None, name="sface"):
     face_set = replace(face_set, taken=np.array(taken, float))
     faces = shipped(name).prepare(face_set)
-    return replace(faces, timeline=Timeline.of(face_set, faces.vectors, None if age is None else np.array(age, float)))
+    return replace(faces, timeline=Timeline.of(face_set, None if age is None else np.array(age, float)))
 
 
 def judged(faces, name="sface"):

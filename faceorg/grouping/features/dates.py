@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceorg.arrays import Bools, Floats, Ints, dots, unit
+from faceorg.arrays import Bools, Floats, Ints, dots
 from faceorg.grouping.births import Births, age_errors, maturity, surprise
 from faceorg.grouping.classifiers.predictors import Perceptron
 from faceorg.grouping.groups import Groups, Pairs
@@ -12,8 +12,6 @@ from faceorg.grouping.timeline import DAY, YEAR, Timeline
 KINDS = {
     "dates": ("dated faces of the smaller group", "dated faces of the larger group"),
     "event": ("share at the same events", "event lift", "events attended", "event placed", "event share"),
-    "burst": ("within a minute or two", "within a quarter of an hour"),
-    "company": ("company that day",),
     "period": ("days apart", "outside its years", "likeness at the time", "best likeness at the time"),
     "age": (
         "apparent age",
@@ -50,14 +48,10 @@ def date_evidence(state: State, pairs: Pairs) -> Floats:
         pairs = pairs.only(rows)
         faces, real = groups.sample(pairs.smaller, _OF_SMALLER)
         real &= ~np.isnan(timeline.taken[faces])
-        gap, outside, nearest = _nearest_in_time(groups, timeline, faces, pairs.larger)
-        beside = groups.faces.photo[faces] == groups.faces.photo[nearest]
-        timed = real & (timeline.span[faces] == 0) & (timeline.span[nearest] == 0)
+        gap, outside = _gaps(groups, timeline, faces, pairs.larger)
         columns = [
             *(np.log1p(dated[side]) for side in pairs),
             *_events(groups, timeline, faces, real, pairs.larger),
-            *(_mean(np.exp(-gap / seconds) * ~beside, timed) for seconds in (120, 900)),
-            _company(groups, timeline, pairs),
             _mean(np.log1p(gap / DAY), real),
             _mean(outside, real),
             *_likeness_at_the_time(groups, timeline, pairs, faces, real),
@@ -88,11 +82,8 @@ def _mean(values: Floats | Bools, counted: Bools) -> Floats:
     return means
 
 
-def _nearest_in_time(groups: Groups, timeline: Timeline, faces: Ints, larger: Ints) -> tuple[Floats, Bools, Ints]:
-    """Find, for each face, the face of the larger group that is nearest in time.
-
-    Return the seconds between them, whether the group's faces are all earlier or all later, and that face.
-    """
+def _gaps(groups: Groups, timeline: Timeline, faces: Ints, larger: Ints) -> tuple[Floats, Bools]:
+    """Return the seconds from each face to the nearest in the larger group, and whether those all lie on one side."""
     members = groups.members(np.unique(larger))
     times = np.unique(timeline.taken[members])
     keys = groups.label[members] * (len(times) + 1) + np.searchsorted(times, timeline.taken[members])
@@ -105,7 +96,7 @@ def _nearest_in_time(groups: Groups, timeline: Timeline, faces: Ints, larger: In
     gaps = np.abs(timeline.taken[near] - timeline.taken[faces])
     missing = (groups.label[near] != larger[:, None]) | (around < 0) | (around == len(members)) | np.isnan(gaps)
     gaps[missing] = np.inf
-    return gaps.min(axis=0), missing.any(axis=0), np.where(gaps[0] < gaps[1], near[0], near[1])
+    return gaps.min(axis=0), missing.any(axis=0)
 
 
 def _events(groups: Groups, timeline: Timeline, faces: Ints, real: Bools, larger: Ints) -> list[Floats]:
@@ -113,7 +104,7 @@ def _events(groups: Groups, timeline: Timeline, faces: Ints, real: Bools, larger
 
     The lift says how much more of the larger group is at the smaller one's events than chance would put there.
     """
-    count, events = len(groups.label), len(timeline.company)
+    count, events = len(groups.label), timeline.event.max() + 2
     rows = np.flatnonzero(timeline.event >= 0)
     keys = groups.label[rows] * events + timeline.event[rows]
     order = np.argsort(keys, kind="stable")
@@ -138,21 +129,6 @@ def _events(groups: Groups, timeline: Timeline, faces: Ints, real: Bools, larger
         _mean(placed[event], real),
         _mean(np.sqrt(chance), real),
     ]
-
-
-def _company(groups: Groups, timeline: Timeline, pairs: Pairs) -> Floats:
-    """Return how alike the other faces are at the two groups' events. Both groups' own looks are taken out."""
-    sums = []
-    for side in pairs:
-        slots, which = np.unique(side, return_inverse=True)
-        faces, real = groups.sample(slots, _OF_SMALLER)
-        event = timeline.event[faces]
-        total = np.einsum("ns,nsd->nd", real & (event >= 0), timeline.company[event])[which]
-        for centroid in (groups.centroid[each] for each in pairs):
-            total -= centroid * np.einsum("nd,nd->n", total, centroid)[:, None]
-        sums.append(unit(total))
-    cosines: Floats = np.einsum("nd,nd->n", *sums)
-    return cosines
 
 
 def _likeness_at_the_time(groups: Groups, timeline: Timeline, pairs: Pairs, faces: Ints, real: Bools) -> list[Floats]:

@@ -69,15 +69,11 @@ def _company(features: Features) -> Reason | None:
 
 
 def _occasion(features: Features) -> Reason | None:
-    """Describe the closest tie in time. Faces that share a photo are at one event, which says nothing for them."""
+    """Say whether they are at one event. Faces that share a photo always are, which says nothing for them."""
     if not features.get("event share") or features["photos shared"]:
         return None
-    if features[name := "within a minute or two"] > 0.3:
-        return Reason("They were photographed moments apart.", name, 1)
     if features["share at the same events"]:
         return Reason("They were photographed at the same event.", "event lift", int(features["event lift"] > 0))
-    if features[name := "company that day"] > 0.3:
-        return Reason("They are at different events, but in much the same company.", name, 1)
     return Reason("The right one is not seen at the left one's events.", "event lift", -(features["event lift"] < -0.5))
 
 
