@@ -79,7 +79,7 @@ class DefaultPolicy(Policy):
         if not self.date_model or np.isnan(face_set.taken).all():
             return faces
         ages = apparent_ages(face_set.embedding, self.model)
-        return replace(faces, timeline=Timeline.of(face_set, faces.vectors, ages.age if ages else None))
+        return replace(faces, timeline=Timeline.of(face_set, ages.age if ages else None))
 
     def _calibrated(self, face_set: FaceSet) -> PreparedFaces:
         if self.projection:

@@ -15,4 +15,4 @@ def redated(store: Store, ids: Ints, faces: PreparedFaces) -> PreparedFaces | No
         return None
     taken, span = store.dates.of_faces(ids)
     dates = replace(FaceSet.of(faces.vectors, photo=faces.photo, taken=taken), taken_span=span)
-    return replace(faces, timeline=Timeline.of(dates, faces.vectors, faces.timeline.age))
+    return replace(faces, timeline=Timeline.of(dates, faces.timeline.age))
