@@ -32,9 +32,8 @@ class Timeline:
         return replace(self, **{name: column[rows] for name, column in vars(self).items()})
 
     @classmethod
-    def of(cls, face_set: FaceSet, age: Floats | None = None, *old: Floats | None) -> Self:
+    def of(cls, face_set: FaceSet, age: Floats | None = None) -> Self:
         """Build the timeline of a face set, given any apparent ages."""
-        age = old[0] if old else age  # TRANSITION
         count, photo = len(face_set), dense(face_set.photo)
         span = _spans(face_set)
         taken = face_set.taken + span / 2
