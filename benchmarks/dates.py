@@ -89,7 +89,9 @@ def main(command, bank_path, attendance_path):
         with_ages, without_ages = fit_dates(seen), fit_dates(seen, ["age"])
         write_arrays(MODELS / "dates.npz", flatten(with_ages, KEYS, "sface.") | flatten(without_ages, KEYS, "any."))
     else:
-        print("without dates:", costs([POLICY] * 3, thirds))
+        seen = Examples.joined(decisions)
+        loss = log_loss(seen.merge, sigmoid(seen.features[:, 0]), sample_weight=seen.weight)
+        print(f"without dates: loss {loss:.4f}", costs([POLICY] * 3, thirds))
         for without in ([], *([kind] for kind in KINDS if kind != "dates")):
             worth(thirds, decisions, without)
 

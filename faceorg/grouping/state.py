@@ -68,7 +68,8 @@ class State:
         if rules.born is not None:
             given = np.isfinite(rules.born)
             births[rules.person[given]] = rules.born[given]
-        return births[self.owner]
+        by_slot: Floats = births[self.owner]
+        return by_slot
 
     def births(self) -> Births:
         """Return each group's birth, as given or as its faces imply. The faces must have a timeline."""

@@ -45,7 +45,7 @@ class Timeline:
             taken,
             span,
             event,
-            (event >= 0) * np.bincount(event + 1)[event + 1] / max(np.count_nonzero(event >= 0), 1),
+            (event >= 0) * np.bincount(event + 1)[event + 1] / max(int((event >= 0).sum()), 1),
             np.full(count, np.nan) if age is None else age,
         )
 

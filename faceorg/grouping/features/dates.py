@@ -125,7 +125,7 @@ def _events(groups: Groups, timeline: Timeline, faces: Ints, real: Bools, larger
     return [
         _mean(there > 0, real),
         _mean(lift, real),
-        attended * real.any(axis=1),
+        np.where(real.any(axis=1), attended, 0).astype(np.float32),
         _mean(placed[event], real),
         _mean(np.sqrt(chance), real),
     ]
@@ -154,7 +154,8 @@ def _ages(state: State, timeline: Timeline, pairs: Pairs, faces: Ints, real: Boo
     apart = (births.year[smaller] - births.year[larger]) / np.hypot(
         births.spread[smaller], births.spread[larger] + 0.01
     )
-    near, similarity = (each[:, :_RIVALS] for each in state.neighbours.of(smaller))
+    near, similarity = state.neighbours.of(smaller)
+    near, similarity = near[:, :_RIVALS], similarity[:, :_RIVALS]
     pull = 15 * (similarity - dots(groups.centroid, smaller, larger)[:, None]) + np.log(
         np.maximum(groups.size[near], 1)
     )
