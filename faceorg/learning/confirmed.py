@@ -1,4 +1,4 @@
-"""Learn from a library's confirmed people: its own geometry, and how sure to be of a new face.
+"""Learn from a library's confirmed people what its faces share, and judge each new policy on them.
 
 Everything is judged on replays. A replay takes the faces of some photos out of their people, and offers each to the
 groups nearest to it, as if it had just arrived. These pairs are not picked for being anyone's mistakes, and the
@@ -11,11 +11,11 @@ from typing import NamedTuple, Self
 import faiss
 import numpy as np
 
-from faceorg.arrays import Bools, Floats, Ints, among, dense, running_total, sigmoid, unit
+from faceorg.arrays import Bools, Floats, Ints, among, dense, running_total, unit
 from faceorg.grouping.classifiers.examples import Examples
 from faceorg.grouping.constraints import Constraints
 from faceorg.grouping.faces import PreparedFaces
-from faceorg.grouping.policies.adapted import TERMS, AdaptedPolicy, whitened
+from faceorg.grouping.policies.adapted import AdaptedPolicy, whitened
 from faceorg.grouping.policies.default import DefaultPolicy, stakes
 from faceorg.grouping.state import State
 from faceorg.learning import corrections
@@ -28,12 +28,10 @@ _MOST_FACES = 4000  # confirmed, and half as many on their own
 _MOST_OF_A_PERSON = 60
 _FOLDS = 4
 _STRETCHES = 12  # of consecutive photos, so that a burst is held out whole
-_STRENGTHS = (0.3, 1.0)
+_STRENGTH = 0.3
 _MOST_VOTES = 150  # beyond this many people, the whitening grows more exact but no stronger
-_USUAL_WEIGHTS = np.array([0.5, 0.3, 4, -4.5], np.float32)
-"""The `TERMS` weights that suited the training albums. A library's own start from these."""
-_SPREAD = np.array([0.3, 0.3, 1.5, 1.5])
-"""How far a library's weights are expected to lie from the usual ones."""
+_TERM_WEIGHTS = np.array([0.5, 0.3, 4, -4.5], np.float32)
+"""These were chosen on training albums. Fitting them to each library's own replays did worse."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +111,7 @@ def learn(
 
 
 def adapt(old: DefaultPolicy, library: Confirmed, progress: Progress = silent) -> tuple[Replayed, Replayed] | None:
-    """Return the replays of the old policy and of the best adapted one, or None if there is no pair to replay."""
+    """Return the replays of the old policy and of the adapted one, or None if there is no pair to replay."""
     faces = library.faces
     if isinstance(old, AdaptedPolicy):
         faces = whitened(faces, np.linalg.pinv(old.whitening))
@@ -123,28 +121,27 @@ def adapt(old: DefaultPolicy, library: Confirmed, progress: Progress = silent) -
     ]
     if not (folds := [fold for fold in folds if len(fold.one)]):
         return None
-    fold_of = np.repeat(np.arange(len(folds)), [len(fold.one) for fold in folds])
-    pairs = Examples.joined([_replay(old, library, fold) for fold in folds])
-    trials = []
-    for done, strength in enumerate(_STRENGTHS):
-        progress("Replaying confirmed faces", done, len(_STRENGTHS))
-        policy = AdaptedPolicy.of(old, _whitening(faces.vectors, library.person, strength), _USUAL_WEIGHTS)
-        parts = []
-        for fold in folds:
-            whitening = _whitening(faces.vectors[~fold.held_out], library.person[~fold.held_out], strength)
-            parts.append(_replay(policy, replace(library, faces=whitened(faces, whitening)), fold))
-        trials.append(_weighted(policy, Examples.joined(parts), fold_of))
-    best = min(trials, key=lambda trial: trial.loss)
-    return Replayed(old, pairs, old.margins(pairs.features)), best
+    policy = AdaptedPolicy.of(old, _whitening(faces.vectors, library.person), _TERM_WEIGHTS)
+    before, after = [], []
+    for done, fold in enumerate(folds):
+        progress("Replaying confirmed faces", done, len(folds))
+        whitening = _whitening(faces.vectors[~fold.held_out], library.person[~fold.held_out])
+        before.append(_replay(old, library, fold))
+        after.append(_replay(policy, replace(library, faces=whitened(faces, whitening)), fold))
+    was, now = Examples.joined(before), Examples.joined(after)
+    return Replayed(old, was, old.margins(was.features)), Replayed(policy, now, policy.margins(now.features))
 
 
-def _whitening(vectors: Floats, person: Ints, strength: float) -> Floats:
-    """Return a D × D matrix that shrinks each direction by how many people share it. Each person has one vote."""
+def _whitening(vectors: Floats, person: Ints) -> Floats:
+    """Return a D × D matrix that shrinks each direction by how many people share it. Each person has one vote.
+
+    Faces on their own have none: many may be hard faces of one person, whose direction would then be shrunk.
+    """
     who = dense(person)
-    votes = 1 / np.bincount(who)[who]
+    votes = (person >= 0) / np.bincount(who)[who]
     scatter = (vectors.T * votes) @ vectors * min(1, _MOST_VOTES / max(votes.sum(), 1))
     variances, axes = np.linalg.eigh(scatter)
-    return np.asarray(axes / np.sqrt(1 + strength * variances) @ axes.T, np.float32)
+    return np.asarray(axes / np.sqrt(1 + _STRENGTH * variances) @ axes.T, np.float32)
 
 
 def _fold(library: Confirmed, held_out: Bools, limit: float) -> _Fold:
@@ -176,25 +173,3 @@ def _replay(policy: DefaultPolicy, library: Confirmed, fold: _Fold) -> Examples:
     state = State(library.faces, policy.settings, rules)
     features = policy.features(state, state.groups.pairs(*state.groups.label[[fold.one, fold.other]]))
     return Examples(features, fold.merge, np.where(fold.merge, 1, stakes(features)).astype(np.float32))
-
-
-def _weighted(policy: AdaptedPolicy, pairs: Examples, fold: Ints) -> Replayed:
-    """Fit the weights of the policy's terms to the pairs."""
-    terms, margins = pairs.features[:, -len(TERMS) :], policy.margins(pairs.features)
-    held_out = margins.copy()
-    for number in np.unique(fold):
-        rest = fold != number
-        held_out[~rest] += terms[~rest] @ _change(terms[rest], margins[rest], pairs[rest])
-    weights = policy.term_weights + _change(terms, margins, pairs)
-    return Replayed(replace(policy, term_weights=weights), pairs, held_out)
-
-
-def _change(terms: Floats, margins: Floats, pairs: Examples) -> Floats:
-    """Return the likeliest change to the weights: a logistic regression with the margins as offsets, by Newton."""
-    change, odds = np.zeros(len(TERMS)), margins + np.log(stakes(pairs.features))
-    for _ in range(12):
-        chances = sigmoid(odds + terms @ change)
-        slope = terms.T @ (chances - pairs.merge) + change / _SPREAD**2
-        curvature = (terms.T * (chances * (1 - chances))) @ terms + np.diag(_SPREAD**-2)
-        change -= 0.5 * np.linalg.solve(curvature, slope)
-    return change.astype(np.float32)

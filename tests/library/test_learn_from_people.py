@@ -10,7 +10,7 @@ from faceorg.learning.corrections import Verdict
 from faceorg.library.agent import policies
 from tests import synthetic
 
-PEOPLE, EACH = 24, 4
+PEOPLE, EACH = 36, 4
 
 
 def faded(seed, people=PEOPLE, each=EACH):
@@ -18,8 +18,8 @@ def faded(seed, people=PEOPLE, each=EACH):
     arrays = synthetic.arrays([each] * people, noise=0.8, seed=seed)
     vectors = arrays["embedding"]
     shared = np.random.default_rng(99).normal(size=(3, vectors.shape[1]))
-    shared *= 1.0 * np.linalg.norm(vectors, axis=1).mean() / np.linalg.norm(shared, axis=1, keepdims=True)
-    faces = (vectors + shared[np.repeat(np.arange(people) % 3, each)]) / 1.41
+    shared *= 0.9 * np.linalg.norm(vectors, axis=1).mean() / np.linalg.norm(shared, axis=1, keepdims=True)
+    faces = (vectors + shared[np.repeat(np.arange(people) % 3, each)]) / 1.35
     order = np.argsort(np.arange(len(faces)) % each, kind="stable")  # each person appears throughout
     return {"embedding": faces[order].astype(np.float32), "model": "sface"}
 

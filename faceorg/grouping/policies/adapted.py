@@ -1,7 +1,7 @@
 """An adapted policy is a default policy plus what one library's confirmed people have shown.
 
-It whitens the calibrated embeddings, and corrects the log odds of each pair. Both parts are sums over many faces, so
-the policy holds no face's embedding. `learning/confirmed.py` fits them.
+It whitens the calibrated embeddings, and corrects the log odds of each pair. The whitening is a sum over many faces,
+so the policy holds no face's embedding. `learning/confirmed.py` makes one.
 """
 
 from dataclasses import dataclass, field, fields, replace
