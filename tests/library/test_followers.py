@@ -95,6 +95,18 @@ def test_followers_are_offered_and_those_left_out_stay(library, way):
     assert library.suggestions(ann).followers == offer
 
 
+@pytest.mark.parametrize(("since", "face"), [("confirm", BO[-1]), ("dismiss", BO[-1]), ("dismiss", BO[0])])
+def test_an_old_offer_never_overrules_a_later_correction(library, since, face):
+    ann = merge(library, 1, 31)
+    library.remove(BO[:5])
+    offer = library.suggestions(ann).followers
+    getattr(library, since)([face])
+    before = state(library)
+    with pytest.raises(InputError, match="corrected since"):
+        library.follow(offer)
+    assert state(library) == before
+
+
 def test_review_asks_about_followers_first_and_once(library):
     ann = merge(library, 1, 31)
     library.split(BO[:5])
@@ -128,6 +140,7 @@ def test_unmerge_keeps_later_work_and_sorts_the_new_faces(library):
     assert state(library) == before
     library.redo()
     assert state(library) == after
+    assert library.follow(library.suggestions(ann).followers) == library.person_of(NEW_BO[0]) == bo
 
 
 def test_unmerge_goes_back_through_the_merges(library):

@@ -57,14 +57,12 @@ def follow(edit: Edit, followers: Followers, without: Iterable[int]) -> PersonId
     staying = set(ids(without, "face"))
     if strays := staying.difference(followers.faces):
         raise InputError(f"Face {min(strays)} is not one of the followers, so it cannot be left out.")
-    faces = edit.store.faces
-    if faces.people_of(followers.faces) != [followers.source] or faces.people_of(followers.leaders) != [
-        followers.target
-    ]:
+    going = [face for face in followers.faces if face not in staying]
+    if not _still_holds(edit.store, followers, going):
         raise InputError("These faces have been corrected since they were offered. Look at the person again.")
     edit.faces += followers.faces
     edit.note("left_in", staying, None, followers.source)
-    if not (going := [face for face in followers.faces if face not in staying]):
+    if not going:
         return None
     edit.merges += 1
     return _move(edit, followers, going)
@@ -104,6 +102,15 @@ def apply_answer(
             continue
         edit.set("certainty", faces, Certainty.CONFIRMED if len(faces) <= SHOWN else Certainty.KEPT)
     edit.faces = list(dict.fromkeys(edit.faces))
+
+
+def _still_holds(store: Store, offer: Followers, going: list[FaceId]) -> bool:
+    """Return whether no face has been moved or dismissed since the offer, and none that would go has been confirmed."""
+    owners = dict.fromkeys(offer.faces, offer.source) | dict.fromkeys(offer.leaders, offer.target)
+    if store.faces.counted_owners(owners) != owners:
+        return False
+    confirmed = set(going).difference(store.faces.of_people([offer.source], at_most=Certainty.KEPT))
+    return not confirmed or confirmed <= {face for one in recent_departures(store) if one.offered for face in one.faces}
 
 
 def _followers(store: Store, view: View, now: Snapshot, departure: Departure) -> Followers | None:
