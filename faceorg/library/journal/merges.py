@@ -9,6 +9,7 @@ from typing import Any
 
 from faceorg.library.records import Certainty, FaceId, PersonId
 from faceorg.library.store.corrections import Write
+from faceorg.library.store.learning import ExampleRow
 from faceorg.library.store.store import Store
 
 
@@ -45,6 +46,30 @@ def latest_merge(store: Store, person: int) -> Merge | None:
             if (merge := _read(store, correction, PersonId(gone), person, later)).brought:
                 return merge
     return None
+
+
+def _parted_faces(store: Store) -> dict[int, set[int]]:
+    """Return the faces that parting has taken back out of each merge, by the merge's correction."""
+    partings = {row.id: row.faces for row in store.corrections.of_kind("unmerge") if not row.undone}
+    merged_by: dict[int, int] = {}
+    parted: dict[int, set[int]] = {}
+    for correction, notes in store.corrections.writes_to(["merged_into"]).items() if partings else ():
+        for note in notes:
+            if note.new:
+                merged_by[note.keys[0]] = correction
+            elif correction in partings and note.keys[0] in merged_by:
+                parted.setdefault(merged_by[note.keys[0]], set()).update(partings[correction])
+    return parted
+
+
+def without_parted(store: Store, examples: list[ExampleRow]) -> list[ExampleRow]:
+    """Return the examples, less those that say "same person" of a merge that has since been parted."""
+    parted = _parted_faces(store)
+    return [
+        row
+        for row in examples
+        if not row.merge or parted.get(row.correction, set()).isdisjoint([*row.smaller, *row.larger])
+    ]
 
 
 def _read(store: Store, correction: int, gone: PersonId, person: int, later: list[list[Write]]) -> Merge:
