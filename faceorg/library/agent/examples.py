@@ -14,6 +14,7 @@ from faceorg.grouping.episode.replay import features_of
 from faceorg.library.agent.agent import Agent, View
 from faceorg.library.agent.snapshot import Snapshot
 from faceorg.library.journal.edit import Edit, Example
+from faceorg.library.journal.merges import without_parted
 from faceorg.library.store.learning import ExampleRow
 from faceorg.library.store.store import Store
 
@@ -56,7 +57,7 @@ def _describe_later(correction: int, examples: list[Example], view: View, then: 
 def load_examples(store: Store, view: View) -> Taught:
     """Return the examples in force. Features of another network or version are worked out again from the faces."""
     with store.transaction(write=False):
-        rows, now = store.examples.in_force(view.basis), Snapshot.read(store, view.ids)
+        rows, now = without_parted(store, store.examples.in_force(view.basis)), Snapshot.read(store, view.ids)
     known = []
     for _, same in groupby(rows, lambda row: row.correction):
         stored = list(same)
