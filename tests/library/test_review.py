@@ -142,7 +142,7 @@ def test_the_agent_catches_up_with_other_writers_and_with_a_failed_write(grouped
         store.run("DELETE FROM embeddings WHERE face = 20")
         store.run("DELETE FROM faces WHERE id = 20")
     kept, read = agent.snapshot(store, view), Snapshot.read(store, view.ids)
-    assert {name: column.tolist() for name, column in vars(kept).items()} == {
-        name: column.tolist() for name, column in vars(read).items()
+    assert {name: np.asarray(column).tolist() for name, column in vars(kept).items()} == {
+        name: np.asarray(column).tolist() for name, column in vars(read).items()
     }
     assert kept.ids[~kept.counts].tolist() == [9, 20]
