@@ -198,3 +198,5 @@ def test_redating_gives_the_timeline_that_a_fresh_view_has(library):
     assert at(1999, 6) < found.taken[4] < at(1999, 8)
     for name, column in vars(fresh).items():
         np.testing.assert_allclose(getattr(found, name), column, atol=1e-6)
+    assert agent.view(store).faces.timeline.taken[4] == found.taken[4]
+    assert agent.view(store).faces.vectors is view.faces.vectors
