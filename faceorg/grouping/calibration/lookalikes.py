@@ -24,7 +24,11 @@ _HARSH = 0.6
 _SMALL_PART = 0.15
 _CORE = 0.58
 _WIDE_CORE = 0.42
-_FEWEST_VOTES = 12
+_FEWEST_MEMBERS = 12
+_FEWEST_VOTES = 24
+_WEAK = 0.48  # children alone can be this alike
+_FEWEST_VOTES_IF_WEAK = 40
+_LARGE_PART = 1 / 3
 _LEAST_MEAN_VOTE = 0.2
 _FEWEST_MATES = 8
 # These two are ratios of the members' likeness to the likeness that the direction alone would give them.
@@ -95,7 +99,7 @@ def _is_shared(vectors: Floats, mates: Ints, direction: Floats, least_strength: 
     """Return whether the faces near this direction are many people who look alike because of it."""
     part = vectors @ direction
     member = part > _MEMBER
-    if member.sum() < _FEWEST_VOTES or (strength := np.quantile(part[member], 0.9)) < least_strength:
+    if member.sum() < _FEWEST_MEMBERS or (strength := np.quantile(part[member], 0.9)) < least_strength:
         return False
     # Where members are few among many, most faces that just reach `_MEMBER` do so by chance.
     member = part > strength * (_CORE if member.mean() < _SMALL_PART else _WIDE_CORE)
@@ -110,7 +114,12 @@ def _is_shared(vectors: Floats, mates: Ints, direction: Floats, least_strength: 
     mates_likeness = dots(vectors, one, other).sum() / (part[one] @ part[other]) if len(one) >= _FEWEST_MATES else 0
     if mates_likeness > _RELATED and strength < _STRONG_FOR_RELATIVES:
         return False  # this is a family likeness, which the policy was trained on
-    return bool(mates_likeness > _EVEN or votes.sum() >= max(_FEWEST_VOTES, _LEAST_MEAN_VOTE * len(votes)))
+    fewest = _FEWEST_VOTES if strength >= _WEAK else _FEWEST_VOTES_IF_WEAK
+    if votes.sum() >= max(fewest, _LEAST_MEAN_VOTE * len(votes)):
+        return True
+    # Harsh damage makes its faces share one vote. So does one family, but that is a small part of a small face set.
+    is_harsh = strength >= _HARSH and member.mean() >= _LARGE_PART
+    return bool(mates_likeness > _EVEN and (votes.sum() >= fewest or is_harsh or len(vectors) > _SAMPLE))
 
 
 def _voters(vectors: Floats, rows: Ints) -> tuple[Floats, Floats]:
