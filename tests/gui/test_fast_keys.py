@@ -147,7 +147,7 @@ def test_confirming_twice_is_one_correction_and_each_match_is_answered_once(user
 
 def test_the_gallery_hides_one_person_after_another_and_merges_once(quick):
     with queue_held(quick) as keys:
-        keys.press("Home", "Shift+Right", "M", "H", "H")
+        keys.press("Home", "Shift+Right", "M", "Tab", "Return", "H", "H")  # both have names, so it asks
     assert kinds(quick)[3:] == ["merge", "hide", "hide"]
     assert {id: person.hidden for id, person in quick.window.backend.people.items()} == {1: True, 3: True}
 

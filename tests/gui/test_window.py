@@ -36,7 +36,7 @@ def test_open_merge_remove_undo_and_restart_on_real_photos(user, photos, models,
     user.type("Mona")
     user.press("Return")
     user.screen.opened.people.setFocus()
-    user.press("Shift+Down", "M")
+    user.press("Shift+Down", "M", "Tab", "Return")  # they share photos, so it asks
     merged = user.people()
     assert merged[first] == ("Mona", sorted(scanned[first][1] + scanned[second][1]))
     assert second not in user.screen.opened.people.ids
