@@ -195,7 +195,8 @@ class Rules(RuleBasedStateMachine):
     @rule(rejected=st.sets(st.integers(0, 3)))
     def answer_the_next_question(self, rejected):
         if question := self.library.next_question():
-            self.answer(question, {index for index in rejected if index < len(question.candidates)})
+            answer = self.answer_about_followers if question.source else self.answer
+            answer(question, {index for index in rejected if index < len(question.candidates)})
 
     @precondition(lambda self: self.people())
     @rule(person=picks, face=picks, rejected=st.sets(st.just(0)))
@@ -207,6 +208,17 @@ class Rules(RuleBasedStateMachine):
         anchor = [one for one in members(owners, person) if one != face]
         if anchor and face not in self.said.dismissed:
             self.answer(Question(anchor, [candidate], [inside], person, 0, 0), rejected)
+
+    def answer_about_followers(self, question, rejected):
+        def tell(_owners, _):
+            going = [faces for index, faces in enumerate(question.candidates) if index not in rejected]
+            person = question.person or self.library.person_of(question.anchor[0])
+            for faces in going:
+                self.said.placed |= dict.fromkeys(faces, person)
+                self.said.confirmed.update(faces if len(faces) <= 4 else [])
+            return int(bool(going))
+
+        self.correct(lambda: self.library.answer(question, rejected), tell)
 
     def answer(self, question, rejected):
         def tell(owners, _):
