@@ -37,6 +37,7 @@ _FOLDS = 3
 _ROTATE_EVERY = 23
 _THRONG_EVERY = 45
 _CAUTION = 0.25
+_SPREAD_LIMIT = 0.18  # set after imitation, like the caution
 _RECHECK_BELOW = 0.8  # more than in training, where the easy rechecks would crowd out the hard decisions
 _SVM_EXAMPLES = 3000
 
@@ -105,7 +106,8 @@ def train_for_any(
         return ((calibrator.faces(face_set), face_set) for face_set, _ in mix.face_sets(count))
 
     perceptron, examples = _imitate(source, albums, progress)
-    return DefaultPolicy("", SETTINGS, refit(perceptron, examples), perceptron, examples, calibrator=calibrator)
+    limited = replace(calibrator, spread_limit=_SPREAD_LIMIT)
+    return DefaultPolicy("", SETTINGS, refit(perceptron, examples), perceptron, examples, calibrator=limited)
 
 
 def refit(perceptron: Perceptron, examples: Examples, like: Svm | None = None) -> Svm:

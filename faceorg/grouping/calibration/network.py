@@ -91,6 +91,8 @@ class NetworkCalibrator:
     """As for a `Projection`."""
     length: Floats | None = None
     """The weights of `relative_length` in quality and reliability. A policy from before that step has none."""
+    spread_limit: float | None = None
+    """As for `calibration_for`. A policy from before that step has none."""
 
     def calibration(self, face_set: FaceSet) -> Calibration:
         inputs = distance_summary(face_set)
@@ -101,9 +103,8 @@ class NetworkCalibrator:
             # These may be one person, or strangers in a network that puts all faces close together.
             # Assume strangers, since that mistake costs a sixth as much.
             stranger_distance = min(stranger_distance, _STRANGERS_AT * float(np.exp(inputs[0])))
-        return replace(
-            calibration_for(face_set, Levels(stranger_distance, same_person_cosine, stranger_spread)), error=error
-        )
+        levels = Levels(stranger_distance, same_person_cosine, stranger_spread)
+        return replace(calibration_for(face_set, levels, self.spread_limit), error=error)
 
     def faces(self, face_set: FaceSet) -> PreparedFaces:
         calibration, detector = self.calibration(face_set), detector_attributes(face_set)
@@ -129,13 +130,16 @@ class NetworkCalibrator:
         )
 
 
-def calibration_for(face_set: FaceSet, levels: Levels) -> Calibration:
-    """Return the calibration that puts this face set's strangers at a cosine of 0, given its network's levels."""
+def calibration_for(face_set: FaceSet, levels: Levels, spread_limit: float | None = None) -> Calibration:
+    """Return the calibration that puts this face set's strangers at a cosine of 0, given its network's levels.
+
+    The more that strangers spread, up to `spread_limit`, the closer two faces must be to count as alike. Without a
+    limit, one person's faces may not count as alike. The centre then falls on that person, whose faces all come apart.
+    """
+    spread = min(levels.stranger_spread, spread_limit or np.inf)
     sample = unit(face_set.embedding[spaced(np.arange(len(face_set)), 1500)])
     # A person of many faces must not drag the mean to itself, so a face counts less the more faces are like it.
-    like = 1 - sample @ sample.T < levels.stranger_distance * (
-        1 - max(0.7 * levels.same_person_cosine, 2.5 * levels.stranger_spread)
-    )
+    like = 1 - sample @ sample.T < levels.stranger_distance * (1 - max(0.7 * levels.same_person_cosine, 2.5 * spread))
     mean = np.average(sample, axis=0, weights=1 / np.maximum(like.sum(axis=1), 1)).astype(np.float32)
     length = max(float(mean @ mean), 1e-9)
     common = min((1 - levels.stranger_distance) / length, 1)  # the share of the mean that any stranger would have too

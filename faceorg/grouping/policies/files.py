@@ -66,6 +66,7 @@ KEYS: Keys = {
         "error_model": "doubter",
         "detector": "detector",
         "length": "length",
+        "spread_limit": "spread_limit",
         "shared_directions": "shared_directions",
     },
     Forest: {"roots": "roots", "children": "children", "column": "column", "threshold": "threshold", "value": "value"},
