@@ -31,11 +31,19 @@ def test_a_damaged_policy_is_refused_by_name(tmp_path, damage, cause):
         read_policy(tmp_path / "bad.npz")
 
 
-@pytest.mark.parametrize("name", ["policy.npz", "paper.npz", "library/policies/1.npz"])
-def test_a_released_policy_is_written_again_with_every_key_and_value(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "added"),
+    [
+        ("policy.npz", {"gauge.shared_directions": 0}),
+        ("paper.npz", {}),
+        ("library/policies/1.npz", {"space.shared_directions": 0}),
+    ],
+)
+def test_a_released_policy_is_written_again_with_every_key_and_value(tmp_path, name, added):
+    """A later key is written too, with the value that switches its step off."""
     released = Path(__file__).parents[1] / "formats" / "1" / name
     write_policy(read_policy(released), tmp_path / "again.npz")
-    np.testing.assert_equal(dict(np.load(tmp_path / "again.npz")), dict(np.load(released)))
+    np.testing.assert_equal(dict(np.load(tmp_path / "again.npz")), dict(np.load(released)) | added)
 
 
 @dataclass
